@@ -1,0 +1,41 @@
+//! Compiles our overlay for each target, and packs it and libclc into the archives that the driver embeds.
+
+use crate::llvm::Installation;
+use crate::{out_dir, run, when_changed};
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const PACKER: &str = "build/pack.cpp";
+const OVERLAY: &str = "src/compiler/builtins/cl";
+
+pub fn libclc() -> PathBuf {
+    println!("cargo::rerun-if-env-changed=LIBCLC_DIR");
+    env::var_os("LIBCLC_DIR").unwrap_or("/usr/lib/clc".into()).into()
+}
+
+pub fn pack(llvm: &Installation) {
+    let (out, version, packer) = (out_dir(), llvm.version(), Path::new(PACKER));
+    when_changed("packer", &version, &[packer], || llvm.build_tool(packer, &out.join("pack")));
+    let pack = |bitcode: &Path, name: &str| {
+        run(Command::new(out.join("pack")).arg(bitcode).arg(out.join(name)).arg(name));
+    };
+
+    for (file, name) in [("amdgcn-amd-amdhsa.bc", "libclc.amdgcn"), ("nvptx64--.bc", "libclc.generic")] {
+        let bitcode = libclc().join(file);
+        when_changed(name, &version, &[packer, &bitcode], || pack(&bitcode, name));
+    }
+
+    let targets = [("amdgcn", "amdgcn-amd-amdhsa"), ("ptx", "nvptx64-nvidia-cuda"), ("cpu", "nvptx64-nvidia-cuda")];
+    for (target, triple) in targets {
+        let name = format!("overlay.{target}");
+        when_changed(&name, &version, &[packer, Path::new(OVERLAY)], || {
+            let bitcode = out.join(format!("{name}.bc"));
+            let mut clang = llvm.clang();
+            clang.args(["-cc1", "-triple", triple, "-cl-std=CL3.0", "-cl-ext=+all", "-finclude-default-header"]);
+            clang.args(["-fdeclare-opencl-builtins", "-fgnu-keywords", "-O2", "-Wall", "-Werror", "-emit-llvm-bc"]);
+            run(clang.arg(format!("{OVERLAY}/{target}.cl")).arg("-o").arg(&bitcode));
+            pack(&bitcode, &name);
+        });
+    }
+}

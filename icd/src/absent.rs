@@ -1,0 +1,119 @@
+//! The entry points of optional features that no device has. Each checks its object, then gives the error that
+//! OpenCL 3.0 prescribes. C lets a function ignore trailing parameters, so most are not declared.
+
+use crate::prelude::*;
+
+/// A parameter that is not looked at.
+type Any = usize;
+
+fn lacks<T: Object, R>(object: Raw<T>, feature: &str) -> Result<R> {
+    object.get()?;
+    Err(error!(CL_INVALID_OPERATION, "no device supports {feature}"))
+}
+
+/// Defines entry points that return a status.
+macro_rules! lacking {
+    ($feature:literal: $($name:ident($object:ty)),* $(,)?) => {$(
+        pub extern "C" fn $name(object: Raw<$object>) -> cl_int {
+            guard(|| lacks(object, $feature))
+        }
+    )*};
+}
+
+/// Defines entry points that return an object or a pointer. Their last parameter receives the status.
+macro_rules! lacking_value {
+    ($feature:literal: $($name:ident($object:ty $(, $other:ty)*)),* $(,)?) => {$(
+        pub extern "C" fn $name(object: Raw<$object>, $(_: $other,)* status: Out<cl_int>) -> usize {
+            guard_value(status, || lacks(object, $feature))
+        }
+    )*};
+}
+
+lacking_value!("images":
+    clCreateImage(Context, Any, Any, Any, Any),
+    clCreateImageWithProperties(Context, Any, Any, Any, Any, Any),
+    clCreateImage2D(Context, Any, Any, Any, Any, Any, Any),
+    clCreateImage3D(Context, Any, Any, Any, Any, Any, Any, Any, Any),
+    clCreateSampler(Context, Any, Any, Any),
+    clCreateSamplerWithProperties(Context, Any),
+    clEnqueueMapImage(Queue, Any, Any, Any, Any, Any, Any, Any, Any, Any, Any),
+);
+lacking!("images":
+    clEnqueueReadImage(Queue),
+    clEnqueueWriteImage(Queue),
+    clEnqueueCopyImage(Queue),
+    clEnqueueFillImage(Queue),
+    clEnqueueCopyImageToBuffer(Queue),
+    clEnqueueCopyBufferToImage(Queue),
+);
+lacking_value!("pipes": clCreatePipe(Context, Any, Any, Any, Any));
+lacking_value!("intermediate languages": clCreateProgramWithIL(Context, Any, Any));
+lacking!("intermediate languages": clSetProgramSpecializationConstant(Program));
+lacking!("program-scope destructors": clSetProgramReleaseCallback(Program));
+lacking!("native kernels": clEnqueueNativeKernel(Queue));
+lacking!("sub-groups": clGetKernelSubGroupInfo(Kernel));
+lacking!("device-side queues": clSetDefaultDeviceCommandQueue(Context));
+lacking!("timer synchronisation": clGetDeviceAndHostTimer(Device), clGetHostTimer(Device));
+lacking!("shared virtual memory":
+    clEnqueueSVMFree(Queue),
+    clEnqueueSVMMemcpy(Queue),
+    clEnqueueSVMMemFill(Queue),
+    clEnqueueSVMMap(Queue),
+    clEnqueueSVMUnmap(Queue),
+    clEnqueueSVMMigrateMem(Queue),
+    clSetKernelArgSVMPointer(Kernel),
+    clSetKernelExecInfo(Kernel),
+);
+
+pub extern "C" fn clSVMAlloc() -> usize {
+    0
+}
+
+pub extern "C" fn clSVMFree() {}
+
+pub extern "C" fn clGetSupportedImageFormats(
+    context: Raw<Context>,
+    _: Any,
+    _: Any,
+    _: Any,
+    _: Any,
+    count: Out<cl_uint>,
+) -> cl_int {
+    guard(|| context.get().map(|_| count.set(0)))
+}
+
+pub extern "C" fn clGetImageInfo() -> cl_int {
+    guard(|| Err(error!(CL_INVALID_MEM_OBJECT, "the object is not an image")))
+}
+
+pub extern "C" fn clGetPipeInfo() -> cl_int {
+    guard(|| Err(error!(CL_INVALID_MEM_OBJECT, "the object is not a pipe")))
+}
+
+pub extern "C" fn clGetSamplerInfo() -> cl_int {
+    guard(|| Err(error!(CL_INVALID_SAMPLER, "the object is not a sampler")))
+}
+
+pub use {clGetSamplerInfo as clReleaseSampler, clGetSamplerInfo as clRetainSampler};
+
+/// Fills the slots of extensions that we do not list.
+pub extern "C" fn refuse() -> cl_int {
+    guard(|| Err(error!(CL_INVALID_OPERATION, "the extension is not supported")))
+}
+
+/// The same for functions that return an object, by the number of parameters before the status.
+macro_rules! refuse_object {
+    ($($name:ident($($other:ty),*)),*) => {$(
+        pub extern "C" fn $name($(_: $other,)* status: Out<cl_int>) -> usize {
+            status.set(refuse());
+            0
+        }
+    )*};
+}
+
+refuse_object!(
+    refuse_2(Any, Any),
+    refuse_3(Any, Any, Any),
+    refuse_4(Any, Any, Any, Any),
+    refuse_5(Any, Any, Any, Any, Any)
+);

@@ -1,0 +1,56 @@
+//! Finding and holding devices.
+
+use crate::prelude::*;
+
+/// The rule for calls that fill a list of handles and report its length.
+pub fn check_list_outputs<T: Copy>(room: cl_uint, list: Out<T>, count: Out<cl_uint>) -> Result<()> {
+    ensure!(list.is_null() || room > 0, CL_INVALID_VALUE, "num_entries is 0");
+    ensure!(!list.is_null() || !count.is_null(), CL_INVALID_VALUE, "both outputs are null");
+    Ok(())
+}
+
+pub extern "C" fn clGetDeviceIDs(
+    platform: Raw<Platform>,
+    kind: cl_device_type,
+    room: cl_uint,
+    devices: Out<Raw<Device>>,
+    count: Out<cl_uint>,
+) -> cl_int {
+    guard(|| {
+        platform.optional()?;
+        check_list_outputs(room, devices, count)?;
+        let found = Platform::get().devices_of_type(kind).inspect_err(|_| count.set(0))?;
+        devices.set_all(&found.iter().take(room as usize).map(Raw::of).collect::<Vec<_>>());
+        count.set(found.len() as cl_uint);
+        Ok(())
+    })
+}
+
+pub extern "C" fn clGetDeviceInfo(
+    device: Raw<Device>,
+    name: cl_uint,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    guard(|| crate::device_info::answer(&device.get()?, name, Reply::new(room, value, size)))
+}
+
+/// Root devices are not counted.
+pub extern "C" fn clRetainDevice(device: Raw<Device>) -> cl_int {
+    guard(|| device.get().map(drop))
+}
+
+pub extern "C" fn clReleaseDevice(device: Raw<Device>) -> cl_int {
+    guard(|| device.get().map(drop))
+}
+
+pub extern "C" fn clCreateSubDevices(
+    device: Raw<Device>,
+    _: In<isize>,
+    _: cl_uint,
+    _: Out<Raw<Device>>,
+    _: Out<cl_uint>,
+) -> cl_int {
+    guard(|| device.get().and(Err(error!(CL_INVALID_VALUE, "the device cannot be partitioned"))))
+}

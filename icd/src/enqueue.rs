@@ -1,0 +1,71 @@
+//! What all enqueuing calls share, and the commands that only order others.
+
+use crate::prelude::*;
+use driver::runtime::Submission;
+
+/// The three parameters that end every enqueuing call.
+#[derive(Clone, Copy)]
+pub struct Waits(pub cl_uint, pub In<Raw<Event>>, pub Out<Raw<Event>>);
+
+impl Waits {
+    pub fn submission(self, blocking: cl_bool) -> Result<Submission> {
+        let waits = self.1.list(self.0, "event_wait_list").and_then(|list| list.iter().map(|raw| raw.get()).collect());
+        let waits = waits.map_err(|error| error!(CL_INVALID_EVENT_WAIT_LIST, "{}", error.why))?;
+        Ok(Submission { waits, blocking: blocking != 0, wants_event: !self.2.is_null() })
+    }
+
+    pub fn deliver(self, event: Option<Arc<Event>>) {
+        event.inspect(|event| self.2.set(Raw::give(event)));
+    }
+
+    /// Enqueues the command that `make` gives for the queue.
+    pub fn enqueue(
+        self,
+        queue: Raw<Queue>,
+        blocking: cl_bool,
+        make: impl FnOnce(&Arc<Queue>) -> Result<Command>,
+    ) -> Result<()> {
+        let queue = queue.get()?;
+        let how = self.submission(blocking)?;
+        queue.enqueue(make(&queue)?, how).map(|event| self.deliver(event))
+    }
+}
+
+pub extern "C" fn clEnqueueMarkerWithWaitList(
+    queue: Raw<Queue>,
+    n: cl_uint,
+    waits: In<Raw<Event>>,
+    event: Out<Raw<Event>>,
+) -> cl_int {
+    guard(|| Waits(n, waits, event).enqueue(queue, CL_FALSE, |_| Ok(Command::marker(n == 0))))
+}
+
+pub extern "C" fn clEnqueueBarrierWithWaitList(
+    queue: Raw<Queue>,
+    n: cl_uint,
+    waits: In<Raw<Event>>,
+    event: Out<Raw<Event>>,
+) -> cl_int {
+    guard(|| Waits(n, waits, event).enqueue(queue, CL_FALSE, |_| Ok(Command::barrier(n == 0))))
+}
+
+pub extern "C" fn clEnqueueMarker(queue: Raw<Queue>, event: Out<Raw<Event>>) -> cl_int {
+    guard(|| {
+        let queue = queue.get()?;
+        ensure!(!event.is_null(), CL_INVALID_VALUE, "event is null");
+        let marker = queue.enqueue(Command::marker(true), Submission { wants_event: true, ..Submission::default() })?;
+        marker.inspect(|marker| event.set(Raw::give(marker)));
+        Ok(())
+    })
+}
+
+pub extern "C" fn clEnqueueBarrier(queue: Raw<Queue>) -> cl_int {
+    guard(|| queue.get()?.enqueue(Command::barrier(true), Submission::default()).map(drop))
+}
+
+pub extern "C" fn clEnqueueWaitForEvents(queue: Raw<Queue>, count: cl_uint, events: In<Raw<Event>>) -> cl_int {
+    guard(|| {
+        let (queue, waits) = (queue.get()?, crate::args::objects(events.non_empty(count, "event_list")?)?.into());
+        queue.enqueue(Command::barrier(false), Submission { waits, ..Submission::default() }).map(drop)
+    })
+}

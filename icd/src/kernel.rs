@@ -1,0 +1,156 @@
+//! Kernels and their launches.
+
+use crate::prelude::*;
+use driver::compiler::abi::ArgumentKind;
+use driver::runtime::NdRange;
+
+pub extern "C" fn clCreateKernel(program: Raw<Program>, name: Text, status: Out<cl_int>) -> Raw<Kernel> {
+    create(status, || Kernel::new(&program.get()?, &String::from_utf8_lossy(name.required("kernel_name")?)))
+}
+
+pub extern "C" fn clCreateKernelsInProgram(
+    program: Raw<Program>,
+    room: cl_uint,
+    kernels: Out<Raw<Kernel>>,
+    count: Out<cl_uint>,
+) -> cl_int {
+    guard(|| {
+        let program = program.get()?;
+        // A kernel that differs between the devices is left out.
+        let all: Vec<_> = program.kernel_names()?.iter().filter_map(|name| Kernel::new(&program, name).ok()).collect();
+        if !kernels.is_null() {
+            ensure!(room as usize >= all.len(), CL_INVALID_VALUE, "there are {} kernels, not {room}", all.len());
+            kernels.set_all(&all.iter().map(Raw::give).collect::<Vec<_>>());
+        }
+        count.set(all.len() as cl_uint);
+        Ok(())
+    })
+}
+
+pub extern "C" fn clCloneKernel(kernel: Raw<Kernel>, status: Out<cl_int>) -> Raw<Kernel> {
+    create(status, || Ok(kernel.get()?.duplicate()))
+}
+
+pub extern "C" fn clRetainKernel(kernel: Raw<Kernel>) -> cl_int {
+    guard(|| kernel.retain())
+}
+
+pub extern "C" fn clReleaseKernel(kernel: Raw<Kernel>) -> cl_int {
+    guard(|| kernel.release())
+}
+
+pub extern "C" fn clSetKernelArg(kernel: Raw<Kernel>, index: cl_uint, size: usize, value: In<u8>) -> cl_int {
+    guard(|| kernel.get()?.set_argument(index, size, |bytes| (!value.is_null()).then(|| value.slice(bytes))))
+}
+
+pub extern "C" fn clGetKernelInfo(
+    kernel: Raw<Kernel>,
+    name: cl_uint,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    guard(|| {
+        let (kernel, out) = (kernel.get()?, Reply::new(room, value, size));
+        match name {
+            CL_KERNEL_FUNCTION_NAME => out.text(&kernel.info().name),
+            CL_KERNEL_NUM_ARGS => out.put::<cl_uint>(kernel.info().arguments.len() as cl_uint),
+            CL_KERNEL_REFERENCE_COUNT => out.references(&*kernel),
+            CL_KERNEL_CONTEXT => out.handle(&kernel.program.context),
+            CL_KERNEL_PROGRAM => out.handle(&kernel.program),
+            CL_KERNEL_ATTRIBUTES => out.text(&kernel.info().attributes),
+            _ => out.unknown(name),
+        }
+    })
+}
+
+pub extern "C" fn clGetKernelArgInfo(
+    kernel: Raw<Kernel>,
+    index: cl_uint,
+    name: cl_uint,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    guard(|| {
+        let (kernel, out) = (kernel.get()?, Reply::new(room, value, size));
+        let argument = kernel.argument(index)?;
+        let qualifier = |word| match word {
+            "const" => CL_KERNEL_ARG_TYPE_CONST,
+            "restrict" => CL_KERNEL_ARG_TYPE_RESTRICT,
+            "volatile" => CL_KERNEL_ARG_TYPE_VOLATILE,
+            _ => CL_KERNEL_ARG_TYPE_NONE,
+        };
+        match name {
+            CL_KERNEL_ARG_ADDRESS_QUALIFIER => out.put::<cl_kernel_arg_address_qualifier>(match argument.kind {
+                ArgumentKind::Value => CL_KERNEL_ARG_ADDRESS_PRIVATE,
+                ArgumentKind::Global => CL_KERNEL_ARG_ADDRESS_GLOBAL,
+                ArgumentKind::Constant => CL_KERNEL_ARG_ADDRESS_CONSTANT,
+                ArgumentKind::Local { .. } => CL_KERNEL_ARG_ADDRESS_LOCAL,
+            }),
+            CL_KERNEL_ARG_ACCESS_QUALIFIER => out.put::<cl_kernel_arg_access_qualifier>(CL_KERNEL_ARG_ACCESS_NONE),
+            CL_KERNEL_ARG_TYPE_NAME => out.text(&argument.type_name),
+            CL_KERNEL_ARG_TYPE_QUALIFIER => out.put::<cl_bitfield>(argument.qualifiers.split(' ').map(qualifier).sum()),
+            CL_KERNEL_ARG_NAME => out.text(&argument.name),
+            _ => out.unknown(name),
+        }
+    })
+}
+
+pub extern "C" fn clGetKernelWorkGroupInfo(
+    kernel: Raw<Kernel>,
+    device: Raw<Device>,
+    name: cl_uint,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    guard(|| {
+        let (kernel, out) = (kernel.get()?, Reply::new(room, value, size));
+        let (device, needs) = kernel.needs(device.optional()?)?;
+        let required = kernel.info().required_size.unwrap_or_default().map(|side| side as usize);
+        match name {
+            CL_KERNEL_WORK_GROUP_SIZE => out.put::<usize>(needs.max_group_items),
+            CL_KERNEL_COMPILE_WORK_GROUP_SIZE => out.list::<usize>(&required),
+            CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => out.put::<usize>(device.caps().lanes),
+            CL_KERNEL_LOCAL_MEM_SIZE => out.put::<cl_ulong>(needs.local_bytes),
+            CL_KERNEL_PRIVATE_MEM_SIZE => out.put::<cl_ulong>(needs.private_bytes),
+            _ => out.unknown(name),
+        }
+    })
+}
+
+pub extern "C" fn clEnqueueNDRangeKernel(
+    queue: Raw<Queue>,
+    kernel: Raw<Kernel>,
+    dimensions: cl_uint,
+    offset: In<usize>,
+    global: In<usize>,
+    local: In<usize>,
+    n: cl_uint,
+    waits: In<Raw<Event>>,
+    event: Out<Raw<Event>>,
+) -> cl_int {
+    guard(|| {
+        Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
+            let (kernel, count) = (kernel.get()?, dimensions as usize);
+            ensure!((1..=3).contains(&count), CL_INVALID_WORK_DIMENSION, "work_dim is {count}");
+            let range = NdRange::new(count, offset.slice(count), global.slice(count), local.slice(count))?;
+            Command::launch(CL_COMMAND_NDRANGE_KERNEL, queue, &kernel, &range)
+        })
+    })
+}
+
+pub extern "C" fn clEnqueueTask(
+    queue: Raw<Queue>,
+    kernel: Raw<Kernel>,
+    n: cl_uint,
+    waits: In<Raw<Event>>,
+    event: Out<Raw<Event>>,
+) -> cl_int {
+    guard(|| {
+        Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
+            Command::launch(CL_COMMAND_TASK, queue, &*kernel.get()?, &NdRange::new(1, &[], &[1], &[1])?)
+        })
+    })
+}

@@ -1,0 +1,41 @@
+//! The platform.
+
+use crate::prelude::*;
+use driver::runtime::features;
+
+pub const VERSION: &str = concat!("OpenCL 3.0 FerriCL ", env!("CARGO_PKG_VERSION"));
+pub const NUMERIC_VERSION: cl_version = version(3, 0, 0);
+
+pub extern "C" fn clGetPlatformInfo(
+    raw: Raw<Platform>,
+    name: cl_uint,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    guard(|| {
+        raw.optional()?;
+        let out = Reply::new(room, value, size);
+        match name {
+            CL_PLATFORM_PROFILE => out.text("FULL_PROFILE"),
+            CL_PLATFORM_VERSION => out.text(VERSION),
+            CL_PLATFORM_NUMERIC_VERSION => out.put::<cl_version>(NUMERIC_VERSION),
+            CL_PLATFORM_NAME => out.text("FerriCL"),
+            CL_PLATFORM_VENDOR => out.text("The FerriCL project"),
+            CL_PLATFORM_EXTENSIONS => out.names(features::PLATFORM),
+            CL_PLATFORM_EXTENSIONS_WITH_VERSION => out.versions(features::PLATFORM),
+            CL_PLATFORM_HOST_TIMER_RESOLUTION => out.put::<cl_ulong>(0),
+            CL_PLATFORM_ICD_SUFFIX_KHR => out.text("FERRICL"),
+            _ => out.unknown(name),
+        }
+    })
+}
+
+/// The compiler holds nothing between builds.
+pub extern "C" fn clUnloadCompiler() -> cl_int {
+    CL_SUCCESS
+}
+
+pub extern "C" fn clUnloadPlatformCompiler(raw: Raw<Platform>) -> cl_int {
+    guard(|| raw.get().map(drop))
+}

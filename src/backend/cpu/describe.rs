@@ -1,0 +1,72 @@
+//! Describes the host's processor.
+
+use crate::backend::{Caps, Maker};
+use crate::compiler::Target;
+use std::fs;
+use std::io::{BufRead, BufReader};
+
+const MAX_GROUP_ITEMS: usize = 4096;
+/// Local memory is ordinary memory here; this much stays in the second-level cache.
+const LOCAL_BYTES: u64 = 256 << 10;
+
+pub fn host() -> Caps {
+    // Only the first processor's paragraph: reading the rest is slow on a large machine.
+    let lines = fs::File::open("/proc/cpuinfo").into_iter().flat_map(|file| BufReader::new(file).lines());
+    let lines: Vec<_> = lines.map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let field = |key: &str| {
+        let values = lines.iter().filter_map(|line| line.split_once(':'));
+        values.filter(|(name, _)| name.trim() == key).map(|(_, value)| value.trim()).next()
+    };
+    let name = field("model name").unwrap_or("x86-64 processor").to_owned();
+    let maker = match field("vendor_id").unwrap_or("unknown") {
+        name @ "GenuineIntel" => Maker { name: name.into(), id: 0x8086 },
+        name @ "AuthenticAMD" => Maker { name: name.into(), id: 0x1022 },
+        name => Maker { name: name.into(), id: 0 },
+    };
+    let clock_mhz = read_number("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq").map(|khz| khz / 1000);
+    let clock_mhz = clock_mhz.or_else(|| Some(field("cpu MHz")?.parse::<f64>().ok()? as u64));
+    let mut uuid = [0; 16];
+    blake3::Hasher::new().update(maker.name.as_bytes()).update(name.as_bytes()).finalize_xof().fill(&mut uuid);
+    let lanes = if is_x86_feature_detected!("avx512f") {
+        16
+    } else if is_x86_feature_detected!("avx2") {
+        8
+    } else {
+        4
+    };
+
+    Caps {
+        board: name.clone(),
+        name,
+        maker,
+        target: Target::host(),
+        uuid,
+        // This respects the affinity mask and the cgroup's quota.
+        compute_units: std::thread::available_parallelism().map_or(1, |count| count.get() as u32),
+        clock_mhz: clock_mhz.unwrap_or(0) as u32,
+        memory_bytes: memory_bytes(),
+        cache_bytes: system(libc::_SC_LEVEL3_CACHE_SIZE).or(system(libc::_SC_LEVEL2_CACHE_SIZE)).unwrap_or(1 << 20),
+        cache_line_bytes: system(libc::_SC_LEVEL1_DCACHE_LINESIZE).unwrap_or(64) as u32,
+        local_bytes: LOCAL_BYTES,
+        max_group_items: MAX_GROUP_ITEMS,
+        max_group_size: [MAX_GROUP_ITEMS; 3],
+        lanes,
+        gpu: None,
+    }
+}
+
+/// The machine's memory, or less if the container has less.
+fn memory_bytes() -> u64 {
+    let physical = system(libc::_SC_PHYS_PAGES).zip(system(libc::_SC_PAGESIZE)).map(|(pages, size)| pages * size);
+    let limits = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"].map(read_number);
+    limits.into_iter().chain([physical]).flatten().min().unwrap_or(1 << 30)
+}
+
+fn read_number(path: &str) -> Option<u64> {
+    fs::read_to_string(path).ok()?.trim().parse().ok()
+}
+
+fn system(name: libc::c_int) -> Option<u64> {
+    // SAFETY: `sysconf` takes any name.
+    u64::try_from(unsafe { libc::sysconf(name) }).ok().filter(|&value| value > 0)
+}

@@ -1,0 +1,132 @@
+//! A CPU stream has no thread of its own: a waiting thread runs its operations, or else a worker of the pool.
+
+use super::execute;
+use super::pool::{Pool, Task, spin_until};
+use crate::backend::{Fault, Op, Stream, Ticket, Times, Tracking, now};
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::*};
+
+pub struct CpuStream(Arc<Shared>);
+
+struct Shared {
+    pool: Arc<Pool>,
+    state: Mutex<State>,
+    reached: AtomicU64,
+    progress: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    ops: VecDeque<(Op, Tracking)>,
+    submitted: Ticket,
+    /// Some thread is running operations.
+    driven: bool,
+    /// A worker has been asked to.
+    posted: bool,
+    /// Only the timed and the failed are listed.
+    outcomes: VecDeque<(Ticket, Result<Option<Times>, Fault>)>,
+}
+
+impl CpuStream {
+    pub fn new(pool: Arc<Pool>) -> Self {
+        Self(Arc::new(Shared { pool, state: Mutex::default(), reached: AtomicU64::new(0), progress: Condvar::new() }))
+    }
+
+    fn hand_to_worker(&self, mut state: MutexGuard<'_, State>) {
+        if !state.ops.is_empty() && !state.driven && !std::mem::replace(&mut state.posted, true) {
+            drop(state);
+            self.0.pool.post(self.0.clone(), 1);
+        }
+    }
+}
+
+impl Shared {
+    fn drive(&self, state: &mut MutexGuard<'_, State>, until: Ticket) {
+        state.driven = true;
+        while self.reached.load(Relaxed) < until
+            && let Some((op, tracking)) = state.ops.pop_front()
+        {
+            let outcome = MutexGuard::unlocked(state, || {
+                let start = (tracking == Tracking::Times).then(now);
+                // SAFETY: whoever submitted the operation vouched for it until its ticket is reached, below.
+                let ran = catch_unwind(AssertUnwindSafe(|| unsafe { execute::run(&self.pool, op) }));
+                ran.unwrap_or_else(|_| Err(Fault::Failed("internal error".into()))).map(|()| start.map(|t| [t, now()]))
+            });
+            let ticket = self.reached.load(Relaxed) + 1;
+            if !matches!(outcome, Ok(None)) {
+                state.outcomes.push_back((ticket, outcome));
+            }
+            self.reached.store(ticket, Release);
+            self.progress.notify_all();
+        }
+        state.driven = false;
+    }
+}
+
+impl Task for Shared {
+    fn run(&self) {
+        let mut state = self.state.lock();
+        state.posted = false;
+        if !state.driven {
+            self.drive(&mut state, Ticket::MAX);
+        }
+    }
+}
+
+impl Stream for CpuStream {
+    unsafe fn submit(&self, op: Op, tracking: Tracking) -> Result<Ticket, Fault> {
+        // A small operation waits for a flush or a waiter, who can do it in less time than a wake-up takes.
+        let is_large = execute::is_large(&op);
+        let mut state = self.0.state.lock();
+        state.ops.push_back((op, tracking));
+        state.submitted += 1;
+        let ticket = state.submitted;
+        if is_large {
+            self.hand_to_worker(state);
+        }
+        Ok(ticket)
+    }
+
+    fn blocks_on(&self, _: &Op) -> bool {
+        false
+    }
+
+    fn can_follow(&self, _: &dyn Stream) -> bool {
+        false
+    }
+
+    fn after(&self, _: &dyn Stream, _: Ticket) -> Result<(), Fault> {
+        Err(Fault::Failed("a CPU stream cannot wait for another stream".into()))
+    }
+
+    fn flush(&self) {
+        self.hand_to_worker(self.0.state.lock());
+    }
+
+    fn reached(&self) -> Ticket {
+        self.0.reached.load(Acquire)
+    }
+
+    fn wait(&self, ticket: Ticket) -> Ticket {
+        let mut state = self.0.state.lock();
+        while self.reached() < ticket {
+            if !state.driven {
+                self.0.drive(&mut state, ticket);
+                continue;
+            }
+            MutexGuard::unlocked(&mut state, || spin_until(|| self.reached() >= ticket));
+            if state.driven && self.reached() < ticket {
+                self.0.progress.wait(&mut state);
+            }
+        }
+        self.hand_to_worker(state);
+        self.reached()
+    }
+
+    fn outcome(&self, ticket: Ticket) -> Result<Option<Times>, Fault> {
+        self.0.state.lock().outcomes.pop_front_if(|(listed, _)| *listed == ticket).map_or(Ok(None), |(_, found)| found)
+    }
+}

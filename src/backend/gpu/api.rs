@@ -1,0 +1,204 @@
+//! The narrow interface to a vendor's runtime. HIP's module API mirrors CUDA's driver API, so most functions differ
+//! in name alone.
+
+use super::exit::Running;
+use crate::backend::{Address, Fault};
+use libloading::Library;
+use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ops::Deref;
+
+/// The vendor's context, stream, event, module or function.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Handle(pub usize);
+
+pub type Status = c_int;
+
+// Both vendors use these numbers.
+pub const SUCCESS: Status = 0;
+pub const OUT_OF_MEMORY: Status = 2;
+pub const NOT_READY: Status = 600;
+pub const STREAM_NON_BLOCKING: c_uint = 1;
+pub const EVENT_DISABLE_TIMING: c_uint = 2;
+pub const HOST_ALLOC_PORTABLE: c_uint = 1;
+pub const FUNCTION_MAX_THREADS: c_int = 0;
+pub const FUNCTION_SHARED_BYTES: c_int = 1;
+pub const FUNCTION_PRIVATE_BYTES: c_int = 3;
+
+/// Declares a table of C functions that return a [`Status`].
+macro_rules! function_table {
+    ($(#[$doc:meta])* $table:ident { $($name:ident($($parameter:ty),*);)* }) => {
+        $(#[$doc])*
+        pub struct $table {
+            $(pub $name: unsafe extern "C" fn($($parameter),*) -> Status,)*
+        }
+    };
+}
+
+/// Fills a table from a library, or returns the name of a missing symbol as an error.
+macro_rules! resolve {
+    ($library:expr, $table:ident { $($name:ident: $symbol:literal,)* }) => {
+        // SAFETY: each symbol has the signature of its field, as the vendor's header declares it.
+        unsafe { $table { $($name: $crate::backend::gpu::api::symbol($library, $symbol)?,)* } }
+    };
+}
+
+/// Calls a function of the shared table and checks its status.
+macro_rules! vendor {
+    ($call:ident.$function:ident($($argument:expr),*)) => {{
+        // SAFETY: the handles belong to the current device and are live; pointers outlast the call, and device
+        // addresses outlast the operation, as `Stream::submit` demands.
+        let status = unsafe { ($call.$function)($($argument),*) };
+        $call.vendor.check(status, stringify!($function))
+    }};
+}
+
+/// # Safety
+/// `T` is the symbol's type, and is not used after the library is closed.
+pub unsafe fn symbol<T: Copy>(library: &Library, name: &str) -> Result<T, String> {
+    // SAFETY: the caller vouches for the type.
+    unsafe { library.get::<T>(name) }.map(|symbol| *symbol).map_err(|_| format!("it lacks {name}"))
+}
+
+/// Opens a vendor's library for good.
+pub fn open_library(path: &std::ffi::OsStr) -> Result<&'static Library, String> {
+    // SAFETY: the library's initialisers are the vendor's own, and it is never closed.
+    match unsafe { Library::new(path) } {
+        Ok(library) => Ok(Box::leak(Box::new(library))),
+        Err(error) => Err(std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string)),
+    }
+}
+
+function_table! {
+    /// The functions that have one signature in both runtimes.
+    Functions {
+        device_count(*mut c_int);
+        device_attribute(*mut c_int, c_int, c_int);
+        device_name(*mut c_char, c_int, c_int);
+        device_uuid(*mut [u8; 16], c_int);
+        device_memory(*mut usize, c_int);
+        allocate(*mut Address, usize);
+        free(Address);
+        allocate_host(*mut Address, usize, c_uint);
+        free_host(Address);
+        set_8(Address, u8, usize, Handle);
+        set_16(Address, u16, usize, Handle);
+        set_32(Address, u32, usize, Handle);
+        stream_create(*mut Handle, c_uint);
+        stream_destroy(Handle);
+        stream_query(Handle);
+        stream_synchronize(Handle);
+        stream_wait_event(Handle, Handle, c_uint);
+        event_create(*mut Handle, c_uint);
+        event_destroy(Handle);
+        event_record(Handle, Handle);
+        event_query(Handle);
+        event_synchronize(Handle);
+        event_elapsed(*mut f32, Handle, Handle);
+        module_unload(Handle);
+        module_function(*mut Handle, Handle, *const c_char);
+        function_attribute(*mut c_int, c_int, Handle);
+        launch(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut *mut c_void, *mut *mut c_void);
+    }
+}
+
+/// One side of a two-dimensional copy: its address and the bytes from row to row.
+pub type Rows = (Address, usize);
+
+/// What the two runtimes do differently.
+pub trait Vendor: Send + Sync {
+    fn functions(&self) -> &Functions;
+    fn error_name(&self, status: Status) -> String;
+
+    /// The context for a device, to be given to [`Vendor::activate`].
+    fn open(&self, ordinal: c_int) -> Result<Handle, Fault>;
+
+    /// Makes a context current on this thread. Returns the one that was, if it differs: the application may be
+    /// using the runtime too.
+    fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault>;
+
+    /// Loads a code object, or PTX with its NUL. The bytes have to outlive the module.
+    fn load_module(&self, code: &[u8]) -> Result<Handle, Fault>;
+
+    /// # Safety
+    /// Both ranges stay allocated until the stream has run the copy.
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize, stream: Handle) -> Result<(), Fault>;
+
+    /// # Safety
+    /// As for [`Vendor::copy`].
+    unsafe fn copy_rows(&self, to: Rows, from: Rows, width: usize, rows: usize, stream: Handle) -> Result<(), Fault>;
+
+    fn check(&self, status: Status, what: &str) -> Result<(), Fault> {
+        match status {
+            SUCCESS => Ok(()),
+            OUT_OF_MEMORY => Err(Fault::OutOfMemory),
+            _ => Err(Fault::Failed(format!("{what}: {}", self.error_name(status)))),
+        }
+    }
+}
+
+/// Access to the table. While one from [`Call::new`] lives, its device is current on the thread.
+pub struct Call {
+    pub vendor: &'static dyn Vendor,
+    previous: Option<Handle>,
+    _running: Option<Running>,
+}
+
+impl Call {
+    pub fn new(vendor: &'static dyn Vendor, context: Handle, running: Running) -> Result<Self, Fault> {
+        Ok(Self { vendor, previous: vendor.activate(context)?, _running: Some(running) })
+    }
+
+    /// For the functions that take a device's ordinal.
+    pub fn without_device(vendor: &'static dyn Vendor) -> Self {
+        Self { vendor, previous: None, _running: None }
+    }
+
+    /// Whether the work behind a stream's or an event's query has ended.
+    pub fn is_done(&self, query: unsafe extern "C" fn(Handle) -> Status, handle: Handle) -> Result<bool, Fault> {
+        // SAFETY: the handle is live and of the kind that the query takes.
+        match unsafe { query(handle) } {
+            NOT_READY => Ok(false),
+            status => self.vendor.check(status, "a command").map(|()| true),
+        }
+    }
+
+    pub fn count_devices(&self) -> Result<c_int, Fault> {
+        let mut count = 0;
+        vendor!(self.device_count(&mut count)).map(|()| count)
+    }
+
+    pub fn attribute(&self, attribute: c_int, ordinal: c_int) -> Result<u32, Fault> {
+        let mut value = 0;
+        vendor!(self.device_attribute(&mut value, attribute, ordinal)).map(|()| value as u32)
+    }
+
+    /// A device's product name, UUID and memory size.
+    pub fn identify(&self, ordinal: c_int) -> Result<(String, [u8; 16], u64), Fault> {
+        let (mut name, mut uuid, mut memory) = ([0u8; 256], [0; 16], 0);
+        vendor!(self.device_name(name.as_mut_ptr().cast(), name.len() as c_int - 1, ordinal))?;
+        vendor!(self.device_uuid(&mut uuid, ordinal))?;
+        vendor!(self.device_memory(&mut memory, ordinal))?;
+        Ok((c_text(&name), uuid, memory as u64))
+    }
+}
+
+pub fn c_text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
+}
+
+impl Deref for Call {
+    type Target = Functions;
+
+    fn deref(&self) -> &Functions {
+        self.vendor.functions()
+    }
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        if let Some(Err(fault)) = self.previous.map(|previous| self.vendor.activate(previous)) {
+            log::warn!("cannot restore the thread's current device: {fault}");
+        }
+    }
+}

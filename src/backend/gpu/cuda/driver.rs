@@ -1,0 +1,216 @@
+//! Binds `libcuda.so.1`.
+
+use crate::backend::gpu::api::{Functions, Handle, Rows, SUCCESS, Status, Vendor, c_text, open_library};
+use crate::backend::{Address, Fault};
+use libloading::Library;
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ptr::null;
+
+/// `CUdevice_attribute`.
+pub mod attribute {
+    pub const MAX_THREADS_PER_BLOCK: i32 = 1;
+    pub const MAX_BLOCK_DIM_X: i32 = 2;
+    pub const MAX_BLOCK_DIM_Y: i32 = 3;
+    pub const MAX_BLOCK_DIM_Z: i32 = 4;
+    pub const MAX_GRID_DIM_X: i32 = 5;
+    pub const MAX_GRID_DIM_Y: i32 = 6;
+    pub const MAX_GRID_DIM_Z: i32 = 7;
+    pub const MAX_SHARED_MEMORY_PER_BLOCK: i32 = 8;
+    pub const WARP_SIZE: i32 = 10;
+    pub const MAX_REGISTERS_PER_BLOCK: i32 = 12;
+    pub const CLOCK_RATE: i32 = 13;
+    pub const MULTIPROCESSOR_COUNT: i32 = 16;
+    pub const KERNEL_EXEC_TIMEOUT: i32 = 17;
+    pub const INTEGRATED: i32 = 18;
+    pub const ECC_ENABLED: i32 = 32;
+    pub const PCI_BUS_ID: i32 = 33;
+    pub const PCI_DEVICE_ID: i32 = 34;
+    pub const L2_CACHE_SIZE: i32 = 38;
+    pub const ASYNC_ENGINE_COUNT: i32 = 40;
+    pub const PCI_DOMAIN_ID: i32 = 50;
+    pub const COMPUTE_CAPABILITY_MAJOR: i32 = 75;
+    pub const COMPUTE_CAPABILITY_MINOR: i32 = 76;
+}
+
+const LIBRARY: &str = "libcuda.so.1";
+const OLDEST_VERSION: c_int = 11_000;
+const NO_DEVICE: Status = 100;
+const JIT_ERROR_LOG_BUFFER: c_int = 5;
+const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_int = 6;
+const MEMORY_TYPE_UNIFIED: c_uint = 4;
+
+/// The source or the destination half of `CUDA_MEMCPY2D`.
+#[repr(C)]
+pub struct CopySide {
+    x_and_y: [usize; 2],
+    memory_type: c_uint,
+    host: usize,
+    device: Address,
+    array: usize,
+    pitch: usize,
+}
+
+#[repr(C)]
+pub struct Copy2d {
+    from: CopySide,
+    to: CopySide,
+    width: usize,
+    rows: usize,
+}
+
+function_table! {
+    Own {
+        init(c_uint);
+        version(*mut c_int);
+        error_name(Status, *mut *const c_char);
+        retain_context(*mut Handle, c_int);
+        current_context(*mut Handle);
+        set_context(Handle);
+        load_module(*mut Handle, *const u8, c_uint, *mut c_int, *mut *mut c_void);
+        copy(Address, Address, usize, Handle);
+        copy_2d(*const Copy2d, Handle);
+    }
+}
+
+pub struct Cuda {
+    shared: Functions,
+    own: Own,
+    pub version: c_int,
+}
+
+impl Cuda {
+    /// An error says why there are no CUDA devices, and what to do about it.
+    pub fn open() -> Result<&'static Self, String> {
+        let library = open_library(LIBRARY.as_ref())
+            .map_err(|error| format!("{error}. To use an NVIDIA GPU, install NVIDIA's driver."))?;
+        let too_old = |why| format!("{LIBRARY} is too old: {why}. Install a driver for CUDA 11 or later.");
+        let mut cuda = Self::bind(library).map_err(too_old)?;
+        // SAFETY: both calls may be the first, and the version is writable.
+        let status = unsafe {
+            (cuda.own.version)(&mut cuda.version);
+            (cuda.own.init)(0)
+        };
+        match status {
+            _ if cuda.version < OLDEST_VERSION => Err(too_old(format!("its version is {}", cuda.version))),
+            SUCCESS => Ok(Box::leak(Box::new(cuda))),
+            NO_DEVICE => Err("NVIDIA's driver finds no GPU. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES.".into()),
+            _ => Err(format!("NVIDIA's driver does not start: {}. Check `nvidia-smi`.", cuda.error_name(status))),
+        }
+    }
+
+    fn bind(library: &Library) -> Result<Self, String> {
+        let shared = resolve!(
+            library,
+            Functions {
+                device_count: "cuDeviceGetCount",
+                device_attribute: "cuDeviceGetAttribute",
+                device_name: "cuDeviceGetName",
+                device_uuid: "cuDeviceGetUuid",
+                device_memory: "cuDeviceTotalMem_v2",
+                allocate: "cuMemAlloc_v2",
+                free: "cuMemFree_v2",
+                allocate_host: "cuMemHostAlloc",
+                free_host: "cuMemFreeHost",
+                set_8: "cuMemsetD8Async",
+                set_16: "cuMemsetD16Async",
+                set_32: "cuMemsetD32Async",
+                stream_create: "cuStreamCreate",
+                stream_destroy: "cuStreamDestroy_v2",
+                stream_query: "cuStreamQuery",
+                stream_synchronize: "cuStreamSynchronize",
+                stream_wait_event: "cuStreamWaitEvent",
+                event_create: "cuEventCreate",
+                event_destroy: "cuEventDestroy_v2",
+                event_record: "cuEventRecord",
+                event_query: "cuEventQuery",
+                event_synchronize: "cuEventSynchronize",
+                event_elapsed: "cuEventElapsedTime",
+                module_unload: "cuModuleUnload",
+                module_function: "cuModuleGetFunction",
+                function_attribute: "cuFuncGetAttribute",
+                launch: "cuLaunchKernel",
+            }
+        );
+        let own = resolve!(
+            library,
+            Own {
+                init: "cuInit",
+                version: "cuDriverGetVersion",
+                error_name: "cuGetErrorName",
+                retain_context: "cuDevicePrimaryCtxRetain",
+                current_context: "cuCtxGetCurrent",
+                set_context: "cuCtxSetCurrent",
+                load_module: "cuModuleLoadDataEx",
+                copy: "cuMemcpyAsync",
+                copy_2d: "cuMemcpy2DAsync_v2",
+            }
+        );
+        Ok(Self { shared, own, version: 0 })
+    }
+}
+
+impl Vendor for Cuda {
+    fn functions(&self) -> &Functions {
+        &self.shared
+    }
+
+    fn error_name(&self, status: Status) -> String {
+        let mut name = null();
+        // SAFETY: on success the driver points `name` at a static string.
+        unsafe {
+            match (self.own.error_name)(status, &mut name) {
+                SUCCESS => CStr::from_ptr(name).to_string_lossy().into_owned(),
+                _ => format!("CUDA error {status}"),
+            }
+        }
+    }
+
+    /// The primary context, which an application that uses CUDA itself shares with us.
+    fn open(&self, ordinal: c_int) -> Result<Handle, Fault> {
+        let mut context = Handle::default();
+        // SAFETY: the context is writable.
+        self.check(unsafe { (self.own.retain_context)(&mut context, ordinal) }, "opening the GPU").map(|()| context)
+    }
+
+    fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault> {
+        let mut previous = Handle::default();
+        // SAFETY: `previous` is writable.
+        self.check(unsafe { (self.own.current_context)(&mut previous) }, "finding the current context")?;
+        if previous == context {
+            return Ok(None);
+        }
+        // SAFETY: the context is ours and never released, or the one that was current.
+        self.check(unsafe { (self.own.set_context)(context) }, "selecting the GPU").map(|()| Some(previous))
+    }
+
+    fn load_module(&self, code: &[u8]) -> Result<Handle, Fault> {
+        let (mut module, mut log) = (Handle::default(), vec![0u8; 1 << 14]);
+        let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        let mut values = [log.as_mut_ptr().cast(), log.len() as *mut c_void];
+        // SAFETY: the text ends in a NUL, and each option has its value.
+        let status =
+            unsafe { (self.own.load_module)(&mut module, code.as_ptr(), 2, options.as_mut_ptr(), values.as_mut_ptr()) };
+        self.check(status, format!("{}\nloading the PTX", c_text(&log)).trim_start()).map(|()| module)
+    }
+
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize, stream: Handle) -> Result<(), Fault> {
+        // SAFETY: the caller vouches for both ranges.
+        self.check(unsafe { (self.own.copy)(to, from, bytes, stream) }, "copy")
+    }
+
+    unsafe fn copy_rows(&self, to: Rows, from: Rows, width: usize, rows: usize, stream: Handle) -> Result<(), Fault> {
+        let side = |(device, pitch)| CopySide {
+            x_and_y: [0; 2],
+            memory_type: MEMORY_TYPE_UNIFIED,
+            host: 0,
+            device,
+            array: 0,
+            pitch,
+        };
+        // SAFETY: the caller vouches for both sides.
+        self.check(
+            unsafe { (self.own.copy_2d)(&Copy2d { from: side(from), to: side(to), width, rows }, stream) },
+            "copy",
+        )
+    }
+}

@@ -1,0 +1,60 @@
+//! NVIDIA GPUs, through the CUDA driver. The toolkit is not needed.
+
+mod driver;
+
+use super::Gpu;
+use super::api::Call;
+use crate::backend::{Caps, Device, Fault, Found, GpuCaps, Maker, PciAddress};
+use crate::compiler::Target;
+use driver::{Cuda, attribute::*};
+use std::sync::Arc;
+
+pub fn discover() -> Found {
+    let cuda = match Cuda::open() {
+        Ok(cuda) => cuda,
+        Err(note) => return Found { devices: Vec::new(), notes: vec![note] },
+    };
+    let call = Call::without_device(cuda);
+    let notes = vec![format!("using the driver for CUDA {}.{}", cuda.version / 1000, cuda.version % 1000 / 10)];
+    Found::of_gpus(notes, call.count_devices(), |ordinal| describe(&call, ordinal))
+}
+
+fn describe(call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fault> {
+    let ask = |attribute| call.attribute(attribute, ordinal);
+    let (name, uuid, memory_bytes) = call.identify(ordinal)?;
+    let [major, minor] = [ask(COMPUTE_CAPABILITY_MAJOR)?, ask(COMPUTE_CAPABILITY_MINOR)?];
+    let too_old =
+        || Fault::Failed(format!("{name} has compute capability {major}.{minor}; 5.0 is the oldest supported"));
+    let caps = Caps {
+        target: Target::nvidia(10 * major + minor).ok_or_else(too_old)?,
+        board: name.clone(),
+        name,
+        maker: Maker { name: "NVIDIA Corporation".into(), id: 0x10de },
+        uuid,
+        compute_units: ask(MULTIPROCESSOR_COUNT)?,
+        clock_mhz: ask(CLOCK_RATE)? / 1000,
+        memory_bytes,
+        cache_bytes: ask(L2_CACHE_SIZE)?.into(),
+        cache_line_bytes: 128,
+        local_bytes: ask(MAX_SHARED_MEMORY_PER_BLOCK)?.into(),
+        max_group_items: ask(MAX_THREADS_PER_BLOCK)? as usize,
+        max_group_size: [ask(MAX_BLOCK_DIM_X)?, ask(MAX_BLOCK_DIM_Y)?, ask(MAX_BLOCK_DIM_Z)?].map(|n| n as usize),
+        lanes: ask(WARP_SIZE)? as usize,
+        gpu: Some(GpuCaps {
+            pci: PciAddress {
+                domain: ask(PCI_DOMAIN_ID)?,
+                bus: ask(PCI_BUS_ID)?,
+                device: ask(PCI_DEVICE_ID)?,
+                function: 0,
+            },
+            error_correction: ask(ECC_ENABLED)? != 0,
+            integrated: ask(INTEGRATED)? != 0,
+            has_watchdog: ask(KERNEL_EXEC_TIMEOUT)? != 0,
+            copy_engines: ask(ASYNC_ENGINE_COUNT)?,
+            registers_per_group: ask(MAX_REGISTERS_PER_BLOCK)?,
+            compute_capability: [major, minor],
+        }),
+    };
+    let max_groups = [ask(MAX_GRID_DIM_X)?, ask(MAX_GRID_DIM_Y)?, ask(MAX_GRID_DIM_Z)?].map(u64::from);
+    Ok(Gpu::offer(call.vendor, ordinal, caps, max_groups))
+}

@@ -1,0 +1,62 @@
+//! AMD GPUs, through ROCm's HIP runtime.
+
+mod locate;
+mod runtime;
+
+use super::Gpu;
+use super::api::Call;
+use crate::backend::{Caps, Device, Fault, Found, GpuCaps, Maker, PciAddress};
+use crate::compiler::Target;
+use runtime::{Hip, attribute::*};
+use std::sync::Arc;
+
+/// HIP up to 6.2 takes no more groups than this in y and z, whatever the device reports.
+const MAX_GROUPS: [u64; 3] = [i32::MAX as u64, 65535, 65535];
+
+pub fn discover() -> Found {
+    let (hip, note) = match locate::runtime() {
+        Ok(found) => found,
+        Err(note) => return Found { devices: Vec::new(), notes: vec![note] },
+    };
+    let call = Call::without_device(hip);
+    Found::of_gpus(vec![note], call.count_devices(), |ordinal| describe(hip, &call, ordinal))
+}
+
+fn describe(hip: &Hip, call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fault> {
+    let ask = |attribute| call.attribute(attribute, ordinal);
+    let (board, uuid, memory_bytes) = call.identify(ordinal)?;
+    let name = hip.target_id(ordinal)?;
+    let processor = name.split(':').next().unwrap_or_default();
+    let unknown = || {
+        let remedy = "If it runs the code of a known one, set HSA_OVERRIDE_GFX_VERSION to that";
+        Fault::Failed(format!("the compiler does not know the processor {processor}. {remedy}"))
+    };
+    let caps = Caps {
+        target: Target::amd(processor).ok_or_else(unknown)?,
+        board: if board.is_empty() { name.clone() } else { board },
+        name,
+        maker: Maker { name: "Advanced Micro Devices, Inc.".into(), id: 0x1002 },
+        uuid,
+        compute_units: ask(MULTIPROCESSOR_COUNT)?,
+        clock_mhz: ask(CLOCK_RATE)? / 1000,
+        memory_bytes,
+        cache_bytes: ask(L2_CACHE_SIZE)?.into(),
+        cache_line_bytes: 64,
+        local_bytes: ask(MAX_SHARED_MEMORY_PER_BLOCK)?.into(),
+        max_group_items: ask(MAX_THREADS_PER_BLOCK)? as usize,
+        max_group_size: [ask(MAX_BLOCK_DIM_X)?, ask(MAX_BLOCK_DIM_Y)?, ask(MAX_BLOCK_DIM_Z)?].map(|n| n as usize),
+        lanes: ask(WARP_SIZE)? as usize,
+        gpu: Some(GpuCaps {
+            pci: PciAddress {
+                domain: ask(PCI_DOMAIN_ID)?,
+                bus: ask(PCI_BUS_ID)?,
+                device: ask(PCI_DEVICE_ID)?,
+                function: 0,
+            },
+            error_correction: ask(ECC_ENABLED)? != 0,
+            integrated: ask(INTEGRATED)? != 0,
+            ..GpuCaps::default()
+        }),
+    };
+    Ok(Gpu::offer(call.vendor, ordinal, caps, MAX_GROUPS))
+}

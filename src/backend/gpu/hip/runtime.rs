@@ -1,0 +1,175 @@
+//! Binds `libamdhip64`, versions 6 and 7.
+
+use crate::backend::gpu::api::{Functions, Handle, Rows, Status, Vendor, c_text, symbol};
+use crate::backend::{Address, Fault};
+use libloading::Library;
+use std::ffi::{CStr, c_char, c_int, c_uint};
+
+/// `hipDeviceAttribute_t`.
+pub mod attribute {
+    pub const ECC_ENABLED: i32 = 0;
+    pub const CLOCK_RATE: i32 = 5;
+    pub const INTEGRATED: i32 = 16;
+    pub const L2_CACHE_SIZE: i32 = 19;
+    pub const MAX_BLOCK_DIM_X: i32 = 26;
+    pub const MAX_BLOCK_DIM_Y: i32 = 27;
+    pub const MAX_BLOCK_DIM_Z: i32 = 28;
+    pub const MAX_THREADS_PER_BLOCK: i32 = 56;
+    pub const MULTIPROCESSOR_COUNT: i32 = 63;
+    pub const PCI_BUS_ID: i32 = 67;
+    pub const PCI_DEVICE_ID: i32 = 68;
+    pub const PCI_DOMAIN_ID: i32 = 69;
+    pub const MAX_SHARED_MEMORY_PER_BLOCK: i32 = 74;
+    pub const WARP_SIZE: i32 = 87;
+}
+
+const OLDEST_MAJOR: c_int = 6;
+/// `hipMemcpyDefault`: the addresses tell the direction.
+const MEMCPY_DEFAULT: c_int = 4;
+
+/// `hipDeviceProp_tR0600`, of which we need one field.
+#[repr(C, align(8))]
+pub struct Properties {
+    before: [u8; 1160],
+    gcn_arch_name: [u8; 256],
+    after: [u8; 56],
+}
+
+function_table! {
+    Own {
+        init(c_uint);
+        properties(*mut Properties, c_int);
+        current_device(*mut c_int);
+        set_device(c_int);
+        load_module(*mut Handle, *const u8);
+        copy(Address, Address, usize, c_int, Handle);
+        copy_2d(Address, usize, Address, usize, usize, usize, c_int, Handle);
+    }
+}
+
+pub struct Hip {
+    shared: Functions,
+    own: Own,
+    error_name: unsafe extern "C" fn(Status) -> *const c_char,
+    pub version: String,
+}
+
+impl Hip {
+    pub fn bind(library: &Library) -> Result<Self, String> {
+        let mut number = 0;
+        // SAFETY: this function has had one signature in every version, and needs no GPU.
+        unsafe { symbol::<unsafe extern "C" fn(*mut c_int) -> Status>(library, "hipRuntimeGetVersion")?(&mut number) };
+        let major = number / 10_000_000;
+        let version = format!("{major}.{}", number / 100_000 % 100);
+        if major < OLDEST_MAJOR {
+            return Err(format!("it is HIP {version}"));
+        }
+        let shared = resolve!(
+            library,
+            Functions {
+                device_count: "hipGetDeviceCount",
+                device_attribute: "hipDeviceGetAttribute",
+                device_name: "hipDeviceGetName",
+                device_uuid: "hipDeviceGetUuid",
+                device_memory: "hipDeviceTotalMem",
+                allocate: "hipMalloc",
+                free: "hipFree",
+                allocate_host: "hipHostMalloc",
+                free_host: "hipHostFree",
+                set_8: "hipMemsetD8Async",
+                set_16: "hipMemsetD16Async",
+                set_32: "hipMemsetD32Async",
+                stream_create: "hipStreamCreateWithFlags",
+                stream_destroy: "hipStreamDestroy",
+                stream_query: "hipStreamQuery",
+                stream_synchronize: "hipStreamSynchronize",
+                stream_wait_event: "hipStreamWaitEvent",
+                event_create: "hipEventCreateWithFlags",
+                event_destroy: "hipEventDestroy",
+                event_record: "hipEventRecord",
+                event_query: "hipEventQuery",
+                event_synchronize: "hipEventSynchronize",
+                event_elapsed: "hipEventElapsedTime",
+                module_unload: "hipModuleUnload",
+                module_function: "hipModuleGetFunction",
+                function_attribute: "hipFuncGetAttribute",
+                launch: "hipModuleLaunchKernel",
+            }
+        );
+        let own = resolve!(
+            library,
+            Own {
+                init: "hipInit",
+                properties: "hipGetDevicePropertiesR0600",
+                current_device: "hipGetDevice",
+                set_device: "hipSetDevice",
+                load_module: "hipModuleLoadData",
+                copy: "hipMemcpyAsync",
+                copy_2d: "hipMemcpy2DAsync",
+            }
+        );
+        // SAFETY: this is the signature in HIP's header.
+        Ok(Self { shared, own, error_name: unsafe { symbol(library, "hipGetErrorName") }?, version })
+    }
+
+    pub fn start(&self) -> Result<(), Fault> {
+        // SAFETY: the call takes no pointer.
+        self.check(unsafe { (self.own.init)(0) }, "hipInit")
+    }
+
+    /// The processor with its features, such as `gfx90a:sramecc+:xnack-`.
+    pub fn target_id(&self, ordinal: c_int) -> Result<String, Fault> {
+        let mut properties = Properties { before: [0; _], gcn_arch_name: [0; _], after: [0; _] };
+        // SAFETY: the struct has the size that this version of the function fills.
+        self.check(unsafe { (self.own.properties)(&mut properties, ordinal) }, "reading the GPU's properties")?;
+        Ok(c_text(&properties.gcn_arch_name))
+    }
+}
+
+impl Vendor for Hip {
+    fn functions(&self) -> &Functions {
+        &self.shared
+    }
+
+    fn error_name(&self, status: Status) -> String {
+        // SAFETY: HIP returns a static string for any status.
+        unsafe { CStr::from_ptr((self.error_name)(status)) }.to_string_lossy().into_owned()
+    }
+
+    /// HIP has no contexts to speak of; the ordinal stands for one.
+    fn open(&self, ordinal: c_int) -> Result<Handle, Fault> {
+        Ok(Handle(ordinal as usize))
+    }
+
+    fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault> {
+        let (wanted, mut previous) = (context.0 as c_int, 0);
+        // SAFETY: `previous` is writable.
+        self.check(unsafe { (self.own.current_device)(&mut previous) }, "finding the current device")?;
+        if previous == wanted {
+            return Ok(None);
+        }
+        // SAFETY: the call takes no pointer.
+        self.check(unsafe { (self.own.set_device)(wanted) }, "selecting the GPU")
+            .map(|()| Some(Handle(previous as usize)))
+    }
+
+    fn load_module(&self, code: &[u8]) -> Result<Handle, Fault> {
+        let mut module = Handle::default();
+        // SAFETY: HIP takes the size from the ELF headers, which the compiler wrote or checked.
+        self.check(unsafe { (self.own.load_module)(&mut module, code.as_ptr()) }, "loading the code object")
+            .map(|()| module)
+    }
+
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize, stream: Handle) -> Result<(), Fault> {
+        // SAFETY: the caller vouches for both ranges.
+        self.check(unsafe { (self.own.copy)(to, from, bytes, MEMCPY_DEFAULT, stream) }, "copy")
+    }
+
+    unsafe fn copy_rows(&self, to: Rows, from: Rows, width: usize, rows: usize, stream: Handle) -> Result<(), Fault> {
+        // SAFETY: the caller vouches for both sides.
+        self.check(
+            unsafe { (self.own.copy_2d)(to.0, to.1, from.0, from.1, width, rows, MEMCPY_DEFAULT, stream) },
+            "copy",
+        )
+    }
+}

@@ -1,0 +1,120 @@
+//! What HIP and CUDA share: everything but the table of functions in [`api`] and the description of a device.
+
+#[macro_use]
+mod api;
+mod clock;
+pub mod cuda;
+mod exit;
+pub mod hip;
+mod marker;
+mod memory;
+mod module;
+mod stream;
+mod transfer;
+
+use super::{Address, Caps, Device, Fault, Found, Function, Memory, Placement, Stream};
+use crate::compiler::Code;
+use api::{Call, Handle, Vendor};
+use parking_lot::Mutex;
+use std::sync::{Arc, OnceLock};
+
+/// A GPU and its vendor's runtime both live as long as the process.
+pub struct Gpu {
+    vendor: &'static dyn Vendor,
+    ordinal: i32,
+    caps: Caps,
+    /// The most groups that one launch takes, by dimension.
+    max_groups: [u64; 3],
+    /// The vendor's context, made on first use: that takes a good part of a second.
+    context: OnceLock<Handle>,
+    /// For synchronous copies and for reading the clock. Nothing is left running on it.
+    own_stream: Mutex<Option<Handle>>,
+    markers: marker::Spares,
+    spare_memory: memory::Spares,
+    clock: clock::Clock,
+}
+
+impl Gpu {
+    fn offer(vendor: &'static dyn Vendor, ordinal: i32, caps: Caps, max_groups: [u64; 3]) -> Arc<dyn Device> {
+        let gpu = Self {
+            vendor,
+            ordinal,
+            caps,
+            max_groups,
+            context: OnceLock::new(),
+            own_stream: Mutex::default(),
+            markers: Default::default(),
+            spare_memory: Default::default(),
+            clock: Default::default(),
+        };
+        Arc::new(&*Box::leak(Box::new(gpu)))
+    }
+
+    /// Makes this GPU current on the thread until the result is dropped.
+    fn enter(&self) -> Result<Call, Fault> {
+        let running = exit::Running::begin()?;
+        let context = match self.context.get() {
+            Some(&context) => context,
+            None => {
+                let context = self.vendor.open(self.ordinal)?;
+                exit::watch();
+                *self.context.get_or_init(|| context)
+            }
+        };
+        Call::new(self.vendor, context, running)
+    }
+
+    /// Runs `work` on a stream that the application's commands never hold up, and waits for it.
+    fn on_own_stream<T>(&self, work: impl FnOnce(&Call, Handle) -> Result<T, Fault>) -> Result<T, Fault> {
+        let (call, mut slot) = (self.enter()?, self.own_stream.lock());
+        let stream = match *slot {
+            Some(stream) => stream,
+            None => *slot.insert(stream::create(&call)?),
+        };
+        let result = work(&call, stream)?;
+        vendor!(call.stream_synchronize(stream))?;
+        Ok(result)
+    }
+}
+
+impl Device for &'static Gpu {
+    fn caps(&self) -> &Caps {
+        &self.caps
+    }
+
+    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>, Fault> {
+        memory::allocate(self, bytes, placement)
+    }
+
+    fn load(&self, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault> {
+        module::load(self, code)
+    }
+
+    fn stream(&self) -> Result<Box<dyn Stream>, Fault> {
+        Ok(Box::new(stream::GpuStream::new(self)?))
+    }
+
+    unsafe fn copy_now(&self, to: Address, from: Address, bytes: usize) -> Result<(), Fault> {
+        // SAFETY: the caller vouches for both ranges, and we wait for the copy.
+        self.on_own_stream(|call, stream| unsafe { call.vendor.copy(to, from, bytes, stream) })
+    }
+}
+
+impl Found {
+    /// Offers each GPU that can be described, and notes why the others are left out.
+    fn of_gpus(
+        notes: Vec<String>,
+        count: Result<i32, Fault>,
+        describe: impl Fn(i32) -> Result<Arc<dyn Device>, Fault>,
+    ) -> Self {
+        let mut found = Self { devices: Vec::new(), notes };
+        let count = count.inspect_err(|fault| found.notes.push(format!("the GPUs cannot be listed: {fault}.")));
+        for ordinal in 0..count.unwrap_or(0) {
+            match describe(ordinal) {
+                Ok(device) => found.devices.push(device),
+                Err(fault) => found.notes.push(format!("GPU {ordinal} is left out: {fault}.")),
+            }
+        }
+        found
+    }
+}

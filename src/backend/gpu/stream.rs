@@ -1,0 +1,194 @@
+//! A vendor's stream. A marker is recorded only where somebody needs to know about one point in it.
+
+use super::api::{Call, Handle, STREAM_NON_BLOCKING};
+use super::clock::Reference;
+use super::marker::Marker;
+use super::{Gpu, memory, module, transfer};
+use crate::backend::{Fault, Op, Stream, Ticket, Times, Tracking};
+use parking_lot::Mutex;
+use std::any::Any;
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+pub fn create(call: &Call) -> Result<Handle, Fault> {
+    let mut stream = Handle::default();
+    vendor!(call.stream_create(&mut stream, STREAM_NON_BLOCKING)).map(|()| stream)
+}
+
+pub struct GpuStream {
+    gpu: &'static Gpu,
+    handle: Handle,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    submitted: Ticket,
+    reached: Ticket,
+    /// Each marker follows the operation with its ticket, which is not reached yet.
+    markers: VecDeque<(Ticket, Arc<Marker>)>,
+    timers: VecDeque<Timer>,
+    /// Operations that were in flight when the device reported a fault. It does not say which one caused it.
+    failed: Option<(std::ops::RangeInclusive<Ticket>, Fault)>,
+}
+
+struct Timer {
+    ticket: Ticket,
+    reference: Arc<Reference>,
+    start: Marker,
+    end: Arc<Marker>,
+}
+
+impl State {
+    fn advance(&mut self, progress: Result<Ticket, Fault>) -> Ticket {
+        match progress {
+            Ok(ticket) => self.reached = self.reached.max(ticket),
+            Err(fault) => {
+                let first = self.failed.take().map_or(self.reached + 1, |(earlier, _)| *earlier.start());
+                self.failed = Some((first..=self.submitted, fault));
+                self.reached = self.submitted;
+            }
+        }
+        while self.markers.pop_front_if(|(ticket, _)| *ticket <= self.reached).is_some() {}
+        self.reached
+    }
+}
+
+impl GpuStream {
+    pub fn new(gpu: &'static Gpu) -> Result<Self, Fault> {
+        Ok(Self { gpu, handle: create(&gpu.enter()?)?, state: Mutex::default() })
+    }
+
+    /// The first marker at or after a ticket that is not reached, recorded now if there is none.
+    fn marker_for(&self, call: &Call, state: &mut State, ticket: Ticket) -> Result<(Ticket, Arc<Marker>), Fault> {
+        let index = state.markers.partition_point(|(marked, _)| *marked < ticket);
+        if index == state.markers.len() {
+            state.markers.push_back((state.submitted, Arc::new(Marker::record(self.gpu, call, self.handle, false)?)));
+        }
+        Ok(state.markers[index].clone())
+    }
+
+    fn poll(&self, state: &mut State) -> Result<Ticket, Fault> {
+        let call = self.gpu.enter()?;
+        if call.is_done(call.stream_query, self.handle)? {
+            return Ok(state.submitted);
+        }
+        // A stream that is never idle must show progress too, so leave a marker for the next poll.
+        let mut passed = state.reached;
+        for (ticket, marker) in &state.markers {
+            if !call.is_done(call.event_query, marker.handle)? {
+                return Ok(passed);
+            }
+            passed = *ticket;
+        }
+        if passed < state.submitted {
+            self.marker_for(&call, state, state.submitted)?;
+        }
+        Ok(passed)
+    }
+
+    fn block_until(&self, ticket: Ticket) -> Result<Ticket, Fault> {
+        let mut state = self.state.lock();
+        if state.reached >= ticket {
+            return Ok(state.reached);
+        }
+        let call = self.gpu.enter()?;
+        if state.submitted == ticket {
+            drop(state);
+            return vendor!(call.stream_synchronize(self.handle)).map(|()| ticket);
+        }
+        let (marked, marker) = self.marker_for(&call, &mut state, ticket)?;
+        drop(state);
+        vendor!(call.event_synchronize(marker.handle)).map(|()| marked)
+    }
+
+    fn sibling<'a>(&self, other: &'a dyn Stream) -> Option<&'a Self> {
+        (other as &dyn Any).downcast_ref::<Self>().filter(|other| std::ptr::addr_eq(other.gpu.vendor, self.gpu.vendor))
+    }
+}
+
+impl Stream for GpuStream {
+    unsafe fn submit(&self, op: Op, tracking: Tracking) -> Result<Ticket, Fault> {
+        let call = self.gpu.enter()?;
+        let record = |timed| Marker::record(self.gpu, &call, self.handle, timed);
+        let timer = match tracking {
+            Tracking::Times => Some((self.gpu.clock.reference(self.gpu)?, record(true)?)),
+            _ => None,
+        };
+        let issued = match op {
+            Op::Nothing => Ok(()),
+            // SAFETY: the caller keeps the memory until the ticket is reached.
+            Op::Copy(copy) => unsafe { transfer::copy(&call, self.handle, copy) },
+            // SAFETY: as above.
+            Op::Fill { to, bytes, pattern } => unsafe { transfer::fill(&call, self.handle, to, bytes, &pattern) },
+            Op::Launch(launch) => module::launch(&call, self.handle, launch),
+        };
+        let end = issued.and_then(|()| (tracking != Tracking::None).then(|| record(timer.is_some())).transpose());
+        // Part of a failed operation may be running, and the caller is about to free its memory.
+        let end = end.inspect_err(|_| drop(vendor!(call.stream_synchronize(self.handle))))?.map(Arc::new);
+
+        let mut state = self.state.lock();
+        state.submitted += 1;
+        let ticket = state.submitted;
+        if let Some(end) = end {
+            state.timers.extend(timer.map(|(reference, start)| Timer { ticket, reference, start, end: end.clone() }));
+            state.markers.push_back((ticket, end));
+        }
+        Ok(ticket)
+    }
+
+    fn blocks_on(&self, op: &Op) -> bool {
+        let Op::Copy(copy) = op else { return false };
+        let is_pageable = [copy.to, copy.from].map(|side| side.on_host && !memory::is_pinned(self.gpu, side.address));
+        is_pageable.contains(&true) || copy.to.on_host && copy.from.on_host
+    }
+
+    fn can_follow(&self, other: &dyn Stream) -> bool {
+        self.sibling(other).is_some()
+    }
+
+    fn after(&self, other: &dyn Stream, ticket: Ticket) -> Result<(), Fault> {
+        let other = self.sibling(other).ok_or_else(|| Fault::Failed("the stream is another back end's".into()))?;
+        let (_, marker) = {
+            let mut state = other.state.lock();
+            if state.reached >= ticket {
+                return Ok(());
+            }
+            other.marker_for(&other.gpu.enter()?, &mut state, ticket)?
+        };
+        let call = self.gpu.enter()?;
+        vendor!(call.stream_wait_event(self.handle, marker.handle, 0))
+    }
+
+    fn flush(&self) {}
+
+    fn reached(&self) -> Ticket {
+        let mut state = self.state.lock();
+        let progress = if state.reached == state.submitted { Ok(state.reached) } else { self.poll(&mut state) };
+        state.advance(progress)
+    }
+
+    fn wait(&self, ticket: Ticket) -> Ticket {
+        let progress = self.block_until(ticket);
+        self.state.lock().advance(progress)
+    }
+
+    fn outcome(&self, ticket: Ticket) -> Result<Option<Times>, Fault> {
+        let mut state = self.state.lock();
+        let timer = state.timers.pop_front_if(|timer| timer.ticket == ticket);
+        if let Some((_, fault)) = state.failed.as_ref().filter(|(tickets, _)| tickets.contains(&ticket)) {
+            return Err(fault.clone());
+        }
+        drop(state);
+        let Some(Timer { reference, start, end, .. }) = timer else { return Ok(None) };
+        let call = self.gpu.enter()?;
+        let started = reference.host_time.saturating_add_signed(start.since(&reference.marker, &call)?);
+        Ok(Some([started, started + end.since(&start, &call)?.max(0) as u64]))
+    }
+}
+
+impl Drop for GpuStream {
+    fn drop(&mut self) {
+        let _ = self.gpu.enter().and_then(|call| vendor!(call.stream_destroy(self.handle)));
+    }
+}

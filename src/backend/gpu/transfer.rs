@@ -1,0 +1,53 @@
+//! Copies and fills.
+
+use super::api::{Call, Handle};
+use crate::backend::{Address, Fault, Transfer};
+
+/// The vendors take pitches as 31 bits.
+const MAX_PITCH: usize = i32::MAX as usize;
+
+/// # Safety
+/// Both sides stay allocated until the stream has run the copy.
+pub unsafe fn copy(call: &Call, stream: Handle, transfer: Transfer) -> Result<(), Fault> {
+    let Transfer { to, from, extent: [width, rows, slices] } = transfer.simplified();
+    let by_rows = rows == 1 || to.row_pitch.max(from.row_pitch) > MAX_PITCH;
+    (0..slices).try_for_each(|slice| {
+        // SAFETY: these are parts of the transfer, which the caller vouches for.
+        unsafe {
+            if by_rows {
+                (0..rows).try_for_each(|row| call.vendor.copy(to.row(row, slice), from.row(row, slice), width, stream))
+            } else {
+                let [to, from] = [to, from].map(|side| (side.row(0, slice), side.row_pitch));
+                call.vendor.copy_rows(to, from, width, rows, stream)
+            }
+        }
+    })
+}
+
+/// # Safety
+/// The range stays allocated until the stream has run the fill.
+pub unsafe fn fill(call: &Call, stream: Handle, to: Address, bytes: usize, mut pattern: &[u8]) -> Result<(), Fault> {
+    while let (low, high) = pattern.split_at(pattern.len() / 2)
+        && low == high
+    {
+        pattern = low;
+    }
+    match *pattern {
+        [a] => return vendor!(call.set_8(to, a, bytes, stream)),
+        [a, b] => return vendor!(call.set_16(to, u16::from_ne_bytes([a, b]), bytes / 2, stream)),
+        [a, b, c, d] => return vendor!(call.set_32(to, u32::from_ne_bytes([a, b, c, d]), bytes / 4, stream)),
+        _ => {}
+    }
+    // The vendors have no wider fill: write the pattern once, then keep doubling it.
+    for (address, &word) in (to..).step_by(4).zip(pattern.as_chunks().0) {
+        vendor!(call.set_32(address, u32::from_ne_bytes(word), 1, stream))?;
+    }
+    let mut filled = pattern.len();
+    while filled < bytes {
+        let more = filled.min(bytes - filled);
+        // SAFETY: both ranges are parts of the fill, which the caller vouches for.
+        unsafe { call.vendor.copy(to + filled as Address, to, more, stream) }?;
+        filled += more;
+    }
+    Ok(())
+}

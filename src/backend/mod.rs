@@ -1,0 +1,147 @@
+//! The devices behind the runtime.
+//!
+//! A back end sees addresses and machine code, never a `cl_*` handle, an event or a reference count. It trusts the
+//! runtime's validation and reports only what cannot be foreseen.
+
+mod caps;
+pub mod cpu;
+pub mod gpu;
+mod host_memory;
+mod op;
+
+pub use caps::{Caps, GpuCaps, Maker, PciAddress};
+pub use host_memory::HostMemory;
+pub use op::{Launch, Op, Pitched, Transfer};
+
+use crate::compiler::Code;
+use crate::settings::SETTINGS;
+use std::any::Any;
+use std::sync::Arc;
+
+/// An address in the one address space that the host and all devices share.
+pub type Address = u64;
+
+/// A position in a stream. The first operation has ticket 1.
+pub type Ticket = u64;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("out of memory")]
+    OutOfMemory,
+    #[error("{0}")]
+    Failed(String),
+}
+
+pub trait Device: Send + Sync {
+    fn caps(&self) -> &Caps;
+    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>, Fault>;
+    /// One function per kernel of `code`, in order. A failure's text belongs in the build log.
+    fn load(&self, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault>;
+    fn stream(&self) -> Result<Box<dyn Stream>, Fault>;
+
+    /// Copies at once, outside any stream. Each side is host memory or belongs to a device of this back end.
+    ///
+    /// # Safety
+    /// Both ranges are allocated and do not overlap.
+    unsafe fn copy_now(&self, to: Address, from: Address, bytes: usize) -> Result<(), Fault>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placement {
+    Device,
+    /// Host memory that the device transfers at full speed, without blocking the caller.
+    PinnedHost,
+}
+
+/// An allocation, freed on drop. No operation in flight may refer to it then.
+pub trait Memory: Send + Sync {
+    fn address(&self) -> Address;
+}
+
+/// A loaded kernel, which keeps its module loaded.
+pub trait Function: Any + Send + Sync {
+    fn needs(&self) -> Needs;
+}
+
+#[derive(Clone, Copy)]
+pub struct Needs {
+    pub max_group_items: usize,
+    /// For the kernel's own local variables.
+    pub local_bytes: u64,
+    pub private_bytes: u64,
+}
+
+/// How closely the runtime means to follow an operation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tracking {
+    None,
+    /// Someone may wait for this operation alone.
+    Completion,
+    Times,
+}
+
+/// When an operation started and ended, on the clock of [`now`].
+pub type Times = [u64; 2];
+
+/// Runs operations in order. One thread submits at a time; any may wait.
+pub trait Stream: Any + Send + Sync {
+    /// # Safety
+    /// `op` is valid for the device, and all that it refers to lives until its ticket is reached.
+    unsafe fn submit(&self, op: Op, tracking: Tracking) -> Result<Ticket, Fault>;
+
+    /// Whether submitting `op` may keep the caller until earlier operations are done.
+    fn blocks_on(&self, op: &Op) -> bool;
+
+    /// Whether [`Stream::after`] works with `other`.
+    fn can_follow(&self, other: &dyn Stream) -> bool;
+
+    /// Makes later operations wait, on the device, until `other` reaches `ticket`.
+    fn after(&self, other: &dyn Stream, ticket: Ticket) -> Result<(), Fault>;
+
+    /// Makes sure that all submitted operations will run even if nobody waits.
+    fn flush(&self);
+
+    /// The last operation that is known to have ended, well or not. Does not block.
+    fn reached(&self) -> Ticket;
+
+    /// Returns a reached ticket of at least `ticket`. The calling thread may be put to work.
+    fn wait(&self, ticket: Ticket) -> Ticket;
+
+    /// How a reached operation ended. Each ticket is asked about once, in order.
+    fn outcome(&self, ticket: Ticket) -> Result<Option<Times>, Fault>;
+}
+
+/// Nanoseconds on the monotonic clock.
+pub fn now() -> u64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is writable, and the clock always exists.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+/// What one back end found.
+#[derive(Default)]
+pub struct Found {
+    pub devices: Vec<Arc<dyn Device>>,
+    /// The library in use, and each thing that is missing with its remedy.
+    pub notes: Vec<String>,
+}
+
+/// Looks for every back end's devices, GPUs first.
+pub fn discover() -> Vec<(&'static str, Found)> {
+    let backends =
+        [("hip", gpu::hip::discover as fn() -> Found), ("cuda", gpu::cuda::discover), ("cpu", cpu::discover)];
+    let search = |(name, discover): (&'static str, fn() -> Found)| {
+        let found = if SETTINGS.backends.as_ref().is_none_or(|wanted| wanted.iter().any(|wanted| wanted == name)) {
+            discover()
+        } else {
+            Found {
+                devices: Vec::new(),
+                notes: vec![format!("FERRICL_BACKENDS leaves it out. Add `{name}` to use it.")],
+            }
+        };
+        found.notes.iter().for_each(|note| log::info!("{name}: {note}"));
+        (name, found)
+    };
+    backends.into_iter().map(search).collect()
+}

@@ -1,0 +1,87 @@
+//! The operations that a stream runs.
+
+use super::{Address, Function};
+use crate::compiler::abi::Header;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+#[expect(clippy::large_enum_variant, reason = "a launch is the common case, and must not allocate")]
+pub enum Op {
+    /// Only takes its place in the order.
+    Nothing,
+    Copy(Transfer),
+    /// The pattern's length is a power of two that divides `to` and `bytes`.
+    Fill {
+        to: Address,
+        bytes: usize,
+        pattern: SmallVec<[u8; 16]>,
+    },
+    Launch(Launch),
+}
+
+/// One side of a transfer.
+#[derive(Clone, Copy)]
+pub struct Pitched {
+    pub address: Address,
+    pub row_pitch: usize,
+    pub slice_pitch: usize,
+    /// False if the address is in a GPU's memory.
+    pub on_host: bool,
+}
+
+impl Pitched {
+    pub fn linear(address: Address, on_host: bool) -> Self {
+        Self { address, row_pitch: 0, slice_pitch: 0, on_host }
+    }
+
+    pub fn row(&self, row: usize, slice: usize) -> Address {
+        self.address + (row * self.row_pitch + slice * self.slice_pitch) as u64
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Transfer {
+    pub to: Pitched,
+    pub from: Pitched,
+    /// Bytes in a row, rows in a slice, and slices. None is 0.
+    pub extent: [usize; 3],
+}
+
+impl Transfer {
+    /// The same transfer in the fewest and longest rows.
+    pub fn simplified(mut self) -> Self {
+        let [width, rows, slices] = &mut self.extent;
+        let sides = [&mut self.to, &mut self.from];
+        if *rows == 1 {
+            (*rows, *slices) = (*slices, 1);
+            sides.into_iter().for_each(|side| side.row_pitch = side.slice_pitch);
+        } else if sides.iter().all(|side| side.slice_pitch == side.row_pitch * *rows) {
+            (*rows, *slices) = (*rows * *slices, 1);
+        }
+        if [self.to, self.from].iter().all(|side| side.row_pitch == *width) {
+            (*width, *rows) = (*width * *rows, 1);
+        }
+        self
+    }
+}
+
+#[derive(Clone)]
+pub struct Launch {
+    pub function: Arc<dyn Function>,
+    /// The launch block of [`crate::compiler::abi`]. The range is not empty.
+    pub block: SmallVec<[u64; 36]>,
+    /// What the `local` arguments take together.
+    pub local_bytes: u32,
+}
+
+impl Launch {
+    const HEADER_WORDS: usize = size_of::<Header>() / 8;
+
+    pub fn header(&self) -> &Header {
+        &bytemuck::cast_slice(&self.block[..Self::HEADER_WORDS])[0]
+    }
+
+    pub fn header_mut(&mut self) -> &mut Header {
+        &mut bytemuck::cast_slice_mut(&mut self.block[..Self::HEADER_WORDS])[0]
+    }
+}

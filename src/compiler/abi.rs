@@ -1,0 +1,121 @@
+//! The launch ABI, the same on every device.
+//!
+//! A launch is one block of bytes: a [`Header`], then each argument at its [`Argument::offset`]. A buffer is a
+//! 64-bit device address, and a `local` argument a 32-bit offset into the launch's local memory. A GPU kernel takes
+//! the parts that it uses as separate parameters; a CPU kernel takes the block.
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+use std::mem::offset_of;
+
+/// What the work-item functions answer from. Unused dimensions have size 1.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Header {
+    pub global_offset: [u64; 3],
+    pub global_size: [u64; 3],
+    pub local_size: [u64; 3],
+    pub group_count: [u64; 3],
+    /// The id of the group that the device counts as 0: a large range takes several launches.
+    pub first_group: [u64; 3],
+    /// The global id of that group's first work-item.
+    pub first_item: [u64; 3],
+    pub dimensions: u64,
+    pub printf_buffer: u64,
+}
+
+impl Header {
+    /// The offset of the word that the built-in library reads as `__ferricl_<name>()`.
+    pub(super) fn word(name: &str) -> Option<u32> {
+        let (field, index) = split_dimension(name).unwrap_or((name, 0));
+        let start = match field {
+            "global_offset" => offset_of!(Self, global_offset),
+            "global_size" => offset_of!(Self, global_size),
+            "local_size" => offset_of!(Self, local_size),
+            "group_count" => offset_of!(Self, group_count),
+            "first_group" => offset_of!(Self, first_group),
+            "first_item" => offset_of!(Self, first_item),
+            "dimensions" => offset_of!(Self, dimensions),
+            "printf_buffer" => offset_of!(Self, printf_buffer),
+            _ => return None,
+        };
+        Some((start + 8 * index) as u32)
+    }
+}
+
+/// `local_id_2` gives `local_id` and 2.
+pub(super) fn split_dimension(name: &str) -> Option<(&str, usize)> {
+    let (field, digit) = name.rsplit_once('_')?;
+    Some((field, digit.parse().ok().filter(|&dimension| dimension < 3)?))
+}
+
+/// The alignment of the local memory that `local` arguments point into: that of `long16`.
+pub const LOCAL_ALIGNMENT: u32 = 128;
+
+/// A CPU kernel runs the groups `x_begin..x_end` of one row. `local` holds the kernel's own local variables, then
+/// its `local` arguments; `state` has [`Kernel::state_bytes`] bytes.
+pub type CpuEntry =
+    unsafe extern "C" fn(block: *const u8, x_begin: u64, x_end: u64, y: u64, z: u64, local: *mut u8, state: *mut u8);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Kernel {
+    pub name: String,
+    pub arguments: Vec<Argument>,
+    /// As `CL_KERNEL_ATTRIBUTES` spells them.
+    pub attributes: String,
+    pub required_size: Option<[u32; 3]>,
+    pub block_bytes: u32,
+    pub prints: bool,
+    /// GPU: where in the block each parameter of the machine code is.
+    pub parameters: Vec<u32>,
+    /// CPU: the size of the kernel's own local variables, a multiple of [`LOCAL_ALIGNMENT`].
+    pub local_bytes: u64,
+    /// CPU: private memory that is kept off the stack, for one work-item.
+    pub private_bytes: u64,
+    /// CPU: whether the work-items of a group take turns, so that each needs private memory of its own.
+    pub has_barriers: bool,
+}
+
+impl Kernel {
+    pub fn state_bytes(&self, group_items: u64) -> u64 {
+        self.private_bytes * if self.has_barriers { group_items } else { 1 }
+    }
+
+    /// The name of a CPU kernel's [`CpuEntry`]; a kernel may well be called `memcpy`.
+    pub fn cpu_symbol(&self) -> String {
+        format!("{}.run", self.name)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Argument {
+    pub name: String,
+    pub type_name: String,
+    /// The words `const`, `restrict` and `volatile`, as far as they apply.
+    pub qualifiers: String,
+    pub kind: ArgumentKind,
+    pub offset: u32,
+    pub size: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ArgumentKind {
+    Value,
+    Global,
+    Constant,
+    Local { alignment: u32 },
+}
+
+/// The records that `printf` leaves in [`Header::printf_buffer`]; `builtins/cl/printf.h` writes them.
+///
+/// The buffer starts with two `u32`: the bytes claimed so far, and the room for records. A record is a `u32` size,
+/// the format with its NUL, and the arguments. An argument is a tag, a lane size and a lane count, one byte each,
+/// then its lanes; a string is its tag and its text with the NUL. Nothing is aligned.
+pub mod printf {
+    pub const BUFFER_HEADER_BYTES: usize = 8;
+    pub const INTEGER: u8 = 1;
+    pub const FLOAT: u8 = 2;
+    /// A pointer to constant memory, which becomes a [`STRING`] if the format says `%s`.
+    pub const CONSTANT_POINTER: u8 = 3;
+    pub const STRING: u8 = 4;
+}

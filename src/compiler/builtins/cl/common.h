@@ -1,0 +1,45 @@
+// What every file of the overlay uses. Each target's .cl file defines its primitives, then includes library.h.
+
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+
+#define BUILTIN __attribute__((overloadable, always_inline))
+#define HELPER static inline __attribute__((overloadable, always_inline))
+#define PURE __attribute__((const))
+
+// A value per dimension, which a pass of the compiler supplies. NAME_of(d) is OUTSIDE for d above 2.
+#define PER_DIMENSION(NAME, OUTSIDE)                                                                                   \
+  PURE ulong __ferricl_##NAME##_0(void);                                                                               \
+  PURE ulong __ferricl_##NAME##_1(void);                                                                               \
+  PURE ulong __ferricl_##NAME##_2(void);                                                                               \
+  HELPER ulong NAME##_of(uint d) {                                                                                     \
+    return BY_DIMENSION(d, __ferricl_##NAME##_0(), __ferricl_##NAME##_1(), __ferricl_##NAME##_2(), OUTSIDE);           \
+  }
+#define BY_DIMENSION(D, X, Y, Z, OUTSIDE) ((D) == 0 ? (X) : (D) == 1 ? (Y) : (D) == 2 ? (Z) : (OUTSIDE))
+
+// The vector overloads of a function, lane by lane from the scalar one.
+#define VECTORS_OF_1(R, NAME, A)                                                                                       \
+  BUILTIN R##2 NAME(A##2 a) { return (R##2)(NAME(a.x), NAME(a.y)); }                                                   \
+  BUILTIN R##3 NAME(A##3 a) { return (R##3)(NAME(a.xy), NAME(a.z)); }                                                  \
+  BUILTIN R##4 NAME(A##4 a) { return (R##4)(NAME(a.lo), NAME(a.hi)); }                                                 \
+  BUILTIN R##8 NAME(A##8 a) { return (R##8)(NAME(a.lo), NAME(a.hi)); }                                                 \
+  BUILTIN R##16 NAME(A##16 a) { return (R##16)(NAME(a.lo), NAME(a.hi)); }
+
+#define VECTORS_OF_2(R, NAME, A, B)                                                                                    \
+  BUILTIN R##2 NAME(A##2 a, B##2 b) { return (R##2)(NAME(a.x, b.x), NAME(a.y, b.y)); }                                 \
+  BUILTIN R##3 NAME(A##3 a, B##3 b) { return (R##3)(NAME(a.xy, b.xy), NAME(a.z, b.z)); }                               \
+  BUILTIN R##4 NAME(A##4 a, B##4 b) { return (R##4)(NAME(a.lo, b.lo), NAME(a.hi, b.hi)); }                             \
+  BUILTIN R##8 NAME(A##8 a, B##8 b) { return (R##8)(NAME(a.lo, b.lo), NAME(a.hi, b.hi)); }                             \
+  BUILTIN R##16 NAME(A##16 a, B##16 b) { return (R##16)(NAME(a.lo, b.lo), NAME(a.hi, b.hi)); }
+
+// Defines a function of floats for every width.
+#define FLOAT_1(NAME, BODY)                                                                                            \
+  BUILTIN float NAME(float x) { return BODY; }                                                                         \
+  VECTORS_OF_1(float, NAME, float)
+#define FLOAT_2(NAME, BODY)                                                                                            \
+  BUILTIN float NAME(float x, float y) { return BODY; }                                                                \
+  VECTORS_OF_2(float, NAME, float, float)
+
+// Keeps the optimiser from moving memory accesses past this point. It has no machine code.
+#define COMPILER_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)

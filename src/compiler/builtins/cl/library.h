@@ -1,0 +1,10 @@
+// The part of the overlay that all targets share. A target supplies:
+//   local_id_of(d), group_id_of(d)   the ids within one launch
+//   fence(order, scope)              a memory fence of any order but relaxed
+//   meet(flags, scope)               a work-group barrier with its fences
+//   ATOMIC_ORDER                     the order of an atomic instruction; if relaxed, fences supply the rest
+
+#include "atomics.h"
+#include "printf.h"
+#include "synchronise.h"
+#include "work_item.h"

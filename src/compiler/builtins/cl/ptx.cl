@@ -1,0 +1,59 @@
+// The built-in overlay for NVIDIA GPUs.
+
+#include "common.h"
+
+HELPER ulong local_id_of(uint d) {
+  return (uint)BY_DIMENSION(d, __nvvm_read_ptx_sreg_tid_x(), __nvvm_read_ptx_sreg_tid_y(),
+                            __nvvm_read_ptx_sreg_tid_z(), 0);
+}
+
+HELPER ulong group_id_of(uint d) {
+  return (uint)BY_DIMENSION(d, __nvvm_read_ptx_sreg_ctaid_x(), __nvvm_read_ptx_sreg_ctaid_y(),
+                            __nvvm_read_ptx_sreg_ctaid_z(), 0);
+}
+
+#define ATOMIC_ORDER __ATOMIC_RELAXED
+
+HELPER void fence(memory_order order, memory_scope scope) {
+  COMPILER_FENCE();
+  if (scope == memory_scope_all_devices)
+    __nvvm_membar_sys();
+  else if (scope == memory_scope_device)
+    __nvvm_membar_gl();
+  else
+    __nvvm_membar_cta();
+  COMPILER_FENCE();
+}
+
+// The instruction itself orders all memory within the group.
+HELPER void meet(cl_mem_fence_flags flags, memory_scope scope) {
+  bool wider = scope == memory_scope_device || scope == memory_scope_all_devices;
+  if (wider)
+    fence(memory_order_release, scope);
+  COMPILER_FENCE();
+  __syncthreads();
+  COMPILER_FENCE();
+  if (wider)
+    fence(memory_order_acquire, scope);
+}
+
+#include "library.h"
+
+// libclc leaves these to LLVM, whose NVPTX has no instruction for most of them.
+FLOAT_1(native_exp2, __nvvm_ex2_approx_ftz_f(x))
+FLOAT_1(native_exp, native_exp2(x * M_LOG2E_F))
+FLOAT_1(native_exp10, native_exp2(x * (M_LN10_F * M_LOG2E_F)))
+FLOAT_1(native_log2, __nvvm_lg2_approx_ftz_f(x))
+FLOAT_1(native_log, native_log2(x) * M_LN2_F)
+FLOAT_1(native_log10, native_log2(x) * (M_LN2_F * M_LOG10E_F))
+FLOAT_1(native_sin, __nvvm_sin_approx_ftz_f(x))
+FLOAT_1(native_cos, __nvvm_cos_approx_ftz_f(x))
+FLOAT_1(native_sqrt, __nvvm_sqrt_approx_ftz_f(x))
+FLOAT_1(native_rsqrt, __nvvm_rsqrt_approx_ftz_f(x))
+FLOAT_1(native_recip, __nvvm_rcp_approx_ftz_f(x))
+FLOAT_2(native_divide, __nvvm_div_approx_ftz_f(x, y))
+FLOAT_2(native_powr, native_exp2(y * native_log2(x)))
+FLOAT_1(native_tan, native_divide(native_sin(x), native_cos(x)))
+
+// Within the 2 ulp that OpenCL allows, subnormals included.
+FLOAT_1(rsqrt, __nvvm_rsqrt_approx_f(x))

@@ -1,0 +1,109 @@
+//! Runs clang on one source.
+
+use super::llvm::{Context, Linkage, Module};
+use super::{Family, Options, Target};
+use serde::Serialize;
+
+/// Everything that shapes a compilation, but for files on disk.
+#[derive(Serialize)]
+pub struct Unit {
+    pub target: Target,
+    /// The device's extensions and OpenCL C features.
+    pub language: Vec<&'static str>,
+    pub options: Options,
+    pub source: Vec<u8>,
+    /// Names and texts for `#include`, found before any on disk.
+    pub headers: Vec<(Vec<u8>, Vec<u8>)>,
+}
+
+const SOURCE_NAME: &str = "<source>";
+pub(super) const OWN_FOLDER: &str = "/<ferricl>";
+const BASE_HEADER: &[u8] = include_bytes!(concat!(env!("CLANG_INCLUDE"), "/opencl-c-base.h"));
+
+const ALWAYS: &[&str] = &[
+    "-xcl",
+    "-cl-std=CL1.2",
+    "-cl-kernel-arg-info",
+    "-finclude-default-header",
+    "-fdeclare-opencl-builtins",
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    "-fno-builtin",
+    "-fgnu-keywords",
+    "-O3",
+    "-disable-llvm-passes",
+    "-discard-value-names",
+    "-disable-pragma-debug-crash",
+    "-ferror-limit",
+    "20",
+    "-D__OPENCL_VERSION__=300",
+    // Older compilers only warned about these, so kernels in the field have them.
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=incompatible-function-pointer-types",
+    "-Wno-error=int-conversion",
+    "-Wno-error=implicit-int",
+    "-Wno-error=return-mismatch",
+];
+
+fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
+    let target = &unit.target;
+    let mut words = vec!["-triple", target.source_triple()];
+    words.extend(match target.family {
+        Family::Amdgcn => vec!["-target-cpu", &target.processor, "-mcode-object-version=5"],
+        // Sources shared with CUDA take this macro to mean CUDA C++.
+        Family::Ptx => vec!["-target-cpu", &target.processor, "-target-feature", &target.features, "-U__CUDA_ARCH__"],
+        Family::X86_64 => vec!["-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__"],
+    });
+    let enabled: String = unit.language.iter().map(|name| format!(",+{name}")).collect();
+    let enabled = format!("-cl-ext=-all,+cl_clang_storage_class_specifiers{enabled}");
+    let prelude = format!("{OWN_FOLDER}/prelude.h");
+    words.extend(ALWAYS);
+    words.extend([&enabled, "-isystem", OWN_FOLDER, "-include", &prelude, SOURCE_NAME]);
+
+    let mut arguments: Vec<Vec<u8>> = words.into_iter().map(Into::into).collect();
+    let own = unit.options.clang.iter().cloned();
+    // The given headers lie in the working folder, over whatever is there.
+    let here = [b"-I.".to_vec()];
+    if unit.headers.is_empty() {
+        arguments.extend(own.chain(here))
+    } else {
+        arguments.extend(here.into_iter().chain(own))
+    }
+    arguments
+}
+
+/// Defines the macros that clang does not define itself, and makes each extension known to its pragma.
+fn prelude(language: &[&str]) -> String {
+    let declare = |name: &&str| match name.starts_with("cl_") {
+        true => format!(
+            "#ifndef {name}\n#pragma OPENCL EXTENSION {name} : begin\n#pragma OPENCL EXTENSION {name} : end\n\
+             #define {name} 1\n#endif\n"
+        ),
+        false => format!("#if __OPENCL_C_VERSION__ >= 300 && !defined({name})\n#define {name} 1\n#endif\n"),
+    };
+    format!("#pragma clang system_header\n{}", language.iter().map(declare).collect::<String>())
+}
+
+/// Returns the module and the warnings. `probed` hears of every path that clang looks up on disk.
+pub(super) fn parse<'c>(
+    context: &'c Context,
+    unit: &Unit,
+    probed: impl FnMut(&[u8]),
+) -> Result<(Module<'c>, String), String> {
+    let [base_name, prelude_name] = ["opencl-c-base.h", "prelude.h"].map(|name| format!("{OWN_FOLDER}/{name}"));
+    let prelude = prelude(&unit.language);
+    let mut files = vec![
+        (SOURCE_NAME.as_bytes(), &unit.source[..]),
+        (base_name.as_bytes(), BASE_HEADER),
+        (prelude_name.as_bytes(), prelude.as_bytes()),
+    ];
+    files.extend(unit.headers.iter().map(|(name, text)| (&name[..], &text[..])));
+
+    let (module, log) = context.compile(&arguments(unit), &files, probed);
+    let Some(module) = module else { return Err(log) };
+    // By C99 a plain `inline` function has its real definition elsewhere. Kernels never supply one.
+    for function in module.functions().filter(|f| f.linkage() == Linkage::LLVMAvailableExternallyLinkage) {
+        function.set_linkage(Linkage::LLVMLinkOnceAnyLinkage);
+    }
+    Ok((module, log))
+}

@@ -1,0 +1,222 @@
+//! Functions, their blocks and their attributes.
+
+use super::{Builder, Context, Opcode, Type, Value, walk};
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::ptr::null_mut;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Function<'c>(pub(super) Value<'c>);
+
+impl<'c> Deref for Function<'c> {
+    type Target = Value<'c>;
+
+    fn deref(&self) -> &Value<'c> {
+        &self.0
+    }
+}
+
+impl<'c> Function<'c> {
+    pub fn is_intrinsic(self) -> bool {
+        llvm!(LLVMGetIntrinsicID(self.raw)) != 0
+    }
+
+    pub fn parameters(self) -> Vec<Value<'c>> {
+        (0..llvm!(LLVMCountParams(self.raw))).map(|index| Value::new(llvm!(LLVMGetParam(self.raw, index)))).collect()
+    }
+
+    pub fn blocks(self) -> impl Iterator<Item = Block<'c>> + use<'c> {
+        walk(llvm!(LLVMGetFirstBasicBlock(self.raw)), |block| llvm!(LLVMGetNextBasicBlock(block))).map(Block::new)
+    }
+
+    pub fn instructions(self) -> impl Iterator<Item = Value<'c>> + use<'c> {
+        self.blocks().flat_map(Block::instructions)
+    }
+
+    pub fn add_block(self) -> Block<'c> {
+        Block::new(llvm!(LLVMAppendBasicBlockInContext(self.raw_context(), self.raw, c"".as_ptr())))
+    }
+
+    /// Appends the blocks of `old`, whose parameters become `arguments`, and deletes it. Returns its entry block.
+    pub fn absorb(self, old: Self, arguments: &[Value<'c>]) -> Block<'c> {
+        let entry = Block::new(llvm!(LLVMGetFirstBasicBlock(old.raw)));
+        for block in old.blocks() {
+            llvm!(LLVMRemoveBasicBlockFromParent(block.raw));
+            llvm!(LLVMAppendExistingBasicBlock(self.raw, block.raw));
+        }
+        old.parameters().into_iter().zip(arguments).for_each(|(parameter, &argument)| parameter.replace_uses(argument));
+        old.replace_uses(*self);
+        llvm!(LLVMDeleteFunction(old.raw));
+        entry
+    }
+
+    pub fn convention(self) -> u32 {
+        llvm!(LLVMGetFunctionCallConv(self.raw))
+    }
+
+    pub fn set_convention(self, convention: u32) {
+        llvm!(LLVMSetFunctionCallConv(self.raw, convention));
+    }
+
+    /// The operands of the metadata node `name`, if the function has one.
+    pub fn metadata(self, name: &str) -> Option<Vec<Value<'c>>> {
+        let (kind, mut count) = (self.metadata_kind(name), 0);
+        let entries = llvm!(LLVMGlobalCopyAllMetadata(self.raw, &mut count));
+        let found = (0..count as u32).find(|&index| llvm!(LLVMValueMetadataEntriesGetKind(entries, index)) == kind);
+        let node = found.map(|index| llvm!(LLVMValueMetadataEntriesGetMetadata(entries, index)));
+        llvm!(LLVMDisposeValueMetadataEntries(entries));
+        let node = llvm!(LLVMMetadataAsValue(self.raw_context(), node?));
+        let mut operands = vec![null_mut(); llvm!(LLVMGetMDNodeNumOperands(node)) as usize];
+        llvm!(LLVMGetMDNodeOperands(node, operands.as_mut_ptr()));
+        Some(operands.into_iter().filter_map(Value::maybe).collect())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Block<'c> {
+    pub(super) raw: LLVMBasicBlockRef,
+    context: PhantomData<&'c Context>,
+}
+
+impl<'c> Block<'c> {
+    pub(super) fn new(raw: LLVMBasicBlockRef) -> Self {
+        Self { raw, context: PhantomData }
+    }
+
+    pub fn function(self) -> Function<'c> {
+        Function(Value::new(llvm!(LLVMGetBasicBlockParent(self.raw))))
+    }
+
+    pub fn instructions(self) -> impl Iterator<Item = Value<'c>> + use<'c> {
+        walk(llvm!(LLVMGetFirstInstruction(self.raw)), |at| llvm!(LLVMGetNextInstruction(at))).map(Value::new)
+    }
+
+    pub fn terminator(self) -> Value<'c> {
+        Value::new(llvm!(LLVMGetLastInstruction(self.raw)))
+    }
+
+    pub fn successors(self) -> impl Iterator<Item = Self> + use<'c> {
+        let last = self.terminator().raw;
+        (0..llvm!(LLVMGetNumSuccessors(last))).map(move |index| Self::new(llvm!(LLVMGetSuccessor(last, index))))
+    }
+
+    /// Ends this block with a jump after `last`, and returns the block that holds what followed.
+    pub fn split_after(self, last: Value<'c>, context: &'c Context) -> Self {
+        // The C API cannot rename a block in its successors' phis, so the original block stays as the tail.
+        let head = Self::new(llvm!(LLVMInsertBasicBlockInContext(context.raw, self.raw, c"".as_ptr())));
+        let as_value = |block: Self| Value::new(llvm!(LLVMBasicBlockAsValue(block.raw)));
+        as_value(self).users().for_each(|jump| jump.replace_operand(as_value(self), as_value(head)));
+        let builder = Builder::at_end(context, head);
+        for instruction in self.instructions() {
+            builder.take(instruction);
+            if instruction == last {
+                break;
+            }
+        }
+        builder.jump(self);
+        self
+    }
+
+    pub fn first_after_phis(self) -> Value<'c> {
+        self.instructions().find(|instruction| !instruction.is(Opcode::LLVMPHI)).unwrap_or(self.terminator())
+    }
+}
+
+/// Where an attribute sits.
+#[derive(Clone, Copy)]
+pub enum Place {
+    Function,
+    Parameter(usize),
+}
+
+impl Place {
+    fn index(self) -> u32 {
+        match self {
+            Self::Function => llvm_sys::LLVMAttributeFunctionIndex,
+            Self::Parameter(index) => index as u32 + 1,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Attribute<'c>(LLVMAttributeRef, PhantomData<&'c Context>);
+
+fn kind_of(name: &str) -> u32 {
+    llvm!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()))
+}
+
+impl Context {
+    /// One of LLVM's own attributes; `value` is 0 for a plain flag.
+    pub fn attribute(&self, name: &str, value: u64) -> Attribute<'_> {
+        Attribute(llvm!(LLVMCreateEnumAttribute(self.raw, kind_of(name), value)), PhantomData)
+    }
+
+    pub fn text_attribute(&self, key: &str, value: &str) -> Attribute<'_> {
+        let (key_length, value_length) = (key.len() as u32, value.len() as u32);
+        let (key, value) = (key.as_ptr().cast(), value.as_ptr().cast());
+        Attribute(llvm!(LLVMCreateStringAttribute(self.raw, key, key_length, value, value_length)), PhantomData)
+    }
+
+    /// Says that a 64-bit parameter lies in `range`.
+    pub fn range_attribute(&self, range: std::ops::Range<u64>) -> Attribute<'_> {
+        let raw = llvm!(LLVMCreateConstantRangeAttribute(self.raw, kind_of("range"), 64, &range.start, &range.end));
+        Attribute(raw, PhantomData)
+    }
+}
+
+impl<'c> Function<'c> {
+    pub fn attributes(self, place: Place) -> Vec<Attribute<'c>> {
+        let mut raw = vec![null_mut(); llvm!(LLVMGetAttributeCountAtIndex(self.raw, place.index())) as usize];
+        llvm!(LLVMGetAttributesAtIndex(self.raw, place.index(), raw.as_mut_ptr()));
+        raw.into_iter().map(|attribute| Attribute(attribute, PhantomData)).collect()
+    }
+
+    pub fn has_attribute(self, place: Place, name: &str) -> bool {
+        !llvm!(LLVMGetEnumAttributeAtIndex(self.raw, place.index(), kind_of(name))).is_null()
+    }
+
+    pub fn add_attribute(self, place: Place, attribute: Attribute<'c>) {
+        llvm!(LLVMAddAttributeAtIndex(self.raw, place.index(), attribute.0));
+    }
+
+    pub fn remove_attribute(self, place: Place, name: &str) {
+        match kind_of(name) {
+            0 => llvm!(LLVMRemoveStringAttributeAtIndex(
+                self.raw,
+                place.index(),
+                name.as_ptr().cast(),
+                name.len() as u32
+            )),
+            kind => llvm!(LLVMRemoveEnumAttributeAtIndex(self.raw, place.index(), kind)),
+        }
+    }
+
+    /// The stated alignment of what a pointer parameter points at.
+    pub fn pointee_alignment(self, index: usize) -> u32 {
+        let found = llvm!(LLVMGetEnumAttributeAtIndex(self.raw, Place::Parameter(index).index(), kind_of("align")));
+        if found.is_null() { 1 } else { llvm!(LLVMGetEnumAttributeValue(found)) as u32 }
+    }
+
+    pub fn is_kernel(self) -> bool {
+        use llvm_sys::LLVMCallConv::{LLVMAMDGPUKERNELCallConv, LLVMPTXKernelCallConv};
+        [LLVMAMDGPUKERNELCallConv as u32, LLVMPTXKernelCallConv as u32].contains(&self.convention())
+    }
+
+    /// The struct behind a pointer parameter that stands for a value.
+    pub fn passed_by_value(self, index: usize) -> Option<Type<'c>> {
+        ["byval", "byref"].into_iter().find_map(|name| {
+            let found = llvm!(LLVMGetEnumAttributeAtIndex(self.raw, Place::Parameter(index).index(), kind_of(name)));
+            (!found.is_null()).then(|| Type::new(llvm!(LLVMGetTypeAttributeValue(found))))
+        })
+    }
+}
+
+impl Value<'_> {
+    /// Removes one of LLVM's own attributes from a call.
+    pub fn remove_call_attribute(self, place: Place, name: &str) {
+        llvm!(LLVMRemoveCallSiteEnumAttribute(self.raw, place.index(), kind_of(name)));
+    }
+}

@@ -1,0 +1,31 @@
+//! Host code loaded into the process.
+
+use super::shim::{ferricl_jit_find, ferricl_jit_load, ferricl_jit_unload, logged};
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+/// A loaded object file. Its code is unmapped on drop.
+pub struct Image(NonNull<c_void>);
+
+// SAFETY: an ORC session locks internally and is tied to no thread.
+unsafe impl Send for Image {}
+// SAFETY: every operation takes `&mut self`.
+unsafe impl Sync for Image {}
+
+impl Image {
+    pub fn load(object: &[u8]) -> Result<Self, String> {
+        let (image, log) = logged(|log| llvm!(ferricl_jit_load(object.into(), log)));
+        NonNull::new(image).map(Self).ok_or(log)
+    }
+
+    pub fn find(&mut self, symbol: &str) -> Result<NonNull<c_void>, String> {
+        let (address, log) = logged(|log| llvm!(ferricl_jit_find(self.0.as_ptr(), symbol.as_bytes().into(), log)));
+        NonNull::new(address).ok_or(log)
+    }
+}
+
+impl Drop for Image {
+    fn drop(&mut self) {
+        llvm!(ferricl_jit_unload(self.0.as_ptr()));
+    }
+}

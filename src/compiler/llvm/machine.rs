@@ -1,0 +1,90 @@
+//! A target machine: the optimiser and the code generator for one processor.
+
+use super::{Module, c_string, take_buffer, take_message};
+use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
+use llvm_sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
+use llvm_sys::target_machine::*;
+use llvm_sys::transforms::pass_builder::*;
+use std::ffi::CStr;
+use std::ptr::null_mut;
+
+pub struct Machine(LLVMTargetMachineRef);
+
+#[derive(Clone, Copy)]
+pub enum Output {
+    Object,
+    Assembly,
+}
+
+/// LLVM's name for this machine's processor, and its feature string.
+pub fn host_processor() -> (String, String) {
+    (take_message(llvm!(LLVMGetHostCPUName())), take_message(llvm!(LLVMGetHostCPUFeatures())))
+}
+
+impl Machine {
+    pub fn new(triple: &str, processor: &str, features: &str) -> Result<Self, String> {
+        let [triple, processor, features] = [triple, processor, features].map(c_string);
+        let (mut target, mut message) = (null_mut(), null_mut());
+        if llvm!(LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut message)) != 0 {
+            return Err(take_message(message));
+        }
+        Ok(Self(llvm!(LLVMCreateTargetMachine(
+            target,
+            triple.as_ptr(),
+            processor.as_ptr(),
+            features.as_ptr(),
+            LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
+            LLVMRelocMode::LLVMRelocPIC,
+            LLVMCodeModel::LLVMCodeModelDefault,
+        ))))
+    }
+
+    /// Gives `module` this machine's triple and data layout.
+    pub fn adopt(&self, module: &Module<'_>) {
+        let triple = c_string(take_message(llvm!(LLVMGetTargetMachineTriple(self.0))));
+        llvm!({
+            llvm_sys::core::LLVMSetTarget(module.raw, triple.as_ptr());
+            let layout = LLVMCreateTargetDataLayout(self.0);
+            LLVMSetModuleDataLayout(module.raw, layout);
+            LLVMDisposeTargetData(layout);
+        });
+    }
+
+    /// Runs a pipeline written as for `opt -passes`. Handles into the module may dangle afterwards.
+    pub fn run(&self, module: &Module<'_>, pipeline: &str) -> Result<(), String> {
+        let pipeline = c_string(pipeline);
+        let error = llvm!({
+            let options = LLVMCreatePassBuilderOptions();
+            LLVMPassBuilderOptionsSetSLPVectorization(options, 1);
+            let error = LLVMRunPasses(module.raw, pipeline.as_ptr(), self.0, options);
+            LLVMDisposePassBuilderOptions(options);
+            error
+        });
+        if error.is_null() {
+            return module.context.check();
+        }
+        let message = llvm!(LLVMGetErrorMessage(error));
+        let text = llvm!(CStr::from_ptr(message)).to_string_lossy().into_owned();
+        llvm!(LLVMDisposeErrorMessage(message));
+        Err(text)
+    }
+
+    pub fn emit(&self, module: &Module<'_>, output: Output) -> Result<Vec<u8>, String> {
+        let kind = match output {
+            Output::Object => LLVMCodeGenFileType::LLVMObjectFile,
+            Output::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
+        };
+        let (mut message, mut buffer) = (null_mut(), null_mut());
+        if llvm!(LLVMTargetMachineEmitToMemoryBuffer(self.0, module.raw, kind, &mut message, &mut buffer)) != 0 {
+            return Err(take_message(message));
+        }
+        let code = take_buffer(buffer);
+        module.context.check().map(|()| code)
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        llvm!(LLVMDisposeTargetMachine(self.0));
+    }
+}

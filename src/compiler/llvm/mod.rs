@@ -1,0 +1,77 @@
+//! The only module that calls LLVM.
+//!
+//! [`Value`], [`Block`] and [`Type`] are copyable handles that cannot outlive their [`Context`]. As in LLVM's own
+//! API, a pass must not use a handle after erasing what it names, nor ask one kind of value a question meant for
+//! another. Everything that can reach a fatal error runs under [`isolated`].
+
+/// Calls into LLVM or the shim.
+macro_rules! llvm {
+    ($call:expr) => {
+        // SAFETY: the handles are live under the rule in this module's documentation, and pointers come from
+        // references and slices that outlast the call.
+        unsafe { $call }
+    };
+}
+
+mod builder;
+mod function;
+mod isolate;
+mod jit;
+mod linker;
+mod machine;
+mod module;
+mod shim;
+mod types;
+mod value;
+
+pub use builder::Builder;
+pub use function::{Block, Function, Place};
+pub use isolate::isolated;
+pub use jit::Image;
+pub use linker::link_shared_object;
+pub use llvm_sys::{LLVMIntPredicate as Compare, LLVMLinkage as Linkage, LLVMOpcode as Opcode};
+pub use machine::{Machine, Output, host_processor};
+pub use module::{Context, Module};
+pub use types::{Class, Type};
+pub use value::Value;
+
+use std::ffi::{CStr, CString, c_char};
+
+/// Text for LLVM, cut at the first NUL as C would.
+fn c_string(text: impl AsRef<[u8]>) -> CString {
+    let bytes = text.as_ref().split(|&byte| byte == 0).next().unwrap_or_default();
+    CString::new(bytes).unwrap_or_default()
+}
+
+/// Takes over a string that LLVM allocated.
+fn take_message(message: *mut c_char) -> String {
+    if message.is_null() {
+        return String::new();
+    }
+    let text = llvm!(CStr::from_ptr(message)).to_string_lossy().into_owned();
+    llvm!(llvm_sys::core::LLVMDisposeMessage(message));
+    text
+}
+
+/// Copies a counted string that LLVM owns.
+fn copy_text(text: *const c_char, length: usize) -> String {
+    if length == 0 {
+        return String::new();
+    }
+    String::from_utf8_lossy(llvm!(std::slice::from_raw_parts(text.cast(), length))).into_owned()
+}
+
+/// Takes over a buffer that LLVM allocated.
+fn take_buffer(buffer: llvm_sys::prelude::LLVMMemoryBufferRef) -> Vec<u8> {
+    use llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart};
+    let bytes =
+        llvm!(std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer))).to_vec();
+    llvm!(LLVMDisposeMemoryBuffer(buffer));
+    bytes
+}
+
+/// Collects one of LLVM's linked lists, so that the caller may edit it while iterating.
+fn walk<T>(first: *mut T, next: impl Fn(*mut T) -> *mut T) -> std::vec::IntoIter<*mut T> {
+    let present = |item: *mut T| (!item.is_null()).then_some(item);
+    std::iter::successors(present(first), |&item| present(next(item))).collect::<Vec<_>>().into_iter()
+}

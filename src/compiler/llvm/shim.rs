@@ -1,0 +1,58 @@
+//! The Rust side of `shim/`: what LLVM's C API lacks.
+
+use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
+use std::ffi::{c_char, c_void};
+use std::marker::PhantomData;
+
+#[repr(C)]
+pub struct Bytes<'a>(*const u8, usize, PhantomData<&'a [u8]>);
+
+impl<'a> From<&'a [u8]> for Bytes<'a> {
+    fn from(bytes: &'a [u8]) -> Self {
+        Self(bytes.as_ptr(), bytes.len(), PhantomData)
+    }
+}
+
+#[repr(C)]
+pub struct File<'a>(pub Bytes<'a>, pub Bytes<'a>);
+
+/// A closure that C++ can call with bytes.
+#[repr(C)]
+pub struct Sink<'a>(*mut c_void, unsafe extern "C" fn(*mut c_void, Bytes<'_>), PhantomData<&'a mut ()>);
+
+impl<'a> Sink<'a> {
+    pub fn new<F: FnMut(&[u8])>(closure: &'a mut F) -> Self {
+        unsafe extern "C" fn write<F: FnMut(&[u8])>(closure: *mut c_void, bytes: Bytes<'_>) {
+            if bytes.1 != 0 {
+                // SAFETY: the sink borrows the closure uniquely, and the shim passes a live string.
+                unsafe { (*closure.cast::<F>())(std::slice::from_raw_parts(bytes.0, bytes.1)) }
+            }
+        }
+        Self(std::ptr::from_mut(closure).cast(), write::<F>, PhantomData)
+    }
+}
+
+/// Runs `call` with a sink and returns the text written to it.
+pub fn logged<T>(call: impl FnOnce(Sink<'_>) -> T) -> (T, String) {
+    let mut log = String::new();
+    (call(Sink::new(&mut |text: &[u8]| log.push_str(&String::from_utf8_lossy(text)))), log)
+}
+
+unsafe extern "C" {
+    pub fn ferricl_compile(
+        context: LLVMContextRef,
+        arguments: *const *const c_char,
+        argument_count: usize,
+        files: *const File<'_>,
+        file_count: usize,
+        log: Sink<'_>,
+        probed: Sink<'_>,
+    ) -> LLVMModuleRef;
+    pub fn ferricl_lld(arguments: *const *const c_char, count: usize, log: Sink<'_>) -> bool;
+    pub fn ferricl_link_needed(module: LLVMModuleRef, library: LLVMModuleRef) -> bool;
+    pub fn ferricl_expand_constant_users(global: LLVMValueRef);
+    pub fn ferricl_merge_address_space(module: LLVMModuleRef, from: u32, to: u32);
+    pub fn ferricl_jit_load(object: Bytes<'_>, log: Sink<'_>) -> *mut c_void;
+    pub fn ferricl_jit_find(image: *mut c_void, name: Bytes<'_>, log: Sink<'_>) -> *mut c_void;
+    pub fn ferricl_jit_unload(image: *mut c_void);
+}

@@ -1,0 +1,66 @@
+// Loads one host object file into the process with ORC.
+
+#include "shim.h"
+
+#include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
+#include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
+#include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
+
+#include <dlfcn.h>
+
+using namespace llvm;
+using namespace llvm::orc;
+
+namespace {
+
+// Supplies the calls that code generation itself introduces, such as memcpy. The search starts from this
+// library, so it finds libm and libgcc even if the application did not load them globally.
+class SupportRoutines final : public DefinitionGenerator {
+  Error tryToGenerate(LookupState &, LookupKind, JITDylib &library, JITDylibLookupFlags,
+                      const SymbolLookupSet &wanted) override {
+    SymbolMap found;
+    for (auto &[name, flags] : wanted)
+      if (void *address = dlsym(RTLD_DEFAULT, (*name).str().c_str()))
+        found[name] = {ExecutorAddr::fromPtr(address), JITSymbolFlags::Exported};
+    return found.empty() ? Error::success() : library.define(absoluteSymbols(std::move(found)));
+  }
+};
+
+struct Image {
+  std::string errors;
+  ExecutionSession session;
+  ObjectLinkingLayer linker{session};
+  JITDylib &library = session.createBareJITDylib("program");
+
+  explicit Image(std::unique_ptr<ExecutorProcessControl> process) : session(std::move(process)) {
+    session.setErrorReporter([this](Error error) { errors += toString(std::move(error)) + "\n"; });
+    library.addGenerator(std::make_unique<SupportRoutines>());
+  }
+  ~Image() { consumeError(session.endSession()); }
+};
+
+} // namespace
+
+extern "C" Image *ferricl_jit_load(Bytes object, Sink log) {
+  auto process = SelfExecutorProcessControl::Create(nullptr, std::make_unique<InPlaceTaskDispatcher>());
+  if (!process) {
+    log(toString(process.takeError()));
+    return nullptr;
+  }
+  auto image = std::make_unique<Image>(std::move(*process));
+  if (Error error = image->linker.add(image->library, MemoryBuffer::getMemBufferCopy(object.view()))) {
+    log(toString(std::move(error)));
+    return nullptr;
+  }
+  return image.release();
+}
+
+extern "C" void *ferricl_jit_find(Image *image, Bytes name, Sink log) {
+  auto symbol = image->session.lookup({&image->library}, name.view());
+  if (symbol)
+    return symbol->getAddress().toPtr<void *>();
+  log(image->errors + toString(symbol.takeError()));
+  return nullptr;
+}
+
+extern "C" void ferricl_jit_unload(Image *image) { delete image; }

@@ -1,0 +1,41 @@
+//! From the front end's output to machine code: every pass, in order.
+
+use super::abi::Kernel;
+use super::llvm::{Machine, Module, Output, link_shared_object};
+use super::{Code, Family, Flags, Target, builtins, passes, reflect};
+
+pub fn generate(module: &Module<'_>, target: &Target, flags: Flags) -> Result<Code, String> {
+    let machine = target.machine()?;
+    let kernels = optimise(module, target, &machine, flags)?;
+    let bytes = match target.family {
+        Family::Amdgcn => link_shared_object(&machine.emit(module, Output::Object)?)?,
+        Family::Ptx => machine.emit(module, Output::Assembly)?,
+        Family::X86_64 => machine.emit(module, Output::Object)?,
+    };
+    Ok(Code { target: target.clone(), kernels, bytes })
+}
+
+/// Leaves `module` ready for the code generator.
+fn optimise(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flags) -> Result<Vec<Kernel>, String> {
+    let mut kernels = reflect::kernels(module)?;
+    machine.adopt(module);
+
+    passes::symbols::keep_only_kernels(module, machine)?;
+    passes::printf::lower(module);
+    builtins::link(module, target.family)?;
+    passes::symbols::keep_only_kernels(module, machine)?;
+    passes::symbols::check_defined(module)?;
+    passes::attributes::unify(module, target.family, flags);
+    if flags.has(Flags::EXACT_DIVIDE_SQRT) {
+        passes::precision::make_exact(module);
+    }
+
+    // Even unoptimised code gets -O1: it removes the hidden arguments that would make HIP set up host calls.
+    let pipeline = if flags.has(Flags::UNOPTIMISED) { "default<O1>" } else { "default<O3>" };
+    match target.family {
+        Family::X86_64 => passes::cpu::lower(module, machine, &mut kernels, pipeline)?,
+        family => passes::gpu::lower(module, machine, &mut kernels, family, pipeline)?,
+    }
+    log::trace!("lowered for {}:\n{}", target.processor, module.text());
+    Ok(kernels)
+}

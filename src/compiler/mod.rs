@@ -1,0 +1,74 @@
+//! The in-process compiler: OpenCL C to amdgcn, PTX and host code.
+//!
+//! [`frontend`] runs clang. What it yields is kept in every [`Binary`]; [`lower`] turns it into machine code whose
+//! kernels follow the launch ABI of [`abi`]. A failure is a build log.
+
+pub mod abi;
+mod builtins;
+mod cache;
+mod container;
+mod frontend;
+mod llvm;
+mod lower;
+mod options;
+mod passes;
+mod reflect;
+mod target;
+
+pub use container::{Binary, Code, Kind};
+pub use frontend::Unit;
+pub use llvm::Image;
+pub use options::{Flags, Options};
+pub use target::{Family, Target};
+
+use llvm::{Context, Module, isolated};
+use std::sync::Arc;
+
+/// Changes whenever the compiler's sources, LLVM or libclc do.
+pub const ID: &str = env!("FERRICL_COMPILER_ID");
+
+pub struct Built {
+    pub binary: Binary,
+    /// The compiler's warnings.
+    pub log: String,
+}
+
+/// Compiles one source to an object or straight to an executable.
+pub fn compile(unit: Unit, kind: Kind) -> Result<Built, String> {
+    let entry = cache::Entry::of(&unit, kind);
+    if let Some(built) = entry.load() {
+        return Ok(built);
+    }
+    let (built, inputs) = isolated(move || {
+        let (context, mut inputs) = (Context::default(), cache::Inputs::default());
+        let (module, log) = frontend::parse(&context, &unit, |path| inputs.record(path))?;
+        match finish(&module, &unit.target, unit.options.flags, kind) {
+            Ok(binary) => Ok((Built { binary, log }, inputs)),
+            Err(errors) => Err(log + &errors),
+        }
+    })?;
+    entry.store(&built, inputs);
+    Ok(built)
+}
+
+/// Links objects and libraries into a library or an executable. An executable may be its only input.
+pub fn link(target: &Target, parts: Vec<Arc<Binary>>, requested: Flags, kind: Kind) -> Result<Built, String> {
+    let target = target.clone();
+    isolated(move || {
+        let context = Context::default();
+        let (first, rest) = parts.split_first().ok_or("error: nothing to link\n")?;
+        let module = context.parse(&first.bitcode)?;
+        for part in rest {
+            module.link(context.parse(&part.bitcode)?)?;
+        }
+        module.verify()?;
+        let flags = rest.iter().fold(first.flags, |flags, part| flags.linked_with(part.flags)) | requested;
+        Ok(Built { binary: finish(&module, &target, flags, kind)?, log: String::new() })
+    })
+}
+
+fn finish(module: &Module<'_>, target: &Target, flags: Flags, kind: Kind) -> Result<Binary, String> {
+    let bitcode = module.bitcode();
+    let code = (kind == Kind::Executable).then(|| lower::generate(module, target, flags)).transpose()?;
+    Ok(Binary { kind, family: target.family, processor: target.processor.clone(), flags, bitcode, code })
+}

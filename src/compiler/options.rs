@@ -1,0 +1,190 @@
+//! Build, compile and link options.
+
+use serde::{Deserialize, Serialize};
+use std::ops::BitOr;
+
+/// The options that act after the front end. The bits are stored in program binaries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flags(pub(super) u32);
+
+impl Flags {
+    pub const UNOPTIMISED: Self = Self(1);
+    pub const FLUSH_SUBNORMALS: Self = Self(2);
+    pub const EXACT_DIVIDE_SQRT: Self = Self(4);
+    pub const FAST_MATH: Self = Self(8);
+
+    pub fn has(self, flag: Self) -> bool {
+        self.0 & flag.0 != 0
+    }
+
+    /// A liberty survives linking only if both sides take it; a demand, if either makes it.
+    pub(super) fn linked_with(self, other: Self) -> Self {
+        Self(self.0 & other.0 | (self.0 | other.0) & Self::EXACT_DIVIDE_SQRT.0)
+    }
+}
+
+impl BitOr for Flags {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Options {
+    /// What goes to clang, in order. Paths need not be UTF-8.
+    pub(super) clang: Vec<Vec<u8>>,
+    pub flags: Flags,
+    pub create_library: bool,
+}
+
+const STANDARDS: [&str; 5] = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"];
+
+/// Options that clang takes as they are.
+const FOR_CLANG: [&str; 9] = [
+    "-w",
+    "-cl-single-precision-constant",
+    "-cl-mad-enable",
+    "-cl-no-signed-zeros",
+    "-cl-unsafe-math-optimizations",
+    "-cl-finite-math-only",
+    "-cl-fast-relaxed-math",
+    "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-uniform-work-group-size",
+];
+
+/// Hints, things that we always do, and options of the vendors' compilers that programs pass on seeing the name.
+const WITHOUT_EFFECT: [&str; 10] = [
+    "-g",
+    "-cl-kernel-arg-info",
+    "-cl-strict-aliasing",
+    "-cl-no-subgroup-ifp",
+    "-O",
+    "-O1",
+    "-O2",
+    "-O3",
+    "-O4",
+    "-O5",
+];
+
+const FOR_LINKER: [&str; 7] = [
+    "-cl-denorms-are-zero",
+    "-cl-no-signed-zeros",
+    "-cl-no-signed-zeroes",
+    "-cl-unsafe-math-optimizations",
+    "-cl-finite-math-only",
+    "-cl-fast-relaxed-math",
+    "-cl-no-subgroup-ifp",
+];
+
+fn flag_of(option: &str) -> Flags {
+    match option {
+        "-cl-opt-disable" | "-O0" => Flags::UNOPTIMISED,
+        "-cl-denorms-are-zero" => Flags::FLUSH_SUBNORMALS,
+        "-cl-fp32-correctly-rounded-divide-sqrt" => Flags::EXACT_DIVIDE_SQRT,
+        "-cl-fast-relaxed-math" | "-cl-unsafe-math-optimizations" => Flags::FAST_MATH,
+        _ => Flags::default(),
+    }
+}
+
+impl Options {
+    /// The options of `clBuildProgram` and `clCompileProgram`.
+    pub fn for_compiler(text: &[u8]) -> Result<Self, String> {
+        let mut options = Self::default();
+        let mut words = split(text)?.into_iter();
+        while let Some(mut word) = words.next() {
+            if matches!(&word[..], b"-D" | b"-U" | b"-I") {
+                let value = words.next().filter(|value| !value.is_empty());
+                word.extend(value.ok_or_else(|| format!("{} needs a value", word.escape_ascii()))?);
+            }
+            let option = String::from_utf8_lossy(&word).into_owned();
+            let flag = flag_of(&option);
+            options.flags = options.flags | flag;
+            if let Some(standard) = option.strip_prefix("-cl-std=") {
+                if !STANDARDS.iter().any(|known| known.eq_ignore_ascii_case(standard)) {
+                    return Err(format!("{option} names no language version; use one of {}", STANDARDS.join(", ")));
+                }
+                options.clang.push(format!("-cl-std={}", standard.to_uppercase()).into());
+            } else if FOR_CLANG.contains(&&*option) || ["-D", "-U", "-I", "-W"].iter().any(|p| option.starts_with(p)) {
+                options.clang.push(word);
+            } else if flag == Flags::default() && !WITHOUT_EFFECT.contains(&&*option) && !option.starts_with("-cl-nv-")
+            {
+                return Err(format!("unknown option {option}"));
+            }
+        }
+        Ok(options)
+    }
+
+    /// The options of `clLinkProgram`.
+    pub fn for_linker(text: &[u8]) -> Result<Self, String> {
+        let (mut options, mut enable_link_options) = (Self::default(), false);
+        for word in split(text)? {
+            match &*String::from_utf8_lossy(&word) {
+                "-create-library" => options.create_library = true,
+                "-enable-link-options" => enable_link_options = true,
+                option if FOR_LINKER.contains(&option) || WITHOUT_EFFECT.contains(&option) => {}
+                option => return Err(format!("unknown linker option {option}")),
+            }
+        }
+        if enable_link_options && !options.create_library {
+            return Err("-enable-link-options needs -create-library".into());
+        }
+        Ok(options)
+    }
+}
+
+/// Splits at white space. Double quotes group and are dropped, and a backslash protects a quote or a space.
+/// Single quotes stay, since `-DC='x'` means a character.
+fn split(text: &[u8]) -> Result<Vec<Vec<u8>>, String> {
+    let (mut words, mut word, mut quoted) = (Vec::new(), None::<Vec<u8>>, false);
+    let mut bytes = text.iter().copied().peekable();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => word.get_or_insert_default().push(bytes.next_if(|next| b"\" ".contains(next)).unwrap_or(byte)),
+            b'"' => {
+                word.get_or_insert_default();
+                quoted = !quoted;
+            }
+            _ if byte.is_ascii_whitespace() && !quoted => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(byte),
+        }
+    }
+    if quoted {
+        return Err("a quote is not closed".into());
+    }
+    words.extend(word);
+    Ok(words)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn for_clang(text: &str) -> Vec<String> {
+        let options = Options::for_compiler(text.as_bytes()).unwrap();
+        options.clang.into_iter().map(|word| String::from_utf8(word).unwrap()).collect()
+    }
+
+    #[test]
+    fn quotes_group_and_backslashes_protect() {
+        let words = for_clang(r#" -I "a b"  -DX="(1 + 2)" -D S=\"s\" -DC='c' -Ia\ b\c"#);
+        assert_eq!(words, ["-Ia b", "-DX=(1 + 2)", "-DS=\"s\"", "-DC='c'", "-Ia b\\c"]);
+    }
+
+    #[test]
+    fn bad_options_are_refused() {
+        for text in ["-nonsense", "-D", "-I \"open", "-cl-std=CL9.9", "file.cl", "-create-library", "-load x.so"] {
+            assert!(Options::for_compiler(text.as_bytes()).is_err(), "{text}");
+        }
+        assert!(Options::for_linker(b"-enable-link-options").is_err());
+        assert!(Options::for_linker(b"-DX").is_err());
+    }
+
+    #[test]
+    fn linking_keeps_demands_and_only_shared_liberties() {
+        let linked =
+            (Flags::FLUSH_SUBNORMALS | Flags::FAST_MATH).linked_with(Flags::FAST_MATH | Flags::EXACT_DIVIDE_SQRT);
+        assert_eq!(linked, Flags::FAST_MATH | Flags::EXACT_DIVIDE_SQRT);
+    }
+}

@@ -1,0 +1,20 @@
+//! Gives the program and the built-in library the same view of the machine, so that each can inline the other.
+
+use crate::compiler::llvm::{Module, Place};
+use crate::compiler::{Family, Flags};
+
+/// The target machine supplies the first two.
+const REPLACED: [&str; 5] =
+    ["target-cpu", "target-features", "denormal-fp-math", "denormal-fp-math-f32", "frame-pointer"];
+
+pub fn unify(module: &Module<'_>, family: Family, flags: Flags) {
+    let context = module.context;
+    for function in module.functions().filter(|function| !function.is_intrinsic()) {
+        REPLACED.iter().for_each(|name| function.remove_attribute(Place::Function, name));
+        // The option only permits flushing. On x86 that would flush doubles too, and gain nothing.
+        if flags.has(Flags::FLUSH_SUBNORMALS) && family != Family::X86_64 {
+            let flush = context.text_attribute("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+            function.add_attribute(Place::Function, flush);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The passes that lower a program to the launch ABI. `lower.rs` gives their order.
+
+pub mod attributes;
+pub mod cpu;
+pub mod gpu;
+mod inline;
+pub mod precision;
+pub mod printf;
+mod ptx;
+mod signature;
+pub mod symbols;
+
+use super::llvm::{Function, Module, Value};
+
+/// Starts the name of each function that the built-in library leaves for a pass to replace.
+const PRIMITIVE: &str = "__ferricl_";
+
+/// The name of the primitive that `instruction` calls, less the prefix.
+fn primitive(instruction: Value<'_>) -> Option<String> {
+    let callee = instruction.callee().filter(|callee| callee.is_declaration())?;
+    callee.name().strip_prefix(PRIMITIVE).map(str::to_owned)
+}
+
+/// Finds a function again after a pipeline has run.
+fn find<'c>(module: &Module<'c>, name: &str) -> Result<Function<'c>, String> {
+    module.function(name).ok_or_else(|| format!("error: internal compiler error: '{name}' was lost\n"))
+}
+
+fn all_instructions<'c>(module: &Module<'c>) -> impl Iterator<Item = Value<'c>> + use<'c> {
+    module.functions().flat_map(Function::instructions)
+}
+
+/// The built-in library brackets a barrier with these, since LLVM would otherwise move accesses through `restrict`
+/// pointers across it. They have no machine code.
+fn remove_compiler_fences(module: &Module<'_>) {
+    all_instructions(module).filter(|instruction| instruction.is_compiler_fence()).for_each(Value::erase);
+}

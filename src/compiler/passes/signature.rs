@@ -1,0 +1,97 @@
+//! Gives a kernel the parameters of the launch ABI: plain values and global pointers only.
+
+use super::{find, primitive};
+use crate::compiler::abi::{ArgumentKind, Header, Kernel, split_dimension};
+use crate::compiler::llvm::{Builder, Function, Module, Place, Value};
+use crate::compiler::target::space;
+use std::collections::BTreeMap;
+
+/// Where the value of a parameter comes from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Input {
+    /// This offset in the launch block.
+    Block(u32),
+    LocalId(usize),
+    GroupId(usize),
+    LocalMemory,
+}
+
+impl Input {
+    fn of_primitive(name: &str) -> Option<Self> {
+        match split_dimension(name) {
+            Some(("local_id", dimension)) => Some(Self::LocalId(dimension)),
+            Some(("group_id", dimension)) => Some(Self::GroupId(dimension)),
+            _ => Header::word(name).map(Self::Block),
+        }
+    }
+}
+
+/// No device has larger groups. Knowing a bound lets LLVM keep index arithmetic narrow.
+const GROUP_LIMIT: u64 = 1 << 16;
+
+/// Replaces the kernel's function, whose `local` arguments become offsets from `local_memory`; without one, that
+/// base is a last parameter. Returns the new function and the source of each of its parameters.
+pub fn rebuild<'c>(
+    module: &Module<'c>,
+    kernel: &mut Kernel,
+    local_memory: Option<Value<'c>>,
+) -> Result<(Function<'c>, Vec<Input>), String> {
+    let (context, old) = (module.context, find(module, &kernel.name)?);
+    let mut hidden = hidden_inputs(module, old, kernel);
+    if local_memory.is_none() {
+        hidden.insert(Input::LocalMemory, (Vec::new(), false));
+    }
+    let is_local = |index: usize| matches!(kernel.arguments[index].kind, ArgumentKind::Local { .. });
+    let own = old.parameters().into_iter().enumerate();
+    let mut types: Vec<_> = own.map(|(index, old)| if is_local(index) { context.int(32) } else { old.ty() }).collect();
+    let hidden_type = |input| if input == Input::LocalMemory { context.pointer(space::LOCAL) } else { context.int(64) };
+    types.extend(hidden.keys().copied().map(hidden_type));
+
+    let new = module.add_function("", context.void(), &types);
+    new.set_convention(old.convention());
+    let copy_attributes = |place| old.attributes(place).into_iter().for_each(|found| new.add_attribute(place, found));
+    copy_attributes(Place::Function);
+    let mut parameters = new.parameters();
+    let base = local_memory.or(parameters.last().copied()).ok_or("error: no local memory")?;
+
+    let count = kernel.arguments.len();
+    for (index, (calls, is_bounded)) in (count..).zip(hidden.values()) {
+        calls.iter().for_each(|call| call.replace(parameters[index]));
+        new.add_attribute(Place::Parameter(index), context.attribute("noundef", 0));
+        if *is_bounded {
+            new.add_attribute(Place::Parameter(index), context.range_attribute(0..GROUP_LIMIT));
+        }
+    }
+    let builder = Builder::before(context, old.instructions().next().ok_or("error: a kernel has no body")?);
+    for (index, parameter) in parameters.iter_mut().enumerate().take(count) {
+        if is_local(index) {
+            *parameter = builder.offset(base, builder.resize(*parameter, context.int(64)));
+        } else {
+            copy_attributes(Place::Parameter(index));
+        }
+    }
+    new.absorb(old, &parameters);
+    new.set_name(&kernel.name);
+    let own = kernel.arguments.iter().map(|argument| Input::Block(argument.offset));
+    Ok((new, own.chain(hidden.into_keys()).collect()))
+}
+
+/// The calls that stand for each input, and whether its value is below [`GROUP_LIMIT`].
+/// A required local size is put in place at once.
+fn hidden_inputs<'c>(
+    module: &Module<'c>,
+    function: Function<'c>,
+    kernel: &mut Kernel,
+) -> BTreeMap<Input, (Vec<Value<'c>>, bool)> {
+    let mut inputs = BTreeMap::<_, (Vec<_>, _)>::new();
+    for call in function.instructions() {
+        let Some(name) = primitive(call) else { continue };
+        kernel.prints |= name == "printf_buffer";
+        if let (Some(("local_size", dimension)), Some(size)) = (split_dimension(&name), kernel.required_size) {
+            call.replace(module.context.u64(size[dimension].into()));
+        } else if let Some(input) = Input::of_primitive(&name) {
+            inputs.entry(input).or_insert((Vec::new(), name.starts_with("local_"))).0.push(call);
+        }
+    }
+    inputs
+}

@@ -1,0 +1,85 @@
+//! Reads each kernel's description from the front end's output, and lays out its launch block.
+
+use super::abi::{Argument, ArgumentKind, Header, Kernel, LOCAL_ALIGNMENT};
+use super::llvm::{Class, Function, Module, Value};
+use super::target::space;
+
+pub fn kernels(module: &Module<'_>) -> Result<Vec<Kernel>, String> {
+    let defined = module.functions().filter(|function| !function.is_declaration());
+    defined.filter(|function| function.is_kernel()).map(|function| describe(module, function)).collect()
+}
+
+fn describe<'c>(module: &Module<'c>, function: Function<'c>) -> Result<Kernel, String> {
+    let name = function.name();
+    let texts = |node| function.metadata(node).into_iter().flatten().map(Value::metadata_text).collect::<Vec<_>>();
+    let [names, types, qualifiers] = ["kernel_arg_name", "kernel_arg_type", "kernel_arg_type_qual"].map(texts);
+    let parameters = function.parameters();
+    if [&names, &types, &qualifiers].iter().any(|list| list.len() != parameters.len()) {
+        return Err(format!("error: kernel '{name}' has a parameter that cannot be passed, such as an empty struct\n"));
+    }
+
+    let (mut arguments, mut end) = (Vec::new(), size_of::<Header>() as u32);
+    for (index, parameter) in parameters.into_iter().enumerate() {
+        let (name, type_name, qualifiers) = (names[index].clone(), types[index].clone(), qualifiers[index].clone());
+        if is_opaque(function, index) {
+            return Err(format!("error: parameter '{name}': the device does not support {type_name}\n"));
+        }
+        let by_value = function.passed_by_value(index);
+        let (kind, size) = match parameter.ty().address_space().filter(|_| by_value.is_none()) {
+            None => (ArgumentKind::Value, module.size_of(by_value.unwrap_or(parameter.ty())) as u32),
+            Some(space::LOCAL) => {
+                let alignment = function.pointee_alignment(index).min(LOCAL_ALIGNMENT);
+                (ArgumentKind::Local { alignment }, 4)
+            }
+            Some(space::CONSTANT) => (ArgumentKind::Constant, 8),
+            Some(_) => (ArgumentKind::Global, 8),
+        };
+        let offset = end.next_multiple_of(size.next_power_of_two().min(8));
+        end = offset.checked_add(size).ok_or("error: the parameters of a kernel are too large\n")?;
+        arguments.push(Argument { name, type_name, qualifiers, kind, offset, size });
+    }
+    let required_size = sizes(function, "reqd_work_group_size");
+    Ok(Kernel {
+        name,
+        arguments,
+        attributes: attributes(function),
+        required_size,
+        block_bytes: end,
+        ..Kernel::default()
+    })
+}
+
+/// Images, samplers, pipes and queues.
+fn is_opaque(function: Function<'_>, index: usize) -> bool {
+    let text = |node| function.metadata(node).and_then(|list| Some(list.get(index)?.metadata_text()));
+    text("kernel_arg_access_qual").is_some_and(|access| access != "none")
+        || text("kernel_arg_base_type").is_some_and(|name| name == "sampler_t" || name == "queue_t")
+}
+
+fn sizes(function: Function<'_>, node: &str) -> Option<[u32; 3]> {
+    let sizes: Vec<_> =
+        function.metadata(node)?.into_iter().filter_map(|size| Some(size.as_integer()? as u32)).collect();
+    sizes.try_into().ok()
+}
+
+fn attributes(function: Function<'_>) -> String {
+    let sized = |name| sizes(function, name).map(|[x, y, z]| format!("{name}({x},{y},{z})"));
+    let all = [sized("reqd_work_group_size"), sized("work_group_size_hint"), vector_hint(function)];
+    all.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+fn vector_hint(function: Function<'_>) -> Option<String> {
+    let [sample, signed] = function.metadata("vec_type_hint")?[..] else { return None };
+    let (element, lanes) = sample.ty().lanes();
+    let (name, unsigned) = match (element.class(), signed.as_integer() == Some(0)) {
+        (Class::Integer(8), unsigned) => ("char", unsigned),
+        (Class::Integer(16), unsigned) => ("short", unsigned),
+        (Class::Integer(32), unsigned) => ("int", unsigned),
+        (Class::Integer(_), unsigned) => ("long", unsigned),
+        (Class::Float(16), _) => ("half", false),
+        (Class::Float(32), _) => ("float", false),
+        _ => ("double", false),
+    };
+    let width = if lanes > 1 { lanes.to_string() } else { String::new() };
+    Some(format!("vec_type_hint({}{name}{width})", if unsigned { "u" } else { "" }))
+}

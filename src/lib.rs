@@ -1,0 +1,9 @@
+//! FerriCL, an OpenCL driver for AMD GPUs, NVIDIA GPUs and the CPU. The C entry points are in the `icd` crate.
+//!
+//! Imports point down: [`runtime`] uses [`backend`], which uses [`compiler`].
+
+pub mod backend;
+pub mod compiler;
+pub mod logging;
+pub mod runtime;
+pub mod settings;

@@ -1,0 +1,31 @@
+//! The constructors of [`Command`]. They make the specification's checks, so that no later step has to.
+
+mod buffer;
+mod launch;
+mod map;
+mod rectangle;
+
+pub use buffer::{Side, Span};
+pub use rectangle::Rectangle;
+
+use super::Command;
+use super::cl::*;
+use super::queue::{Order, Work};
+use crate::backend::Op;
+
+impl Command {
+    /// With `after_all`, it waits for every earlier command of its queue.
+    pub fn marker(after_all: bool) -> Self {
+        Self::ordering(CL_COMMAND_MARKER, Order { after_all, before_all: false })
+    }
+
+    pub fn barrier(after_all: bool) -> Self {
+        Self::ordering(CL_COMMAND_BARRIER, Order { after_all, before_all: true })
+    }
+
+    fn ordering(kind: cl_command_type, order: Order) -> Self {
+        let mut command = Self::new(kind, Work::Device(Op::Nothing));
+        command.order = order;
+        command
+    }
+}

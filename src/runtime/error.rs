@@ -1,0 +1,37 @@
+//! An OpenCL error code, with the reason for the log.
+
+use super::cl::*;
+use crate::backend::Fault;
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{why} (error {code})")]
+pub struct Error {
+    pub code: cl_int,
+    pub why: String,
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Builds an [`Error`] from a code and a formatted reason.
+#[macro_export]
+macro_rules! error {
+    ($code:expr, $($why:tt)+) => {
+        $crate::runtime::Error { code: $code, why: format!($($why)+) }
+    };
+}
+
+/// Returns an [`Error`] unless the condition holds.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {
+        if !$condition {
+            return Err($crate::error!($($error)+));
+        }
+    };
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        error!(CL_OUT_OF_RESOURCES, "{fault}")
+    }
+}

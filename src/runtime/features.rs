@@ -1,0 +1,88 @@
+//! The one table of what a device offers. The extension queries and the compiler's macros both come from it, and a
+//! test holds `docs/extensions.md` against it. A row is added only when its feature works in full.
+
+use super::Device;
+use super::cl::{cl_version, version};
+use crate::compiler::Family;
+
+pub struct Feature {
+    pub name: &'static str,
+    pub version: cl_version,
+    offered: fn(&Device) -> bool,
+}
+
+const V1: cl_version = version(1, 0, 0);
+const V3: cl_version = version(3, 0, 0);
+
+const fn row(name: &'static str, version: cl_version, offered: fn(&Device) -> bool) -> Feature {
+    Feature { name, version, offered }
+}
+
+fn always(_: &Device) -> bool {
+    true
+}
+
+fn on_cuda(device: &Device) -> bool {
+    device.caps().target.family == Family::Ptx
+}
+
+/// Every device lists these too.
+pub const PLATFORM: &[Feature] = &[row("cl_khr_icd", version(2, 0, 0), always)];
+
+const EXTENSIONS: &[Feature] = &[
+    row("cl_khr_byte_addressable_store", V1, always),
+    row("cl_khr_fp64", V1, always),
+    row("cl_khr_global_int32_base_atomics", V1, always),
+    row("cl_khr_global_int32_extended_atomics", V1, always),
+    row("cl_khr_int64_base_atomics", V1, always),
+    row("cl_khr_int64_extended_atomics", V1, always),
+    row("cl_khr_local_int32_base_atomics", V1, always),
+    row("cl_khr_local_int32_extended_atomics", V1, always),
+    row("cl_nv_device_attribute_query", V1, on_cuda),
+];
+
+const LANGUAGE: &[Feature] = &[
+    row("__opencl_c_atomic_order_acq_rel", V3, always),
+    row("__opencl_c_atomic_order_seq_cst", V3, always),
+    row("__opencl_c_atomic_scope_device", V3, always),
+    row("__opencl_c_fp64", V3, always),
+    row("__opencl_c_int64", V3, always),
+];
+
+impl Device {
+    pub fn extensions(&self) -> impl Iterator<Item = &'static Feature> {
+        PLATFORM.iter().chain(EXTENSIONS).filter(|feature| (feature.offered)(self))
+    }
+
+    /// The optional features of OpenCL C 3.0.
+    pub fn language_features(&self) -> impl Iterator<Item = &'static Feature> {
+        LANGUAGE.iter().filter(|feature| (feature.offered)(self))
+    }
+
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions().any(|feature| feature.name == name)
+    }
+
+    /// The macros that kernels see.
+    pub(super) fn language(&self) -> Vec<&'static str> {
+        self.extensions().chain(self.language_features()).map(|feature| feature.name).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_exactly_the_table() {
+        let rows = include_str!("../../docs/extensions.md").lines().filter_map(|line| line.strip_prefix("| `"));
+        let names = rows.filter_map(|row| row.split('`').next());
+        let mut documented: Vec<_> =
+            names.filter(|name| name.starts_with("cl_") || name.starts_with("__opencl_c_")).collect();
+        let mut offered: Vec<_> =
+            [PLATFORM, EXTENSIONS, LANGUAGE].iter().flat_map(|table| *table).map(|row| row.name).collect();
+        documented.sort_unstable();
+        offered.sort_unstable();
+        assert_eq!(documented, offered);
+    }
+}

@@ -1,0 +1,100 @@
+//! Which copies of a buffer hold the current value of each byte.
+
+use std::ops::Range;
+
+/// The host's memory or one GPU's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location(u32);
+
+impl Location {
+    pub const HOST: Self = Self(0);
+
+    /// `None` past the number of GPUs that can be told apart.
+    pub fn gpu(index: usize) -> Option<Self> {
+        (index + 1 < Holders::BITS as usize).then_some(Self(index as u32 + 1))
+    }
+
+    fn bit(self) -> Holders {
+        1 << self.0
+    }
+}
+
+/// A bit per location. With none, the bytes have never been written, and any copy is as good as another.
+type Holders = u128;
+
+/// Runs of bytes with the same holders: each run's end and holders, in order. Neighbours differ.
+pub struct Residency(Vec<(usize, Holders)>);
+
+impl Residency {
+    pub fn new(size: usize, initial: Option<Location>) -> Self {
+        Self(vec![(size, initial.map_or(0, Location::bit))])
+    }
+
+    fn runs(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Holders)> {
+        let first = self.0.partition_point(|&(end, _)| end <= range.start);
+        self.0[first..].iter().scan(range.start, move |start, &(end, holders)| {
+            let end = end.min(range.end);
+            (*start < end).then(|| (std::mem::replace(start, end)..end, holders))
+        })
+    }
+
+    /// The parts of `range` that are stale at `location`, each with a place to get it from: the host if possible.
+    pub fn missing(&self, range: Range<usize>, location: Location) -> impl Iterator<Item = (Range<usize>, Location)> {
+        let stale = self.runs(range).filter(move |&(_, holders)| holders != 0 && holders & location.bit() == 0);
+        stale.map(|(part, holders)| (part, Location(holders.trailing_zeros())))
+    }
+
+    /// `location` has received a copy of `range`.
+    pub fn share(&mut self, range: Range<usize>, location: Location) {
+        self.update(range, |holders| holders | location.bit());
+    }
+
+    /// `range` is written at `location`.
+    pub fn claim(&mut self, range: Range<usize>, location: Location) {
+        self.update(range, |_| location.bit());
+    }
+
+    fn update(&mut self, range: Range<usize>, change: impl Fn(Holders) -> Holders) {
+        if self.runs(range.clone()).all(|(_, holders)| change(holders) == holders) {
+            return;
+        }
+        let size = self.0.last().map_or(0, |&(end, _)| end);
+        let changed = self.runs(range.clone()).map(|(part, holders)| (part, change(holders)));
+        let mut runs: Vec<(usize, Holders)> = Vec::new();
+        for (part, holders) in self.runs(0..range.start).chain(changed).chain(self.runs(range.end..size)) {
+            runs.pop_if(|last| last.1 == holders);
+            runs.push((part.end, holders));
+        }
+        self.0 = runs;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_a_model_of_single_bytes() {
+        let (mut residency, mut model, mut seed) = (Residency::new(40, None), [0 as Holders; 40], 1u64);
+        let mut random = |bound: u64| {
+            seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            ((seed >> 33) % bound) as usize
+        };
+        for _ in 0..2000 {
+            let (a, b, location) = (random(41), random(41), Location(random(3) as u32));
+            let range = a.min(b)..a.max(b);
+            let stale: Vec<_> = range.clone().filter(|&at| model[at] != 0 && model[at] & location.bit() == 0).collect();
+            let missing: Vec<_> = residency.missing(range.clone(), location).collect();
+            assert_eq!(missing.iter().flat_map(|(part, _)| part.clone()).collect::<Vec<_>>(), stale);
+            assert!(missing.iter().all(|(part, from)| model[part.clone()].iter().all(|held| held & from.bit() != 0)));
+            if random(2) == 0 {
+                residency.claim(range.clone(), location);
+                model[range].fill(location.bit());
+            } else {
+                residency.share(range.clone(), location);
+                model[range].iter_mut().for_each(|held| *held |= location.bit());
+            }
+            assert!(residency.0.windows(2).all(|pair| pair[0].0 < pair[1].0 && pair[0].1 != pair[1].1));
+        }
+    }
+}

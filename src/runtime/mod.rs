@@ -1,0 +1,48 @@
+//! OpenCL's objects and their rules.
+//!
+//! Objects are shared through `Arc`; the application's reference counts live in their [`handle`]s. No application
+//! callback runs, and nothing that could trigger one is dropped, while a lock is held.
+
+#[macro_use]
+mod error;
+
+mod callbacks;
+pub mod cl;
+pub mod commands;
+mod context;
+mod device;
+mod event;
+pub mod features;
+pub mod handle;
+mod kernel;
+mod memory;
+mod platform;
+mod printf;
+mod program;
+mod queue;
+mod range;
+
+pub use callbacks::Destructors;
+pub use context::{Context, Notify};
+pub use device::Device;
+pub use error::{Error, Result};
+pub use event::Event;
+pub use kernel::Kernel;
+pub use memory::{HostPointer, Memory};
+pub use platform::Platform;
+pub use program::{Build, Program};
+pub use queue::{Command, Queue, Submission};
+pub use range::NdRange;
+
+/// Splits a zero-terminated property list into its pairs. A name that comes twice is an error of code `invalid`.
+fn property_pairs(list: &[u64], invalid: cl::cl_int) -> Result<&[[u64; 2]]> {
+    let pairs = list.as_chunks().0;
+    for (index, [name, _]) in pairs.iter().enumerate() {
+        ensure!(
+            pairs[..index].iter().all(|[earlier, _]| earlier != name),
+            invalid,
+            "property {name:#x} is given twice"
+        );
+    }
+    Ok(pairs)
+}

@@ -1,0 +1,146 @@
+//! Building, compiling and linking. All three have ended when they return.
+
+use super::{Build, Entry, Executable, Origin, Program};
+use crate::compiler::{self, Binary, Built, Flags, Kind, Options, Unit};
+use crate::runtime::cl::*;
+use crate::runtime::{Context, Device, Result};
+use std::sync::Arc;
+
+/// What the compiler made for one device, or its log.
+type Outcome = std::result::Result<Built, String>;
+
+impl Program {
+    /// `devices` may be empty for all of the program's.
+    pub fn build(&self, devices: &[Arc<Device>], text: &[u8]) -> Result<()> {
+        ensure!(!matches!(self.origin, Origin::Linked), CL_INVALID_OPERATION, "a linked program cannot be built");
+        let options = Options::for_compiler(text);
+        self.each_device(
+            devices,
+            text,
+            [CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE],
+            options,
+            |device, old, options| match (self.source(), old) {
+                (Some(source), _) => compiler::compile(unit(device, source, options, &[]), Kind::Executable),
+                (None, Some(binary)) => finish_binary(device, binary),
+                (None, None) => Err("error: there is no binary for this device\n".into()),
+            },
+        )
+    }
+
+    pub fn compile(&self, devices: &[Arc<Device>], text: &[u8], headers: &[(Vec<u8>, Arc<Self>)]) -> Result<()> {
+        let no_source = || error!(CL_INVALID_OPERATION, "a program or a header has no source");
+        let source = self.source().ok_or_else(no_source)?;
+        let headers = headers.iter().map(|(name, header)| Some((name.clone(), header.source()?.to_vec())));
+        let headers: Vec<_> = headers.collect::<Option<_>>().ok_or_else(no_source)?;
+        let (codes, options) = ([CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE], Options::for_compiler(text));
+        self.each_device(devices, text, codes, options, |device, _, options| {
+            compiler::compile(unit(device, source, options, &headers), Kind::Object)
+        })
+    }
+
+    /// The outer error means that linking could not begin. After the inner one, the program holds the log.
+    pub fn link(
+        context: Arc<Context>,
+        devices: Vec<Arc<Device>>,
+        text: &[u8],
+        inputs: &[Arc<Self>],
+    ) -> Result<(Arc<Self>, Result<()>)> {
+        devices.iter().try_for_each(|device| context.check_device(device))?;
+        let devices = if devices.is_empty() { context.devices.clone() } else { devices };
+        let options = Options::for_linker(text).map_err(|why| error!(CL_INVALID_LINKER_OPTIONS, "{why}"))?;
+        let kind = if options.create_library { Kind::Library } else { Kind::Executable };
+
+        let parts_for = |device: &Arc<Device>| -> Vec<_> {
+            let builds = inputs.iter().filter_map(|input| input.build_for(device).ok());
+            let binaries = builds.filter(|build| build.status != CL_BUILD_IN_PROGRESS).filter_map(|build| build.binary);
+            binaries.filter(|binary| binary.kind != Kind::Executable).collect()
+        };
+        // A device for which nothing is compiled is passed over.
+        let linkable: Vec<_> = devices.iter().filter(|device| !parts_for(device).is_empty()).cloned().collect();
+        let is_whole = !linkable.is_empty() && linkable.iter().all(|device| parts_for(device).len() == inputs.len());
+        ensure!(is_whole, CL_INVALID_OPERATION, "not every input is a compiled object or a library for the device");
+
+        let builds = vec![Build::none(None); devices.len()];
+        let program = Self::new(context, devices, Origin::Linked, builds);
+        let codes = [CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE];
+        let linked = program.each_device(&linkable, text, codes, Ok(options), |device, _, options| {
+            compiler::link(&device.caps().target, parts_for(device), options.flags, kind)
+        });
+        Ok((program, linked))
+    }
+
+    /// Runs one step for each device and records how it went. `codes` are the errors for bad options and failure.
+    fn each_device(
+        &self,
+        devices: &[Arc<Device>],
+        text: &[u8],
+        [bad_options, failure]: [cl_int; 2],
+        options: std::result::Result<Options, String>,
+        step: impl Fn(&Arc<Device>, Option<Arc<Binary>>, &Options) -> Outcome,
+    ) -> Result<()> {
+        let devices = if devices.is_empty() { &self.devices } else { devices };
+        let mut result = Ok(());
+        for (index, given) in self.begin(devices)? {
+            let device = &self.devices[index];
+            let outcome = match &options {
+                Ok(options) => step(device, given.clone(), options),
+                Err(why) => Err(format!("error: {why}\n")),
+            };
+            let options_text = text.to_vec();
+            let build = match outcome.and_then(|built| Ok((load(device, &built)?, built))) {
+                Ok((executable, Built { binary, log })) => Build {
+                    status: CL_BUILD_SUCCESS,
+                    options: options_text,
+                    log,
+                    binary: Some(binary.into()),
+                    executable,
+                },
+                Err(log) => {
+                    result = Err(error!(if options.is_ok() { failure } else { bad_options }, "{}", log.trim_end()));
+                    Build { status: CL_BUILD_ERROR, options: options_text, log, ..Build::none(given) }
+                }
+            };
+            self.state.lock().builds[index] = build;
+        }
+        result
+    }
+
+    /// Marks the builds as in progress. Returns their indices, each with the binary that the application gave.
+    fn begin(&self, devices: &[Arc<Device>]) -> Result<Vec<(usize, Option<Arc<Binary>>)>> {
+        let mut indices: Vec<_> = devices.iter().map(|device| self.index_of(device)).collect::<Result<_>>()?;
+        indices.sort_unstable();
+        indices.dedup();
+        let mut state = self.state.lock();
+        ensure!(state.kernels.strong_count() == 0, CL_INVALID_OPERATION, "the program still has kernel objects");
+        let is_idle = indices.iter().all(|&index| state.builds[index].status != CL_BUILD_IN_PROGRESS);
+        ensure!(is_idle, CL_INVALID_OPERATION, "the program is being built");
+        let begin = |index: usize| {
+            let given = state.builds[index].binary.take().filter(|_| matches!(self.origin, Origin::Binaries));
+            state.builds[index] = Build { status: CL_BUILD_IN_PROGRESS, ..Build::none(given.clone()) };
+            (index, given)
+        };
+        Ok(indices.into_iter().map(begin).collect())
+    }
+}
+
+fn unit(device: &Device, source: &[u8], options: &Options, headers: &[(Vec<u8>, Vec<u8>)]) -> Unit {
+    let (target, language) = (device.caps().target.clone(), device.language());
+    Unit { target, language, options: options.clone(), source: source.to_vec(), headers: headers.to_vec() }
+}
+
+/// A binary from another release, or for another processor of the family, is compiled afresh from its bitcode.
+fn finish_binary(device: &Device, binary: Arc<Binary>) -> Outcome {
+    let target = &device.caps().target;
+    match binary.code_for(target) {
+        Some(_) => Ok(Built { binary: Arc::unwrap_or_clone(binary), log: String::new() }),
+        None => compiler::link(target, vec![binary], Flags::default(), Kind::Executable),
+    }
+}
+
+/// The vendor's runtime has the last word on the code, inline assembly above all.
+fn load(device: &Device, built: &Built) -> std::result::Result<Option<Executable>, String> {
+    let Some(code) = &built.binary.code else { return Ok(None) };
+    let functions = device.backend.load(code).map_err(|fault| format!("{}error: {fault}\n", built.log))?;
+    let entries = code.kernels.iter().cloned().zip(functions);
+    Ok(Some(entries.map(|(info, function)| Arc::new(Entry { info, function })).collect()))
+}

@@ -1,0 +1,130 @@
+//! Programs: their source or binaries, and the state of their build for each device.
+
+mod build;
+
+use super::cl::*;
+use super::handle::{Handle, object};
+use super::{Context, Device, Result};
+use crate::backend::Function;
+use crate::compiler::{Binary, Kind, abi};
+use parking_lot::Mutex;
+use std::sync::{Arc, Weak};
+
+pub struct Program {
+    handle: Handle,
+    pub context: Arc<Context>,
+    pub devices: Vec<Arc<Device>>,
+    origin: Origin,
+    state: Mutex<State>,
+}
+
+object!(Program, "program", CL_INVALID_PROGRAM);
+
+enum Origin {
+    Source(Vec<u8>),
+    Binaries,
+    Linked,
+}
+
+struct State {
+    /// By device.
+    builds: Vec<Build>,
+    kernels: Weak<Attachment>,
+}
+
+/// Shared by a program's kernel objects. While any exists, the program cannot be built again.
+pub(super) struct Attachment;
+
+#[derive(Clone)]
+pub struct Build {
+    pub status: cl_build_status,
+    pub options: Vec<u8>,
+    pub log: String,
+    pub binary: Option<Arc<Binary>>,
+    executable: Option<Executable>,
+}
+
+/// A program's kernels, loaded on one device.
+type Executable = Arc<[Arc<Entry>]>;
+
+pub(super) struct Entry {
+    pub info: abi::Kernel,
+    pub function: Arc<dyn Function>,
+}
+
+impl Build {
+    fn none(binary: Option<Arc<Binary>>) -> Self {
+        Self { status: CL_BUILD_NONE, options: Vec::new(), log: String::new(), binary, executable: None }
+    }
+
+    pub fn binary_type(&self) -> cl_program_binary_type {
+        (match self.binary.as_ref().map(|binary| binary.kind) {
+            None => CL_PROGRAM_BINARY_TYPE_NONE,
+            Some(Kind::Object) => CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+            Some(Kind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
+            Some(Kind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+        }) as cl_program_binary_type
+    }
+}
+
+impl Program {
+    fn new(context: Arc<Context>, devices: Vec<Arc<Device>>, origin: Origin, builds: Vec<Build>) -> Arc<Self> {
+        let state = State { builds, kernels: Weak::new() }.into();
+        Arc::new(Self { handle: Handle::default(), context, devices, origin, state })
+    }
+
+    pub fn with_source(context: Arc<Context>, source: Vec<u8>) -> Arc<Self> {
+        let devices = context.devices.clone();
+        let builds = vec![Build::none(None); devices.len()];
+        Self::new(context, devices, Origin::Source(source), builds)
+    }
+
+    /// Reads a binary and checks that it suits `device`, without loading it.
+    pub fn read_binary(device: &Device, bytes: &[u8]) -> Result<Binary> {
+        ensure!(!bytes.is_empty(), CL_INVALID_VALUE, "a binary is null or empty");
+        let suited = |binary: Binary| device.caps().target.accepts(binary.family, &binary.processor).map(|()| binary);
+        Binary::decode(bytes).and_then(suited).map_err(|why| error!(CL_INVALID_BINARY, "{why}"))
+    }
+
+    pub fn with_binaries(context: Arc<Context>, devices: Vec<Arc<Device>>, binaries: Vec<Binary>) -> Arc<Self> {
+        let builds = binaries.into_iter().map(|binary| Build::none(Some(Arc::new(binary)))).collect();
+        Self::new(context, devices, Origin::Binaries, builds)
+    }
+
+    pub fn source(&self) -> Option<&[u8]> {
+        if let Origin::Source(source) = &self.origin { Some(source) } else { None }
+    }
+
+    fn index_of(&self, device: &Arc<Device>) -> Result<usize> {
+        let index = self.devices.iter().position(|own| own == device);
+        index.ok_or_else(|| error!(CL_INVALID_DEVICE, "the device is not one of the program's"))
+    }
+
+    pub fn build_for(&self, device: &Arc<Device>) -> Result<Build> {
+        Ok(self.state.lock().builds[self.index_of(device)?].clone())
+    }
+
+    /// The binary for each device; empty where there is none.
+    pub fn binaries(&self) -> Vec<Vec<u8>> {
+        let builds = self.state.lock().builds.clone();
+        builds.iter().map(|build| build.binary.as_ref().map_or(Vec::new(), |binary| binary.encode())).collect()
+    }
+
+    pub fn kernel_names(&self) -> Result<Vec<String>> {
+        let (executables, _) = self.attach()?;
+        Ok(executables[0].1.iter().map(|entry| entry.info.name.clone()).collect())
+    }
+
+    /// The executables, of which there is at least one, and a token that keeps them from being replaced.
+    #[expect(clippy::type_complexity)]
+    pub(super) fn attach(&self) -> Result<(Vec<(Arc<Device>, Executable)>, Arc<Attachment>)> {
+        let mut state = self.state.lock();
+        let built = self.devices.iter().zip(&state.builds);
+        let built: Vec<_> =
+            built.filter_map(|(device, build)| Some((device.clone(), build.executable.clone()?))).collect();
+        ensure!(!built.is_empty(), CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built successfully");
+        let attachment = state.kernels.upgrade().unwrap_or_else(|| Arc::new(Attachment));
+        state.kernels = Arc::downgrade(&attachment);
+        Ok((built, attachment))
+    }
+}

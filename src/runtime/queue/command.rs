@@ -1,0 +1,78 @@
+//! A validated command, ready to be enqueued. [`crate::runtime::commands`] makes them.
+
+use crate::backend::{Launch, Op};
+use crate::runtime::cl::cl_command_type;
+use crate::runtime::memory::Access;
+use crate::runtime::{Device, Memory, Result};
+use smallvec::SmallVec;
+use std::any::Any;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub struct Command {
+    pub(in crate::runtime) kind: cl_command_type,
+    pub(in crate::runtime) work: Work,
+    pub(in crate::runtime) order: Order,
+    pub(super) resources: Resources,
+}
+
+/// What a command keeps alive until it has ended.
+#[derive(Default)]
+pub(super) struct Resources {
+    pub uses: SmallVec<[Use; 3]>,
+    others: SmallVec<[Arc<dyn Any + Send + Sync>; 1]>,
+}
+
+pub enum Work {
+    Device(Op),
+    /// A launch that calls `printf`. The queue's thread waits for it and prints.
+    Printing(Launch),
+    /// Runs on the queue's thread, once all before it has ended.
+    Host(Box<dyn FnOnce() -> Result<()> + Send>),
+}
+
+/// A command's place among the others of its queue, besides what its wait list says.
+#[derive(Clone, Copy, Default)]
+pub struct Order {
+    pub after_all: bool,
+    pub before_all: bool,
+}
+
+impl Order {
+    pub const TOTAL: Self = Self { after_all: true, before_all: true };
+}
+
+/// Bytes of a buffer that a command touches.
+pub struct Use {
+    pub memory: Arc<Memory>,
+    pub range: Range<usize>,
+    pub access: Access,
+    /// In the host's copy rather than that of the queue's device.
+    pub on_host: bool,
+}
+
+impl Use {
+    pub fn new(memory: &Arc<Memory>, range: Range<usize>, access: Access) -> Self {
+        Self { memory: memory.clone(), range, access, on_host: false }
+    }
+
+    pub fn place<'a>(&self, device: &'a Arc<Device>) -> Option<&'a Arc<Device>> {
+        (!self.on_host).then_some(device)
+    }
+}
+
+impl Command {
+    pub(in crate::runtime) fn new(kind: cl_command_type, work: Work) -> Self {
+        Self { kind, work, order: Order::default(), resources: Resources::default() }
+    }
+
+    pub(in crate::runtime) fn using(mut self, uses: impl IntoIterator<Item = Use>) -> Self {
+        self.resources.uses.extend(uses);
+        self
+    }
+
+    pub(in crate::runtime) fn keeping(mut self, other: Arc<dyn Any + Send + Sync>) -> Self {
+        self.resources.others.push(other);
+        self
+    }
+}

@@ -1,0 +1,131 @@
+//! Command queues.
+
+mod backlog;
+mod command;
+mod scheduler;
+
+pub use command::Command;
+pub(super) use command::{Order, Use, Work};
+pub(super) use scheduler::Scheduler;
+
+use super::cl::*;
+use super::handle::{Handle, object};
+use super::{Context, Device, Event, Result, property_pairs};
+use scheduler::Job;
+use smallvec::SmallVec;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub struct Queue {
+    handle: Handle,
+    pub context: Arc<Context>,
+    pub device: Arc<Device>,
+    /// The list given at creation, with its terminator.
+    pub property_list: Vec<u64>,
+    properties: AtomicU64,
+    pub(super) scheduler: Arc<Scheduler>,
+}
+
+object!(Queue, "command queue", CL_INVALID_COMMAND_QUEUE);
+
+/// How a command is enqueued.
+#[derive(Default)]
+pub struct Submission {
+    pub waits: SmallVec<[Arc<Event>; 2]>,
+    pub blocking: bool,
+    pub wants_event: bool,
+}
+
+impl Queue {
+    pub const SUPPORTED: cl_command_queue_properties =
+        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+    pub fn with_list(context: Arc<Context>, device: Arc<Device>, list: Vec<u64>) -> Result<Arc<Self>> {
+        context.check_device(&device)?;
+        let (mut properties, mut is_sized) = (0, false);
+        for &[name, value] in property_pairs(&list, CL_INVALID_VALUE)? {
+            match u32::try_from(name) {
+                Ok(CL_QUEUE_PROPERTIES) => properties = value,
+                Ok(CL_QUEUE_SIZE) => is_sized = true,
+                _ => return Err(error!(CL_INVALID_VALUE, "{name:#x} is not a queue property")),
+            }
+        }
+        let is_on_device = properties & CL_QUEUE_ON_DEVICE != 0;
+        ensure!(is_on_device || !is_sized, CL_INVALID_VALUE, "only a device-side queue has a size");
+        Self::new(context, device, properties, list)
+    }
+
+    pub fn new(
+        context: Arc<Context>,
+        device: Arc<Device>,
+        properties: u64,
+        property_list: Vec<u64>,
+    ) -> Result<Arc<Self>> {
+        context.check_device(&device)?;
+        Self::check(properties)?;
+        let scheduler = Scheduler::start(&context, &device)?;
+        Ok(Arc::new(Self {
+            handle: Handle::default(),
+            context,
+            device,
+            property_list,
+            properties: properties.into(),
+            scheduler,
+        }))
+    }
+
+    fn check(properties: u64) -> Result<()> {
+        let has = |bits| properties & bits != 0;
+        let is_valid = !has(!(Self::SUPPORTED | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT))
+            && (has(CL_QUEUE_ON_DEVICE) || !has(CL_QUEUE_ON_DEVICE_DEFAULT));
+        ensure!(is_valid, CL_INVALID_VALUE, "the queue properties {properties:#x} are not valid");
+        ensure!(!has(CL_QUEUE_ON_DEVICE), CL_INVALID_QUEUE_PROPERTIES, "device-side queues are not supported");
+        Ok(())
+    }
+
+    pub fn properties(&self) -> cl_command_queue_properties {
+        self.properties.load(Relaxed)
+    }
+
+    /// OpenCL 1.0's way to change a queue; returns the old properties. It affects later commands only.
+    pub fn set_properties(&self, bits: u64, enable: bool) -> Result<u64> {
+        Self::check(bits)?;
+        Ok(if enable { self.properties.fetch_or(bits, Relaxed) } else { self.properties.fetch_and(!bits, Relaxed) })
+    }
+
+    /// Returns the command's event if one is wanted.
+    pub fn enqueue(self: &Arc<Self>, mut command: Command, how: Submission) -> Result<Option<Arc<Event>>> {
+        how.waits.iter().try_for_each(|event| self.context.check_same(&event.context, "event in the wait list"))?;
+        if self.properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
+            command.order = Order::TOTAL;
+        }
+        let event = (how.wants_event || how.blocking).then(|| Event::queued(self, command.kind));
+        let job = Job { command, waits: how.waits, event: event.clone(), is_observed: how.wants_event };
+        self.scheduler.enqueue(job, how.blocking)?;
+        if let Some(status @ ..CL_COMPLETE) = event.as_ref().filter(|_| how.blocking).map(|event| event.wait()) {
+            return Err(error!(status, "the command failed"));
+        }
+        Ok(event.filter(|_| how.wants_event))
+    }
+
+    pub fn flush(&self) {
+        self.scheduler.flush();
+    }
+
+    /// Waits for every command so far. Fails if the device has failed one since the last call.
+    pub fn finish(&self) -> Result<()> {
+        self.scheduler.finish()
+    }
+
+    /// Waits for the commands that wait for no event. The vendors' drivers do so on the last release, and programs
+    /// that then free their memory or exit count on it.
+    pub fn settle(&self) {
+        self.scheduler.settle();
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.scheduler.close();
+    }
+}

@@ -1,0 +1,83 @@
+//! The index space of a launch.
+
+use super::Result;
+use super::cl::*;
+use super::program::Entry;
+use crate::backend::Caps;
+use crate::compiler::abi::Header;
+
+/// Sizes of unused dimensions are 1.
+pub struct NdRange {
+    dimensions: usize,
+    offset: [usize; 3],
+    global: [usize; 3],
+    local: Option<[usize; 3]>,
+}
+
+fn padded(given: &[usize], with: usize) -> [usize; 3] {
+    [0, 1, 2].map(|dimension| given.get(dimension).copied().unwrap_or(with))
+}
+
+fn items(size: [usize; 3]) -> Option<usize> {
+    size.into_iter().try_fold(1, usize::checked_mul)
+}
+
+impl NdRange {
+    /// Each list has one to three entries, or none if it was not given. Without a global size there is no work.
+    pub fn new(dimensions: usize, offset: &[usize], global: &[usize], local: &[usize]) -> Result<Self> {
+        let (offset, global) = (padded(offset, 0), padded(global, usize::from(!global.is_empty())));
+        ensure!(items(global).is_some(), CL_INVALID_GLOBAL_WORK_SIZE, "the global size {global:?} overflows");
+        let fits = offset.iter().zip(global).all(|(offset, size)| offset.checked_add(size).is_some());
+        ensure!(fits, CL_INVALID_GLOBAL_OFFSET, "the offset {offset:?} plus the global size overflows");
+        Ok(Self { dimensions, offset, global, local: (!local.is_empty()).then(|| padded(local, 1)) })
+    }
+
+    /// `None` if the range is empty.
+    pub(super) fn header(&self, kernel: &Entry, caps: &Caps) -> Result<Option<Header>> {
+        if self.global.contains(&0) {
+            return Ok(None);
+        }
+        let (global, most) = (self.global, kernel.function.needs().max_group_items);
+        let required = kernel.info.required_size.map(|size| size.map(|side| side as usize));
+        let local = self.local.or(required).unwrap_or_else(|| self.choose_local(caps, most));
+        let invalid = CL_INVALID_WORK_GROUP_SIZE;
+        ensure!(required.is_none_or(|size| size == local), invalid, "the kernel requires a local size of {required:?}");
+        let is_allowed = items(local).is_some_and(|items| (1..=most).contains(&items));
+        ensure!(is_allowed, invalid, "the local size {local:?} is not 1 to {most} work-items");
+        let limits = caps.max_group_size;
+        ensure!(
+            (0..3).all(|d| local[d] <= limits[d]),
+            CL_INVALID_WORK_ITEM_SIZE,
+            "the local size {local:?} exceeds {limits:?}"
+        );
+        let divides = (0..3).all(|d| global[d].is_multiple_of(local[d]));
+        ensure!(divides, invalid, "the local size {local:?} does not divide the global size {global:?}");
+
+        let wide = |size: [usize; 3]| size.map(|side| side as u64);
+        Ok(Some(Header {
+            global_offset: wide(self.offset),
+            global_size: wide(global),
+            local_size: wide(local),
+            group_count: wide([0, 1, 2].map(|d| global[d] / local[d])),
+            first_group: [0; 3],
+            first_item: wide(self.offset),
+            dimensions: self.dimensions as u64,
+            printf_buffer: 0,
+        }))
+    }
+
+    /// Long in x, in whole vectors or warps if possible, and small enough to keep every compute unit busy.
+    fn choose_local(&self, caps: &Caps, most: usize) -> [usize; 3] {
+        let (preferred, least, groups_per_unit) = if caps.gpu.is_some() { (256, caps.lanes, 1) } else { (1024, 1, 8) };
+        let share = self.global.iter().product::<usize>() / (caps.compute_units as usize * groups_per_unit);
+        let mut budget = share.clamp(least, preferred).min(most);
+        [0, 1, 2].map(|d| {
+            let (size, limit) = (self.global[d], budget.min(caps.max_group_size[d]).min(self.global[d]));
+            let largest =
+                |step: usize| (1..=limit / step).rev().map(|n| n * step).find(|&side| size.is_multiple_of(side));
+            let side = (d == 0).then(|| largest(caps.lanes)).flatten().or_else(|| largest(1)).unwrap_or(1);
+            budget /= side;
+            side
+        })
+    }
+}

@@ -1,0 +1,45 @@
+//! Every setting of the driver, read from the environment once. `docs/settings.md` has the same table.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+pub struct Settings {
+    /// `FERRICL_BACKENDS`: the back ends to offer; all of them if `None`.
+    pub backends: Option<Vec<String>>,
+    /// `FERRICL_HIP_LIBRARY`: the HIP runtime to open, in place of the search.
+    pub hip_library: Option<PathBuf>,
+    /// `ROCM_PATH`: where ROCm is installed.
+    pub rocm: PathBuf,
+    /// `FERRICL_CACHE`: the folder for compiled programs, unless the cache is off.
+    pub cache: Option<PathBuf>,
+    /// `FERRICL_LOG`: the log filter.
+    pub log: Option<String>,
+}
+
+pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
+    backends: text("FERRICL_BACKENDS").map(|list| list.split(',').map(|name| name.trim().to_lowercase()).collect()),
+    hip_library: variable("FERRICL_HIP_LIBRARY").map(PathBuf::from),
+    rocm: variable("ROCM_PATH").unwrap_or("/opt/rocm".into()).into(),
+    cache: match variable("FERRICL_CACHE") {
+        Some(value) if value == "off" => None,
+        Some(folder) => Some(folder.into()),
+        None => user_cache().map(|folder| folder.join("ferricl")),
+    },
+    log: text("FERRICL_LOG"),
+});
+
+/// An empty variable counts as unset.
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+fn text(name: &str) -> Option<String> {
+    variable(name).map(|value| value.to_string_lossy().into_owned())
+}
+
+fn user_cache() -> Option<PathBuf> {
+    let xdg = variable("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    xdg.or_else(|| Some(PathBuf::from(variable("HOME")?).join(".cache")))
+}
