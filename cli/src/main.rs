@@ -1,1 +1,68 @@
-fn main() {}
+//! The `ferricl` command. It is an ordinary client of `libferricl.so`.
+
+mod client;
+mod doctor;
+mod install;
+mod run;
+mod selftest;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// FerriCL, an OpenCL driver for AMD GPUs, NVIDIA GPUs and the CPU.
+#[derive(Parser)]
+#[command(name = "ferricl", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a program with FerriCL as its only OpenCL driver; needs no installation
+    Run {
+        #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true, value_name = "PROGRAM")]
+        program: Vec<OsString>,
+    },
+    /// Register this copy of the driver with the system's ICD loader
+    Install(Registry),
+    /// Remove the registration
+    Uninstall(Registry),
+    /// Show the devices, and for each missing GPU or library the reason and the remedy
+    Doctor,
+    /// Run checked kernels on every device; the exit status is 0 if all pass
+    Selftest,
+}
+
+#[derive(clap::Args)]
+struct Registry {
+    /// The folder in which the loader looks for drivers
+    #[arg(long, value_name = "DIR", default_value = install::VENDORS)]
+    vendors: PathBuf,
+}
+
+/// Returns whether all went well.
+fn execute(command: Command) -> Result<bool> {
+    match command {
+        Command::Run { program } => run::exec(&program),
+        Command::Install(registry) => install::install(&registry.vendors).map(|()| true),
+        Command::Uninstall(registry) => install::uninstall(&registry.vendors).map(|()| true),
+        Command::Doctor => doctor::report(&mut std::io::stdout()),
+        Command::Selftest => selftest::run(),
+    }
+}
+
+fn main() -> ExitCode {
+    // SAFETY: no other thread exists yet. A closed pipe should end the command quietly, as it does any other.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+    match execute(Cli::parse().command) {
+        Ok(succeeded) => ExitCode::from(u8::from(!succeeded)),
+        Err(error) => {
+            eprintln!("ferricl: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -50,7 +50,6 @@ lacking_value!("pipes": clCreatePipe(Context, Any, Any, Any, Any));
 lacking_value!("intermediate languages": clCreateProgramWithIL(Context, Any, Any));
 lacking!("intermediate languages": clSetProgramSpecializationConstant(Program));
 lacking!("program-scope destructors": clSetProgramReleaseCallback(Program));
-lacking!("native kernels": clEnqueueNativeKernel(Queue));
 lacking!("sub-groups": clGetKernelSubGroupInfo(Kernel));
 lacking!("device-side queues": clSetDefaultDeviceCommandQueue(Context));
 lacking!("timer synchronisation": clGetDeviceAndHostTimer(Device), clGetHostTimer(Device));

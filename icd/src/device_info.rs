@@ -50,7 +50,9 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         CL_DEVICE_MAX_WORK_GROUP_SIZE => out.put::<usize>(caps.max_group_items),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => out.put::<usize>(caps.lanes),
         CL_DEVICE_MAX_PARAMETER_SIZE => out.put::<usize>(Device::MAX_PARAMETER_BYTES),
-        CL_DEVICE_EXECUTION_CAPABILITIES => out.put::<cl_device_exec_capabilities>(CL_EXEC_KERNEL),
+        CL_DEVICE_EXECUTION_CAPABILITIES => {
+            out.put::<cl_device_exec_capabilities>(CL_EXEC_KERNEL | if is_cpu { CL_EXEC_NATIVE_KERNEL } else { 0 })
+        }
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => out.put::<cl_command_queue_properties>(Queue::SUPPORTED),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => out.put::<usize>(if is_cpu { 1 } else { 1000 }),
         CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => out.flag(true),

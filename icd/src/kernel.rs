@@ -1,5 +1,6 @@
 //! Kernels and their launches.
 
+use crate::args::objects;
 use crate::prelude::*;
 use driver::compiler::abi::ArgumentKind;
 use driver::runtime::NdRange;
@@ -151,6 +152,32 @@ pub extern "C" fn clEnqueueTask(
     guard(|| {
         Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
             Command::launch(CL_COMMAND_TASK, queue, &*kernel.get()?, &NdRange::new(1, &[], &[1], &[1])?)
+        })
+    })
+}
+
+pub extern "C" fn clEnqueueNativeKernel(
+    queue: Raw<Queue>,
+    function: Option<extern "C" fn(*mut u8)>,
+    arguments: In<u8>,
+    size: usize,
+    count: cl_uint,
+    buffers: In<Raw<Memory>>,
+    places: In<usize>,
+    n: cl_uint,
+    waits: In<Raw<Event>>,
+    event: Out<Raw<Event>>,
+) -> cl_int {
+    guard(|| {
+        Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
+            let function = function.ok_or_else(|| error!(CL_INVALID_VALUE, "user_func is null"))?;
+            ensure!(arguments.is_null() == (size == 0), CL_INVALID_VALUE, "args does not go with a size of {size}");
+            let offsets =
+                places.list(count, "args_mem_loc")?.iter().map(|place| place.wrapping_sub(arguments.address()));
+            let buffers: Vec<_> = objects(buffers.list(count, "mem_list")?)?.into_iter().zip(offsets).collect();
+            let call =
+                move |block: &mut [u8]| function(if size == 0 { std::ptr::null_mut() } else { block.as_mut_ptr() });
+            Command::native_kernel(queue, call, arguments.slice(size), &buffers)
         })
     })
 }

@@ -12,7 +12,11 @@ pub fn platform() -> &'static Arc<Platform> {
     static START: Once = Once::new();
     START.call_once(|| {
         driver::logging::start();
-        handle::set_loader_word(LoaderWord::Dispatch, dispatch::TABLE.as_ptr().expose_provenance());
+        // Python packages bring a loader of their own. If such a second loader gets a handle without ever having set
+        // the dispatch data, it follows that word all the same, expecting a table.
+        for word in [LoaderWord::Dispatch, LoaderWord::DispatchData] {
+            handle::set_loader_word(word, dispatch::TABLE.as_ptr().expose_provenance());
+        }
     });
     Platform::get()
 }

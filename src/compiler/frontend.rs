@@ -81,7 +81,9 @@ fn prelude(language: &[&str]) -> String {
         ),
         false => format!("#if __OPENCL_C_VERSION__ >= 300 && !defined({name})\n#define {name} 1\n#endif\n"),
     };
-    format!("#pragma clang system_header\n{}", language.iter().map(declare).collect::<String>())
+    // The vendors' compilers allow `static` and `extern` in OpenCL C 1.0 and 1.1 too.
+    let start = "#pragma clang system_header\n#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";
+    start.to_owned() + &language.iter().map(declare).collect::<String>()
 }
 
 /// Returns the module and the warnings. `probed` hears of every path that clang looks up on disk.

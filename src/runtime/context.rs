@@ -48,7 +48,10 @@ impl Context {
                 Ok(CL_CONTEXT_PLATFORM) => drop(handle::find::<Platform>(value as usize)?),
                 Ok(CL_CONTEXT_INTEROP_USER_SYNC) if value <= 1 => {}
                 _ => {
-                    return Err(error!(CL_INVALID_PROPERTY, "context property {name:#x} = {value:#x} is not supported"));
+                    return Err(error!(
+                        CL_INVALID_PROPERTY,
+                        "context property {name:#x} = {value:#x} is not supported"
+                    ));
                 }
             }
         }

@@ -101,6 +101,7 @@ extern "C" void ferricl_merge_address_space(LLVMModuleRef handle, unsigned from,
     copy->copyAttributesFrom(old);
     copy->setAttributes(remapPointees(old->getAttributes(), old->arg_size(), mapper, module.getContext()));
     copy->takeName(old);
+    copy->updateAfterNameChange();
     copy->splice(copy->end(), old);
     mapper.values[old] = copy;
     for (Argument &argument : old->args())

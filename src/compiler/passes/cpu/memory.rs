@@ -26,13 +26,13 @@ pub fn functions_needing_scratch<'c>(module: &Module<'c>) -> Vec<Function<'c>> {
 /// Puts the local variables that `function` uses at the start of its local memory, which is its last parameter,
 /// and its `local` arguments after them. Returns the size of the variables.
 pub fn place_local_variables<'c>(module: &Module<'c>, function: Function<'c>, kernel: &Kernel) -> u64 {
+    local_variables(module).for_each(Value::expand_constant_users);
     let (context, parameters) = (module.context, function.parameters());
     let (Some(&base), Some(first)) = (parameters.last(), function.instructions().next()) else { return 0 };
     let (builder, arguments) = (Builder::before(context, first), base.users());
 
     let mut end = 0u64;
     for variable in local_variables(module) {
-        variable.expand_constant_users();
         let users: Vec<_> = variable.users().filter(|user| user.function() == Some(function)).collect();
         if !users.is_empty() {
             let alignment = variable.alignment().max(module.alignment_of(variable.contents()));

@@ -1,0 +1,346 @@
+//! Short forms of the calls that most tests make.
+
+pub use ferricl::runtime::cl::*;
+pub use std::ptr::{null, null_mut};
+
+use bytemuck::Pod;
+use std::ffi::CString;
+use std::process::{Command, Output};
+use std::time::{Duration, Instant};
+
+pub type Handle = *mut c_void;
+
+// OpenCL 3.0's functions, which cl-sys lacks.
+unsafe extern "C" {
+    pub fn clCreateBufferWithProperties(
+        context: Handle,
+        properties: *const u64,
+        flags: u64,
+        size: usize,
+        host: Handle,
+        status: *mut cl_int,
+    ) -> Handle;
+    pub fn clSetContextDestructorCallback(
+        context: Handle,
+        callback: extern "C" fn(Handle, Handle),
+        data: Handle,
+    ) -> cl_int;
+}
+
+macro_rules! raw {
+    ($call:expr) => {{
+        // SAFETY: each test passes pointers that are null or valid for the call.
+        unsafe { $call }
+    }};
+}
+
+macro_rules! fails {
+    ($status:expr, $call:expr) => {
+        assert_eq!(raw!($call), $status, "{}", stringify!($call))
+    };
+}
+
+macro_rules! ok {
+    ($call:expr) => {
+        fails!(CL_SUCCESS, $call)
+    };
+}
+
+/// Calls a function whose last parameter receives the status.
+macro_rules! try_make {
+    ($function:ident($($argument:expr),*)) => {{
+        let mut status = 1;
+        let made = raw!($function($($argument,)* &mut status));
+        assert_eq!(made.is_null(), status != CL_SUCCESS, "status {status}");
+        if status == CL_SUCCESS { Ok(made) } else { Err(status) }
+    }};
+}
+
+macro_rules! make {
+    ($function:ident($($argument:expr),*)) => {
+        try_make!($function($($argument),*)).expect(stringify!($function))
+    };
+}
+
+/// The whole answer of a `clGet...Info` function, as a list.
+macro_rules! ask {
+    ($function:ident($($argument:expr),*)) => {
+        $crate::support::answer(|room, value, size| raw!($function($($argument,)* room, value, size)))
+    };
+}
+
+/// The same for a single value of the given type.
+macro_rules! one {
+    ($type:ty, $($call:tt)*) => {{
+        let values: Vec<$type> = ask!($($call)*);
+        assert_eq!(values.len(), 1);
+        values[0]
+    }};
+}
+
+macro_rules! text {
+    ($($call:tt)*) => {
+        std::ffi::CString::from_vec_with_nul(ask!($($call)*)).unwrap().to_string_lossy().into_owned()
+    };
+}
+
+/// Ends a test that cannot run here. It writes past the harness's capture, so that the reason is seen.
+macro_rules! skip {
+    ($($why:tt)*) => {{
+        let line = format!("skipped {}: {}\n", $crate::support::test_name(), format!($($why)*));
+        return std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+    }};
+}
+
+#[track_caller]
+pub fn answer<T: Pod>(ask: impl Fn(usize, Handle, *mut usize) -> cl_int) -> Vec<T> {
+    let mut size = usize::MAX;
+    assert_eq!(ask(0, null_mut(), &mut size), CL_SUCCESS);
+    assert!(size.is_multiple_of(size_of::<T>()), "the answer has {size} bytes");
+    let mut values = vec![T::zeroed(); size / size_of::<T>()];
+    assert_eq!(ask(size, values.as_mut_ptr().cast(), null_mut()), CL_SUCCESS);
+    values
+}
+
+pub fn from<T: ?Sized>(value: &T) -> Handle {
+    std::ptr::from_ref(value).cast_mut().cast()
+}
+
+pub fn into<T: ?Sized>(value: &mut T) -> Handle {
+    std::ptr::from_mut(value).cast()
+}
+
+pub fn platform() -> Handle {
+    let mut platform = null_mut();
+    ok!(clGetPlatformIDs(1, &mut platform, null_mut()));
+    assert_eq!(text!(clGetPlatformInfo(platform, CL_PLATFORM_NAME)), "FerriCL");
+    platform
+}
+
+pub fn devices() -> Vec<Handle> {
+    let (mut devices, mut count) = (vec![null_mut(); 64], 0);
+    ok!(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 64, devices.as_mut_ptr(), &mut count));
+    devices.truncate(count as usize);
+    devices
+}
+
+pub fn status(event: Handle) -> cl_int {
+    one!(cl_int, clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS))
+}
+
+/// Waits for something that another thread does. The limit only keeps a failure from hanging.
+#[track_caller]
+pub fn eventually(condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+pub fn ramp(count: usize) -> Vec<u32> {
+    (0..count as u32).collect()
+}
+
+pub fn test_name() -> String {
+    std::thread::current().name().unwrap().to_owned()
+}
+
+/// What the parent passed to [`in_child`], if this is the child.
+pub fn child_task() -> Option<String> {
+    std::env::var("TEST_CHILD_TASK").ok()
+}
+
+/// Runs the present test again in a process of its own, which has to succeed.
+#[track_caller]
+pub fn in_child(task: &str, environment: &[(&str, &str)]) -> (String, String) {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args([&test_name(), "--exact", "--nocapture"]).env("TEST_CHILD_TASK", task).env_remove("FERRICL_LOG");
+    let Output { status, stdout, stderr } = command.envs(environment.iter().copied()).output().unwrap();
+    let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(status.success() && stdout.contains("1 passed"), "the child failed: {status}\n{stdout}\n{stderr}");
+    (stdout, stderr)
+}
+
+pub enum Arg<'a> {
+    Mem(Handle),
+    Int(i32),
+    Bytes(&'a [u8]),
+    Local(usize),
+}
+
+/// A context, with an in-order queue on one of its devices. Tests leave their objects to the process's exit.
+#[derive(Clone, Copy)]
+pub struct Env {
+    pub device: Handle,
+    pub context: Handle,
+    pub queue: Handle,
+}
+
+// SAFETY: OpenCL's handles may be used from any thread.
+unsafe impl Sync for Env {}
+
+impl Env {
+    pub fn new() -> Self {
+        Self::sharing(&devices()[..1])[0]
+    }
+
+    /// One per device, all in one context.
+    pub fn sharing(devices: &[Handle]) -> Vec<Self> {
+        let context = make!(clCreateContext(null(), devices.len() as u32, devices.as_ptr(), None, null_mut()));
+        devices.iter().map(|&device| Self { device, context, queue: null_mut() }.with_queue(0)).collect()
+    }
+
+    pub fn with_queue(self, properties: u64) -> Self {
+        Self { queue: make!(clCreateCommandQueue(self.context, self.device, properties)), ..self }
+    }
+
+    pub fn is_cpu(self) -> bool {
+        one!(u64, clGetDeviceInfo(self.device, CL_DEVICE_TYPE)) == CL_DEVICE_TYPE_CPU
+    }
+
+    pub fn extensions(self) -> Vec<String> {
+        text!(clGetDeviceInfo(self.device, CL_DEVICE_EXTENSIONS)).split(' ').map(str::to_owned).collect()
+    }
+
+    pub fn has(self, extension: &str) -> bool {
+        self.extensions().iter().any(|name| name == extension)
+    }
+
+    pub fn program(self, source: impl AsRef<[u8]>) -> Handle {
+        let text = [source.as_ref(), &[0]].concat();
+        make!(clCreateProgramWithSource(self.context, 1, &text.as_ptr().cast(), &(text.len() - 1)))
+    }
+
+    pub fn log(self, program: Handle) -> String {
+        text!(clGetProgramBuildInfo(program, self.device, CL_PROGRAM_BUILD_LOG))
+    }
+
+    /// The program, or the status with the log.
+    pub fn try_build(self, program: Handle, options: &str) -> Result<Handle, (cl_int, String)> {
+        let options = CString::new(options).unwrap();
+        match raw!(clBuildProgram(program, 0, null(), options.as_ptr(), None, null_mut())) {
+            CL_SUCCESS => Ok(program),
+            status => Err((status, self.log(program))),
+        }
+    }
+
+    #[track_caller]
+    pub fn build(self, source: impl AsRef<[u8]>, options: &str) -> Handle {
+        match self.try_build(self.program(source), options) {
+            Ok(program) => program,
+            Err((status, log)) => panic!("the build failed with {status}:\n{log}"),
+        }
+    }
+
+    /// The kernel `k` of a source.
+    #[track_caller]
+    pub fn kernel(self, source: &str) -> Handle {
+        kernel_of(self.build(source, ""))
+    }
+
+    pub fn buffer<T: Pod>(self, values: &[T]) -> Handle {
+        make!(clCreateBuffer(self.context, CL_MEM_COPY_HOST_PTR, size_of_val(values), from(values)))
+    }
+
+    pub fn read<T: Pod>(self, buffer: Handle) -> Vec<T> {
+        let size = one!(usize, clGetMemObjectInfo(buffer, CL_MEM_SIZE));
+        let mut values = vec![T::zeroed(); size / size_of::<T>()];
+        ok!(clEnqueueReadBuffer(self.queue, buffer, CL_TRUE, 0, size, into(&mut values[..]), 0, null(), null_mut()));
+        values
+    }
+
+    /// Launches with the present arguments. Empty lists are passed as null.
+    pub fn try_launch(
+        self,
+        kernel: Handle,
+        global: &[usize],
+        local: &[usize],
+        waits: &[Handle],
+    ) -> Result<Handle, cl_int> {
+        let (mut event, count) = (null_mut(), waits.len() as u32);
+        let (dimensions, local, waits) = (global.len() as u32, or_null(local), or_null(waits));
+        match raw!(clEnqueueNDRangeKernel(
+            self.queue,
+            kernel,
+            dimensions,
+            null(),
+            global.as_ptr(),
+            local,
+            count,
+            waits,
+            &mut event
+        )) {
+            CL_SUCCESS => Ok(event),
+            status => Err(status),
+        }
+    }
+
+    /// Sets the arguments and launches; returns the event.
+    #[track_caller]
+    pub fn run(self, kernel: Handle, arguments: &[Arg<'_>], global: &[usize], local: &[usize]) -> Handle {
+        set_arguments(kernel, arguments);
+        self.try_launch(kernel, global, local, &[]).unwrap()
+    }
+
+    /// Runs a program's kernel `k` with one work-item per value, and returns what it left in them.
+    #[track_caller]
+    pub fn apply<T: Pod>(self, program: Handle, values: &[T]) -> Vec<T> {
+        let buffer = self.buffer(values);
+        self.run(kernel_of(program), &[Arg::Mem(buffer)], &[values.len()], &[]);
+        self.read(buffer)
+    }
+
+    pub fn gate(self) -> Handle {
+        make!(clCreateUserEvent(self.context))
+    }
+
+    pub fn finish(self) {
+        ok!(clFinish(self.queue));
+    }
+}
+
+pub fn or_null<T>(list: &[T]) -> *const T {
+    if list.is_empty() { null() } else { list.as_ptr() }
+}
+
+pub fn kernel_of(program: Handle) -> Handle {
+    make!(clCreateKernel(program, c"k".as_ptr()))
+}
+
+#[track_caller]
+pub fn set_arguments(kernel: Handle, arguments: &[Arg<'_>]) {
+    for (index, argument) in (0..).zip(arguments) {
+        let (size, value) = match argument {
+            Arg::Mem(buffer) => (8, from(buffer)),
+            Arg::Int(value) => (4, from(value)),
+            Arg::Bytes(bytes) => (bytes.len(), from(*bytes)),
+            Arg::Local(size) => (*size, null_mut()),
+        };
+        ok!(clSetKernelArg(kernel, index, size, value));
+    }
+}
+
+pub fn sub_buffer(parent: Handle, flags: u64, origin: usize, size: usize) -> Result<Handle, cl_int> {
+    try_make!(clCreateSubBuffer(parent, flags, CL_BUFFER_CREATE_TYPE_REGION, from(&[origin, size])))
+}
+
+/// The first device's binary.
+pub fn binary_of(program: Handle) -> Vec<u8> {
+    let sizes: Vec<usize> = ask!(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES));
+    let (mut binary, mut targets) = (vec![0u8; sizes[0]], vec![null_mut(); sizes.len()]);
+    targets[0] = binary.as_mut_ptr();
+    ok!(clGetProgramInfo(program, CL_PROGRAM_BINARIES, 8 * targets.len(), into(&mut targets[..]), null_mut()));
+    binary
+}
+
+pub fn with_binary(env: Env, binary: &[u8]) -> Result<Handle, cl_int> {
+    let mut status = 1;
+    let program =
+        try_make!(clCreateProgramWithBinary(env.context, 1, &env.device, &binary.len(), &binary.as_ptr(), &mut status));
+    assert_eq!(status, program.err().unwrap_or(CL_SUCCESS));
+    program
+}
+
+pub const ADD_ONE: &str = "kernel void k(global uint *p) { p[get_global_id(0)] += 1; }";
+pub const STEP: &str = "kernel void k(global uint *p, int add) { size_t i = get_global_id(0); p[i] = p[i] * 3 + add; }";
