@@ -1,10 +1,12 @@
 # make demo | test | lint | bench | bundle. Each first installs the system packages that it lacks.
 
+PREFIX ?= /usr/local
+HEADER := vendor-headers/CL/cl_ext_ferricl.h
 FERRICL := target/release/ferricl
 PYTHON_TOOLS := target/venv/bin
 EXAMPLES := $(patsubst examples/%.c,target/examples/%,$(wildcard examples/*.c))
 
-.PHONY: build demo test lint bench bundle setup setup-test clean
+.PHONY: build demo test lint bench bundle install uninstall setup setup-test clean
 .NOTPARALLEL:
 
 build: setup
@@ -28,11 +30,24 @@ lint: setup-test
 	$(PYTHON_TOOLS)/ruff check --no-cache .
 	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy benches
 
-bench: setup-test build
+bench: setup-test build target/benches/pointers
+	$(FERRICL) run -- target/benches/pointers
 	benches/run $(FERRICL) $(PEERS)
 
-bundle: setup-test build $(EXAMPLES)
+bundle: setup-test build $(EXAMPLES) target/benches/pointers
 	scripts/bundle $(EXAMPLES)
+
+# These copy what `make` has built, so that root need not build.
+install:
+	install -Ds $(FERRICL) $(DESTDIR)$(PREFIX)/bin/ferricl
+	install -Ds -m644 target/release/libferricl.so $(DESTDIR)$(PREFIX)/lib/libferricl.so
+	install -D -m644 $(HEADER) $(DESTDIR)$(PREFIX)/include/CL/$(notdir $(HEADER))
+	install -d $(DESTDIR)/etc/OpenCL/vendors
+	sed 's|^|$(PREFIX)/lib/|' icd/ferricl.icd >$(DESTDIR)/etc/OpenCL/vendors/ferricl.icd
+
+uninstall:
+	rm -f $(addprefix $(DESTDIR)$(PREFIX)/,bin/ferricl lib/libferricl.so include/CL/$(notdir $(HEADER)))
+	rm -f $(DESTDIR)/etc/OpenCL/vendors/ferricl.icd
 
 setup:
 	@scripts/setup build
@@ -43,6 +58,6 @@ setup-test:
 clean:
 	rm -rf target bundle
 
-target/examples/%: examples/%.c $(wildcard examples/*.h)
+$(EXAMPLES) target/benches/pointers: target/%: %.c $(wildcard examples/*.h) $(HEADER)
 	@mkdir -p $(@D)
-	$(CC) -O2 -Wall -Wextra -Werror $< -o $@ -lOpenCL
+	$(CC) -O2 -Wall -Wextra -Werror -Ivendor-headers $< -o $@ -lOpenCL

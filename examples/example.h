@@ -1,6 +1,6 @@
 /* What the C examples share: error checks, and opening a device. */
 #define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl.h>
+#include <CL/cl_ext_ferricl.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -21,6 +21,10 @@ static inline void check(cl_int status, const char *what) {
     check(status, #function);                                                                                          \
     created;                                                                                                           \
   })
+/* Declares a pointer to an extension's function, under the function's own name. */
+#define LOAD(setup, name)                                                                                              \
+  name##_fn name = (name##_fn)clGetExtensionFunctionAddressForPlatform((setup).platform, #name);                       \
+  EXPECT(name != NULL)
 
 typedef struct {
   cl_platform_id platform;

@@ -1,6 +1,6 @@
 /* y = a * x + y on the first OpenCL device, with the result checked. Nothing here is special to FerriCL.
  *
- *   cc examples/saxpy.c -o saxpy -lOpenCL && ferricl run -- ./saxpy
+ *   cc -Ivendor-headers examples/saxpy.c -o saxpy -lOpenCL && ferricl run -- ./saxpy
  */
 #include "example.h"
 

@@ -14,6 +14,8 @@ pub struct Settings {
     pub rocm: PathBuf,
     /// `FERRICL_CACHE`: the folder for compiled programs, unless the cache is off.
     pub cache: Option<PathBuf>,
+    /// `FERRICL_BUS_ADDRESSABLE`: whether to list cl_amd_bus_addressable_memory.
+    pub bus_addressable: bool,
     /// `FERRICL_LOG`: the log filter.
     pub log: Option<String>,
 }
@@ -27,6 +29,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
         Some(folder) => Some(folder.into()),
         None => user_cache().map(|folder| folder.join("ferricl")),
     },
+    bus_addressable: variable("FERRICL_BUS_ADDRESSABLE").is_some_and(|value| value == "1"),
     log: text("FERRICL_LOG"),
 });
 

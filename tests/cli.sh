@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # tests/cli.sh FERRICL: tests of the ferricl command.
 set -euo pipefail
-trap 'echo "FAILED cli.sh, line $LINENO"' ERR
-ferricl=$1
+set -E
+trap 'echo "FAILED cli.sh, line ${BASH_LINENO[0]} or $LINENO"' ERR
+ferricl=$(realpath "$1")
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
@@ -11,7 +12,7 @@ refused() { ! "$@" 2>&1; }
 has() { grep -qE "$1" <<<"$2"; }
 
 "$ferricl" install --vendors "$scratch/vendors" >/dev/null
-has FerriCL "$(OCL_ICD_VENDORS=$scratch/vendors clinfo -l)"
+has FerriCL "$("$ferricl" run -- env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$scratch/vendors" clinfo -l)"
 "$ferricl" uninstall --vendors "$scratch/vendors" >/dev/null
 [[ -z $(ls "$scratch/vendors") ]]
 output=$(refused "$ferricl" install --vendors /proc/nowhere)
@@ -32,4 +33,27 @@ has 'found .*compute units' "$output"
 has '^[1-9][0-9]* passed, 0 failed' "$("$ferricl" selftest)"
 output=$(FERRICL_BACKENDS=none refused "$ferricl" selftest)
 has 'no device' "$output"
+
+cd "$scratch"
+echo '#define STEP 3' >step.h
+printf '#include "step.h"\nkernel void k(global int *p) { *p += STEP; }\n' >k.cl
+for target in gfx1100 sm_90 cpu; do
+    for form in binary code asm ir; do "$ferricl" compile --target $target --emit $form -o $target.$form k.cl; done
+    has ': suits' "$("$ferricl" check --target $target $target.binary)"
+    grep -q '^define' $target.ir
+done
+grep -q s_endpgm gfx1100.asm
+grep -q '^.target sm_90' sm_90.code
+has 'gfx1100: suits' "$("$ferricl" check --target gfx90a --target gfx1100 gfx1100.code)"
+has 'sm_100: suits' "$("$ferricl" check --target sm_100 sm_90.code)"
+output=$(refused "$ferricl" check --target gfx90a --target sm_80 --target cpu sm_90.binary)
+[[ $(grep -c 'does not suit: it was built for sm_90' <<<"$output") == 3 ]]
+head -c 200 cpu.binary >cut
+output=$(refused "$ferricl" check cut)
+has truncated "$output"
+output=$(refused "$ferricl" compile --options -DSTEP=oops\ -Werror -o out k.cl)
+has 'k.cl:1' "$output"
+output=$(refused "$ferricl" compile --target gfx1 -o out k.cl)
+has 'does not know gfx1' "$output"
+[[ ! -e out ]]
 echo "ok the ferricl command"

@@ -17,4 +17,5 @@ expect() {
 }
 
 expect clinfo 'Platform Name +FerriCL' '<.*(error|size mismatch)' clinfo
+expect 'clinfo --offline' 'Device Name +gfx942' '<.*(error|size mismatch)' clinfo --offline
 expect CLBlast '[1-9][0-9]* test\(s\) passed' ' [1-9][0-9]* test\(s\) failed' clblast_test_xaxpy -q

@@ -99,7 +99,7 @@ pub fn query<T: Pod>(ask: impl Fn(usize, *mut T, *mut usize) -> Result<()>) -> R
     ask(size, answer.as_mut_ptr(), null_mut()).map(|()| answer)
 }
 
-fn text(bytes: Vec<u8>) -> String {
+pub fn text(bytes: Vec<u8>) -> String {
     String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned()
 }
 

@@ -1,6 +1,7 @@
 //! The `ferricl` command. It is an ordinary client of `libferricl.so`.
 
 mod client;
+mod compile;
 mod doctor;
 mod install;
 mod run;
@@ -35,6 +36,15 @@ enum Command {
     Doctor,
     /// Run checked kernels on every device; the exit status is 0 if all pass
     Selftest,
+    /// Compile OpenCL C ahead of time
+    Compile(compile::Request),
+    /// Tell for each device whether a binary, code object or PTX file suits it; the exit status is 0 if any does
+    Check {
+        /// Ask about this processor, in place of this machine's devices
+        #[arg(long)]
+        target: Vec<String>,
+        file: PathBuf,
+    },
 }
 
 #[derive(clap::Args)]
@@ -52,6 +62,8 @@ fn execute(command: Command) -> Result<bool> {
         Command::Uninstall(registry) => install::uninstall(&registry.vendors).map(|()| true),
         Command::Doctor => doctor::report(&mut std::io::stdout()),
         Command::Selftest => selftest::run(),
+        Command::Compile(request) => compile::compile(&request).map(|()| true),
+        Command::Check { target, file } => compile::check(&file, &target),
     }
 }
 

@@ -53,22 +53,6 @@ lacking!("program-scope destructors": clSetProgramReleaseCallback(Program));
 lacking!("sub-groups": clGetKernelSubGroupInfo(Kernel));
 lacking!("device-side queues": clSetDefaultDeviceCommandQueue(Context));
 lacking!("timer synchronisation": clGetDeviceAndHostTimer(Device), clGetHostTimer(Device));
-lacking!("shared virtual memory":
-    clEnqueueSVMFree(Queue),
-    clEnqueueSVMMemcpy(Queue),
-    clEnqueueSVMMemFill(Queue),
-    clEnqueueSVMMap(Queue),
-    clEnqueueSVMUnmap(Queue),
-    clEnqueueSVMMigrateMem(Queue),
-    clSetKernelArgSVMPointer(Kernel),
-    clSetKernelExecInfo(Kernel),
-);
-
-pub extern "C" fn clSVMAlloc() -> usize {
-    0
-}
-
-pub extern "C" fn clSVMFree() {}
 
 pub extern "C" fn clGetSupportedImageFormats(
     context: Raw<Context>,

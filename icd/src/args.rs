@@ -93,19 +93,35 @@ impl<T: Copy> In<T> {
 }
 
 impl In<u8> {
+    /// For a parameter whose type another parameter decides.
+    pub fn cast<U>(self) -> In<U> {
+        In(self.0.cast())
+    }
+
     pub fn host_pointer(self) -> Option<HostPointer> {
         // SAFETY: see the module.
         unsafe { HostPointer::new(self.address()) }
     }
 }
 
+impl<T: Copy + Into<u64>> In<T> {
+    /// The values before the first `end` that is at a multiple of `step`. Empty if the pointer is null.
+    pub fn until<'a>(self, end: u64, step: usize) -> &'a [T] {
+        // SAFETY: see the module; reading stops at the terminator.
+        let is_end = |&index: &usize| unsafe { self.0.add(index).read() }.into() == end;
+        self.slice((0..).step_by(step).take_while(|_| !self.is_null()).find(is_end).unwrap_or(0))
+    }
+
+    /// The rest of a list, of which `count` values have been read.
+    pub fn skip(self, count: usize) -> Self {
+        Self(self.0.wrapping_add(count))
+    }
+}
+
 impl In<u64> {
     /// A list of names and values, with its terminator. Empty if the pointer is null.
     pub fn properties(self) -> Vec<u64> {
-        // SAFETY: see the module; reading stops at the terminator.
-        let is_end = |&index: &usize| unsafe { self.0.add(index).read() } == 0;
-        let end = (!self.is_null()).then(|| (0..).step_by(2).find(is_end)).flatten();
-        self.slice(end.map_or(0, |end| end + 1)).to_vec()
+        self.slice(self.until(0, 2).len() + 1).to_vec()
     }
 }
 
@@ -140,6 +156,9 @@ impl Text {
 #[repr(transparent)]
 pub struct Out<T>(*mut T);
 
+// SAFETY: where a command writes its output later, the specification has the application keep the room until then.
+unsafe impl<T> Send for Out<T> {}
+
 impl<T: Copy> Out<T> {
     pub fn is_null(self) -> bool {
         self.0.is_null()
@@ -155,6 +174,14 @@ impl<T: Copy> Out<T> {
         if !self.is_null() {
             // SAFETY: see the module.
             unsafe { self.0.cast::<u8>().copy_from(values.as_ptr().cast(), size_of_val(values)) };
+        }
+    }
+
+    /// Zeroes these elements, unless the pointer is null. The caller has checked that there is room.
+    pub fn clear(self, range: std::ops::Range<usize>) {
+        if !self.is_null() {
+            // SAFETY: see the module.
+            unsafe { self.0.add(range.start).write_bytes(0, range.len()) };
         }
     }
 

@@ -75,3 +75,7 @@ pub extern "C" fn clSetContextDestructorCallback(
         Ok(())
     })
 }
+
+pub extern "C" fn clTerminateContextKHR(context: Raw<Context>) -> cl_int {
+    guard(|| context.get()?.terminate())
+}

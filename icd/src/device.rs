@@ -19,7 +19,7 @@ pub extern "C" fn clGetDeviceIDs(
     guard(|| {
         platform.optional()?;
         check_list_outputs(room, devices, count)?;
-        let found = Platform::get().devices_of_type(kind).inspect_err(|_| count.set(0))?;
+        let found = Platform::get().devices_of_type(kind, false).inspect_err(|_| count.set(0))?;
         devices.set_all(&found.iter().take(room as usize).map(Raw::of).collect::<Vec<_>>());
         count.set(found.len() as cl_uint);
         Ok(())
@@ -38,19 +38,9 @@ pub extern "C" fn clGetDeviceInfo(
 
 /// Root devices are not counted.
 pub extern "C" fn clRetainDevice(device: Raw<Device>) -> cl_int {
-    guard(|| device.get().map(drop))
+    guard(|| if device.get()?.origin.is_some() { device.retain() } else { Ok(()) })
 }
 
 pub extern "C" fn clReleaseDevice(device: Raw<Device>) -> cl_int {
-    guard(|| device.get().map(drop))
-}
-
-pub extern "C" fn clCreateSubDevices(
-    device: Raw<Device>,
-    _: In<isize>,
-    _: cl_uint,
-    _: Out<Raw<Device>>,
-    _: Out<cl_uint>,
-) -> cl_int {
-    guard(|| device.get().and(Err(error!(CL_INVALID_VALUE, "the device cannot be partitioned"))))
+    guard(|| if device.get()?.origin.is_some() { device.release() } else { Ok(()) })
 }

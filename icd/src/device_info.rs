@@ -17,6 +17,7 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
     let (caps, is_cpu) = (device.caps(), device.is_cpu());
     // A GPU's work-items are its lanes already.
     let native_width = |bytes: usize| if is_cpu { (4 * caps.lanes / bytes).min(16) as cl_uint } else { 1 };
+    let atomics = ATOMICS | if is_cpu { CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES } else { 0 };
     match name {
         CL_DEVICE_TYPE => out.put::<cl_device_type>(device.kind()),
         CL_DEVICE_NAME => out.text(&caps.name),
@@ -27,11 +28,15 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         CL_DEVICE_VERSION => out.text(platform::VERSION),
         CL_DEVICE_NUMERIC_VERSION => out.put::<cl_version>(platform::NUMERIC_VERSION),
         // Programs key their own caches of binaries by this.
-        CL_DRIVER_VERSION => out.text(format!("{} ({})", env!("CARGO_PKG_VERSION"), driver::compiler::ID)),
+        CL_DRIVER_VERSION => {
+            let offline = if caps.is_present { "" } else { " [Offline]" };
+            out.text(format!("{} ({}){offline}", env!("CARGO_PKG_VERSION"), driver::compiler::ID))
+        }
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => out.text("v0000-01-01-00"),
         CL_DEVICE_EXTENSIONS => out.names(device.extensions()),
         CL_DEVICE_EXTENSIONS_WITH_VERSION => out.versions(device.extensions()),
-        CL_DEVICE_AVAILABLE | CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => out.flag(true),
+        CL_DEVICE_AVAILABLE => out.flag(caps.is_present),
+        CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => out.flag(true),
 
         CL_DEVICE_OPENCL_C_VERSION => out.text("OpenCL C 1.2 FerriCL"),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => out.list(&LANGUAGE_VERSIONS.map(|v| cl_name_version::new("OpenCL C", v))),
@@ -39,8 +44,8 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         CL_DEVICE_SINGLE_FP_CONFIG => out.put::<cl_device_fp_config>(IEEE | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         CL_DEVICE_DOUBLE_FP_CONFIG => out.put::<cl_device_fp_config>(IEEE),
         CL_DEVICE_HALF_FP_CONFIG => out.put::<cl_device_fp_config>(0),
-        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => out.put::<cl_bitfield>(ATOMICS),
-        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => out.put::<cl_bitfield>(ATOMICS | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => out.put::<cl_bitfield>(atomics),
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => out.put::<cl_bitfield>(atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
         CL_DEVICE_PRINTF_BUFFER_SIZE => out.put::<usize>(Device::PRINTF_BUFFER_BYTES),
 
         CL_DEVICE_MAX_COMPUTE_UNITS => out.put::<cl_uint>(caps.compute_units),
@@ -90,27 +95,44 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => out.put::<cl_uint>(0),
 
-        CL_DEVICE_PARENT_DEVICE => out.handle::<Device>(None),
-        CL_DEVICE_REFERENCE_COUNT => out.put::<cl_uint>(1),
-        CL_DEVICE_PARTITION_MAX_SUB_DEVICES => out.put::<cl_uint>(0),
-        CL_DEVICE_PARTITION_PROPERTIES => out.put::<cl_device_partition_property>(0),
-        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => out.put::<cl_device_affinity_domain>(0),
-        CL_DEVICE_PARTITION_TYPE => out.list::<cl_device_partition_property>(&[]),
+        CL_DEVICE_SVM_CAPABILITIES => out.put::<cl_device_svm_capabilities>(device.svm_capabilities()),
 
-        _ => match &caps.gpu {
-            Some(gpu) if device.has_extension("cl_nv_device_attribute_query") => nvidia(gpu, caps.lanes, name, out),
-            _ => absent_feature(name, out),
-        },
+        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => out.put::<cl_version>(version(1, 2, 0)),
+        CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT => out.put::<cl_version>(version(1, 0, 0)),
+        CL_DEVICE_UUID_KHR => out.list::<u8>(&caps.uuid),
+        CL_DRIVER_UUID_KHR => out.list::<u8>(format!("fcl-{}", driver::compiler::ID).as_bytes()),
+        CL_DEVICE_LUID_VALID_KHR => out.flag(false),
+        CL_DEVICE_LUID_KHR => out.list::<u8>(&[0; 8]),
+        CL_DEVICE_NODE_MASK_KHR => out.put::<cl_uint>(0),
+        // clinfo also asks by the number that the query had in OpenCL 1.2.
+        CL_DEVICE_TERMINATE_CAPABILITY_KHR | 0x200F => {
+            out.put::<cl_bitfield>(if is_cpu { CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR } else { 0 })
+        }
+        CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM if is_cpu => {
+            out.put::<cl_bitfield>(crate::arm::SCHEDULING_CONTROLS)
+        }
+        // Of controls that we lack. clinfo asks for them all the same.
+        CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM if is_cpu => out.list::<cl_int>(&[]),
+        CL_DEVICE_MAX_WARP_COUNT_ARM if is_cpu => out.put::<cl_uint>(0),
+        CL_DEVICE_PCI_BUS_INFO_KHR if let Some(GpuCaps { pci, .. }) = caps.gpu.as_ref().filter(|_| caps.is_present) => {
+            out.list::<cl_uint>(&[pci.domain, pci.bus, pci.device, pci.function])
+        }
+
+        _ => {
+            let extensions = [crate::partition::answer, crate::usm::answer, crate::amd::attributes::answer, nvidia];
+            extensions.iter().find_map(|answer| answer(device, name, out)).unwrap_or_else(|| absent_feature(name, out))
+        }
     }
 }
 
 /// cl_nv_device_attribute_query.
-fn nvidia(gpu: &GpuCaps, lanes: usize, name: cl_uint, out: Reply) -> Result<()> {
-    match name {
+fn nvidia(device: &Device, name: cl_uint, out: Reply) -> Option<Result<()>> {
+    let gpu = device.caps().gpu.as_ref().filter(|_| device.has_extension("cl_nv_device_attribute_query"))?;
+    Some(match name {
         CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV => out.put::<cl_uint>(gpu.compute_capability[0]),
         CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV => out.put::<cl_uint>(gpu.compute_capability[1]),
         CL_DEVICE_REGISTERS_PER_BLOCK_NV => out.put::<cl_uint>(gpu.registers_per_group),
-        CL_DEVICE_WARP_SIZE_NV => out.put::<cl_uint>(lanes as cl_uint),
+        CL_DEVICE_WARP_SIZE_NV => out.put::<cl_uint>(device.caps().lanes as cl_uint),
         CL_DEVICE_GPU_OVERLAP_NV => out.flag(gpu.copy_engines > 0),
         CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV => out.flag(gpu.has_watchdog),
         CL_DEVICE_INTEGRATED_MEMORY_NV => out.flag(gpu.integrated),
@@ -118,8 +140,8 @@ fn nvidia(gpu: &GpuCaps, lanes: usize, name: cl_uint, out: Reply) -> Result<()> 
         CL_DEVICE_PCI_BUS_ID_NV => out.put::<cl_uint>(gpu.pci.bus),
         CL_DEVICE_PCI_SLOT_ID_NV => out.put::<cl_uint>(gpu.pci.device << 3 | gpu.pci.function),
         CL_DEVICE_PCI_DOMAIN_ID_NV => out.put::<cl_uint>(gpu.pci.domain),
-        _ => absent_feature(name, out),
-    }
+        _ => return None,
+    })
 }
 
 /// What OpenCL 3.0 prescribes for the optional features that no device has.
@@ -156,9 +178,7 @@ fn absent_feature(name: cl_uint, out: Reply) -> Result<()> {
         | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE
         | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
         | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => out.put::<usize>(0),
-        CL_DEVICE_SVM_CAPABILITIES | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => {
-            out.put::<cl_bitfield>(0)
-        }
+        CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => out.put::<cl_bitfield>(0),
         CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => out.text(""),
         CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => out.versions([]),
         _ => out.unknown(name),

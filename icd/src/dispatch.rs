@@ -1,6 +1,8 @@
 //! The one list of entry points.
 
 use crate::absent::*;
+use crate::amd::*;
+use crate::arm::*;
 use crate::buffer::*;
 use crate::context::*;
 use crate::device::*;
@@ -8,11 +10,14 @@ use crate::enqueue::*;
 use crate::event::*;
 use crate::kernel::*;
 use crate::loader::*;
+use crate::partition::*;
 use crate::platform::*;
 use crate::program::*;
 use crate::queue::*;
+use crate::svm::*;
 use crate::tools::*;
 use crate::transfer::*;
+use crate::usm::*;
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -121,9 +126,9 @@ const SLOTS: &[(&str, Function)] = functions![
     clEnqueueReadBufferRect,
     clEnqueueWriteBufferRect,
     clEnqueueCopyBufferRect,
-    clCreateSubDevicesEXT = refuse,
-    clRetainDeviceEXT = refuse,
-    clReleaseDeviceEXT = refuse,
+    clCreateSubDevicesEXT,
+    clRetainDeviceEXT = clRetainDevice,
+    clReleaseDeviceEXT = clReleaseDevice,
     clCreateEventFromGLsyncKHR = refuse_2,
     clCreateSubDevices,
     clRetainDevice,
@@ -188,7 +193,43 @@ const EXTENSIONS: &[(&str, Function)] = functions![
     clIcdGetPlatformIDsKHR,
     clIcdGetFunctionAddressForPlatformKHR,
     clIcdSetPlatformDispatchDataKHR,
+    clCreateCommandQueueWithPropertiesKHR = clCreateCommandQueueWithProperties,
+    clTerminateContextKHR,
+    clCreateSubDevicesEXT,
+    clRetainDeviceEXT = clRetainDevice,
+    clReleaseDeviceEXT = clReleaseDevice,
+    clSetKernelArgDevicePointerEXT,
+    clImportMemoryARM,
+    clHostMemAllocINTEL,
+    clDeviceMemAllocINTEL,
+    clSharedMemAllocINTEL,
+    clMemFreeINTEL,
+    clMemBlockingFreeINTEL,
+    clGetMemAllocInfoINTEL,
+    clSetKernelArgMemPointerINTEL = clSetKernelArgSVMPointer,
+    clEnqueueMemFillINTEL,
+    clEnqueueMemsetINTEL,
+    clEnqueueMemcpyINTEL,
+    clEnqueueMigrateMemINTEL,
+    clEnqueueMemAdviseINTEL,
+    clEnqueueCopyBufferP2PAMD,
+    clCreateProgramWithAssemblyAMD,
+    clEnqueueMakeBuffersResidentAMD,
+    clEnqueueWaitSignalAMD,
+    clEnqueueWriteSignalAMD,
+    clCreateKeyAMD,
+    clObjectGetValueForKeyAMD,
+    clObjectSetValueForKeyAMD,
+    clCreateSsgFileObjectAMD,
+    clRetainSsgFileObjectAMD,
+    clReleaseSsgFileObjectAMD,
+    clGetSsgFileObjectInfoAMD,
+    clEnqueueReadSsgFileAMD,
+    clEnqueueWriteSsgFileAMD,
     clGetDiagnosisFERRICL,
+    clGetOfflineDeviceFERRICL,
+    clGetProgramFormFERRICL,
+    clCheckBinaryFERRICL,
 ];
 
 /// `CL_ICD2_TAG_KHR`, in the two slots that no loader calls: `clGetPlatformIDs` and `clUnloadCompiler`.

@@ -8,14 +8,10 @@ use driver::runtime::Submission;
 pub struct Waits(pub cl_uint, pub In<Raw<Event>>, pub Out<Raw<Event>>);
 
 impl Waits {
-    pub fn submission(self, blocking: cl_bool) -> Result<Submission> {
+    fn submission(self, blocking: cl_bool) -> Result<Submission> {
         let waits = self.1.list(self.0, "event_wait_list").and_then(|list| list.iter().map(|raw| raw.get()).collect());
         let waits = waits.map_err(|error| error!(CL_INVALID_EVENT_WAIT_LIST, "{}", error.why))?;
         Ok(Submission { waits, blocking: blocking != 0, wants_event: !self.2.is_null() })
-    }
-
-    pub fn deliver(self, event: Option<Arc<Event>>) {
-        event.inspect(|event| self.2.set(Raw::give(event)));
     }
 
     /// Enqueues the command that `make` gives for the queue.
@@ -25,9 +21,19 @@ impl Waits {
         blocking: cl_bool,
         make: impl FnOnce(&Arc<Queue>) -> Result<Command>,
     ) -> Result<()> {
-        let queue = queue.get()?;
-        let how = self.submission(blocking)?;
-        queue.enqueue(make(&queue)?, how).map(|event| self.deliver(event))
+        self.submit(queue, blocking, |queue, how| queue.enqueue(make(queue)?, how))
+    }
+
+    /// The same for commands that enqueue themselves.
+    pub fn submit(
+        self,
+        queue: Raw<Queue>,
+        blocking: cl_bool,
+        enqueue: impl FnOnce(&Arc<Queue>, Submission) -> Result<Option<Arc<Event>>>,
+    ) -> Result<()> {
+        let event = enqueue(&queue.get()?, self.submission(blocking)?)?;
+        event.inspect(|event| self.2.set(Raw::give(event)));
+        Ok(())
     }
 }
 

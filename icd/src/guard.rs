@@ -1,9 +1,9 @@
 //! The boundary of every entry point: errors become codes and are logged, and no panic crosses it.
 
 use crate::args::{Out, Raw};
-use driver::runtime::Result;
 use driver::runtime::cl::*;
 use driver::runtime::handle::Object;
+use driver::runtime::{Context, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -34,7 +34,9 @@ pub fn guard_value<F: FnOnce() -> Result<usize>>(status: Out<cl_int>, body: F) -
 
 /// For one that returns a new object.
 pub fn create<T: Object, F: FnOnce() -> Result<Arc<T>>>(status: Out<cl_int>, body: F) -> Raw<T> {
-    let result = run(caller::<F>(), body).map(|object| Raw::give(&object));
+    let make =
+        || body().and_then(|object| object.context().map_or(Ok(()), Context::check_alive).map(|()| Raw::give(&object)));
+    let result = run(caller::<F>(), make);
     status.set(result.err().unwrap_or(CL_SUCCESS));
     result.unwrap_or(Raw::NULL)
 }

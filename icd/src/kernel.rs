@@ -3,7 +3,7 @@
 use crate::args::objects;
 use crate::prelude::*;
 use driver::compiler::abi::ArgumentKind;
-use driver::runtime::NdRange;
+use driver::runtime::{Indirect, NdRange};
 
 pub extern "C" fn clCreateKernel(program: Raw<Program>, name: Text, status: Out<cl_int>) -> Raw<Kernel> {
     create(status, || Kernel::new(&program.get()?, &String::from_utf8_lossy(name.required("kernel_name")?)))
@@ -42,6 +42,53 @@ pub extern "C" fn clReleaseKernel(kernel: Raw<Kernel>) -> cl_int {
 
 pub extern "C" fn clSetKernelArg(kernel: Raw<Kernel>, index: cl_uint, size: usize, value: In<u8>) -> cl_int {
     guard(|| kernel.get()?.set_argument(index, size, |bytes| (!value.is_null()).then(|| value.slice(bytes))))
+}
+
+pub extern "C" fn clSetKernelArgSVMPointer(kernel: Raw<Kernel>, index: cl_uint, pointer: u64) -> cl_int {
+    guard(|| kernel.get()?.set_pointer(index, pointer, CL_INVALID_ARG_VALUE))
+}
+
+pub extern "C" fn clSetKernelArgDevicePointerEXT(kernel: Raw<Kernel>, index: cl_uint, address: u64) -> cl_int {
+    guard(|| kernel.get()?.set_pointer(index, address, CL_INVALID_ARG_INDEX))
+}
+
+pub extern "C" fn clSetKernelExecInfo(kernel: Raw<Kernel>, name: cl_uint, size: usize, value: In<u8>) -> cl_int {
+    guard(|| {
+        let kernel = kernel.get()?;
+        let has_cpu = kernel.program.context.devices.iter().any(|device| device.is_cpu());
+        let word = || {
+            ensure!(size == 4, CL_INVALID_VALUE, "the value has 4 bytes, not {size}");
+            value.cast::<cl_uint>().required("param_value")
+        };
+        let list = |list| {
+            let is_valid = size.is_multiple_of(8) && (size == 0 || !value.is_null());
+            ensure!(is_valid, CL_INVALID_VALUE, "the value is not a list of pointers");
+            kernel.set_indirect(list, value.slice(size).chunks(8).map(bytemuck::pod_read_unaligned).collect());
+            Ok(())
+        };
+        match name {
+            CL_KERNEL_EXEC_INFO_SVM_PTRS => list(Indirect::Svm),
+            CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL => list(Indirect::Usm),
+            CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT => list(Indirect::DeviceAddresses),
+            CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => {
+                ensure!(word()? == 0 || has_cpu, CL_INVALID_OPERATION, "only the CPU has system SVM");
+                Ok(())
+            }
+            CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL..=CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL => word()
+                .map(|on| {
+                    kernel.set_reaches_any((name - CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL) as usize, on != 0)
+                }),
+            CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM if has_cpu => {
+                word().map(|groups| kernel.change_batch(|batch| batch.groups = groups))
+            }
+            CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM if has_cpu => {
+                word().map(|modifier| kernel.change_batch(|batch| batch.modifier = modifier.cast_signed()))
+            }
+            // These only tag submissions that use desktop-capture textures, which Linux does not have.
+            CL_KERNEL_EXEC_INFO_NEW_VCOP_AMD | CL_KERNEL_EXEC_INFO_PFPA_VCOP_AMD => word().map(drop),
+            _ => Err(error!(CL_INVALID_VALUE, "{name:#x} is not a setting of this kernel")),
+        }
+    })
 }
 
 pub extern "C" fn clGetKernelInfo(
@@ -85,7 +132,7 @@ pub extern "C" fn clGetKernelArgInfo(
         match name {
             CL_KERNEL_ARG_ADDRESS_QUALIFIER => out.put::<cl_kernel_arg_address_qualifier>(match argument.kind {
                 ArgumentKind::Value => CL_KERNEL_ARG_ADDRESS_PRIVATE,
-                ArgumentKind::Global => CL_KERNEL_ARG_ADDRESS_GLOBAL,
+                ArgumentKind::Global | ArgumentKind::GlobalOrValue => CL_KERNEL_ARG_ADDRESS_GLOBAL,
                 ArgumentKind::Constant => CL_KERNEL_ARG_ADDRESS_CONSTANT,
                 ArgumentKind::Local { .. } => CL_KERNEL_ARG_ADDRESS_LOCAL,
             }),

@@ -10,7 +10,9 @@
 extern crate driver;
 
 mod absent;
+mod amd;
 mod args;
+mod arm;
 mod buffer;
 mod context;
 mod device;
@@ -21,12 +23,15 @@ mod event;
 mod guard;
 mod kernel;
 mod loader;
+mod partition;
 mod platform;
 mod program;
 mod queue;
 mod reply;
+mod svm;
 mod tools;
 mod transfer;
+mod usm;
 
 /// What every module of entry points uses.
 mod prelude {

@@ -1,7 +1,7 @@
 //! The platform.
 
 use crate::prelude::*;
-use driver::runtime::features;
+use driver::runtime::{features, metadata};
 
 pub const VERSION: &str = concat!("OpenCL 3.0 FerriCL ", env!("CARGO_PKG_VERSION"));
 pub const NUMERIC_VERSION: cl_version = version(3, 0, 0);
@@ -26,6 +26,7 @@ pub extern "C" fn clGetPlatformInfo(
             CL_PLATFORM_EXTENSIONS_WITH_VERSION => out.versions(features::PLATFORM),
             CL_PLATFORM_HOST_TIMER_RESOLUTION => out.put::<cl_ulong>(0),
             CL_PLATFORM_ICD_SUFFIX_KHR => out.text("FERRICL"),
+            CL_PLATFORM_MAX_KEYS_AMD => out.put::<usize>(metadata::MAX_KEYS),
             _ => out.unknown(name),
         }
     })

@@ -177,7 +177,8 @@ pub extern "C" fn clGetProgramInfo(
             }
             CL_PROGRAM_NUM_KERNELS => out.put::<usize>(program.kernel_names()?.len()),
             CL_PROGRAM_KERNEL_NAMES => out.text(program.kernel_names()?.join(";")),
-            CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => out.flag(false),
+            CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT => out.flag(program.has_constructors()),
+            CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => out.flag(false),
             _ => out.unknown(name),
         }
     })

@@ -8,7 +8,7 @@ pub extern "C" fn clCreateCommandQueue(
     properties: cl_command_queue_properties,
     status: Out<cl_int>,
 ) -> Raw<Queue> {
-    create(status, || Queue::new(context.get()?, device.get()?, properties, Vec::new()))
+    create(status, || Queue::new(context.get()?, device.get()?, properties))
 }
 
 pub extern "C" fn clCreateCommandQueueWithProperties(
@@ -52,6 +52,7 @@ pub extern "C" fn clGetCommandQueueInfo(
             CL_QUEUE_PROPERTIES => out.put::<cl_command_queue_properties>(queue.properties()),
             CL_QUEUE_PROPERTIES_ARRAY => out.list::<cl_queue_properties>(&queue.property_list),
             CL_QUEUE_DEVICE_DEFAULT => out.handle::<Queue>(None),
+            CL_QUEUE_THREAD_HANDLE_AMD => out.put::<usize>(queue.thread()),
             CL_QUEUE_SIZE => Err(error!(CL_INVALID_COMMAND_QUEUE, "only a device-side queue has a size")),
             _ => out.unknown(name),
         }

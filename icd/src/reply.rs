@@ -31,6 +31,8 @@ impl Reply {
     pub fn list<T: NoUninit>(self, values: &[T]) -> Result<()> {
         self.reserve(size_of_val(values))?;
         self.value.set_all(bytemuck::cast_slice(values));
+        // As AMD's driver does: programs read a narrow answer into a wider variable.
+        self.value.clear(size_of_val(values)..self.room);
         Ok(())
     }
 

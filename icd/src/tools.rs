@@ -1,6 +1,7 @@
 //! Entry points for the `ferricl` command. They are in no extension, and change with the command.
 
 use crate::prelude::*;
+use driver::compiler::{self, Listing, Target};
 use std::fmt::Write;
 
 /// A text with one line per finding: the back end's name, a tab, `device` or `note`, a tab, and the finding.
@@ -18,5 +19,53 @@ pub extern "C" fn clGetDiagnosisFERRICL(room: usize, value: Out<u8>, size: Out<u
             }
         }
         Reply::new(room, value, size).text(text)
+    })
+}
+
+/// The compile-only device for a processor such as `gfx1100` or `sm_90`; null if the compiler does not know it.
+pub extern "C" fn clGetOfflineDeviceFERRICL(processor: Text) -> Raw<Device> {
+    let processor = String::from_utf8_lossy(processor.bytes().unwrap_or_default());
+    let nvidia =
+        || Target::nvidia(processor.strip_prefix("sm_")?.parse().ok()?).filter(|target| target.processor == processor);
+    Target::amd(&processor).or_else(nvidia).map_or(Raw::NULL, |target| Raw::of(&Platform::get().offline_device(target)))
+}
+
+/// A program built for one device, in the form `code`, `asm` or `ir`.
+pub extern "C" fn clGetProgramFormFERRICL(
+    program: Raw<Program>,
+    form: Text,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    guard(|| {
+        let program = program.get()?;
+        let (device, unbuilt) =
+            (&program.devices[0], || error!(CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built"));
+        let binary = program.build_for(device)?.binary.ok_or_else(unbuilt)?;
+        let list = |listing| {
+            compiler::list(&device.caps().target, binary.clone(), listing)
+                .map_err(|log| error!(CL_INVALID_OPERATION, "{log}"))
+        };
+        Reply::new(room, value, size).list(&match form.required("form")? {
+            b"asm" => list(Listing::Assembly)?,
+            b"ir" => list(Listing::Ir)?,
+            _ => binary.code.as_ref().ok_or_else(unbuilt)?.bytes.clone(),
+        })
+    })
+}
+
+/// Why a binary does not suit a device; an empty text if it does.
+pub extern "C" fn clCheckBinaryFERRICL(
+    device: Raw<Device>,
+    binary: In<u8>,
+    length: usize,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    guard(|| {
+        let checked = Program::read_binary(&*device.get()?, binary.slice(length));
+        Reply::new(room, value, size).text(checked.err().map_or(String::new(), |error| error.why))
     })
 }

@@ -184,10 +184,13 @@ pub extern "C" fn clEnqueueMapBuffer(
     status: Out<cl_int>,
 ) -> usize {
     guard_value(status, || {
-        let (queue, waits) = (queue.get()?, Waits(n, waits, event));
-        let (address, event) = queue.map(span(&queue, buffer, offset, size)?, flags, waits.submission(blocking)?)?;
-        waits.deliver(event);
-        Ok(address as usize)
+        let mut pointer = 0;
+        Waits(n, waits, event).submit(queue, blocking, |queue, how| {
+            let (address, event) = queue.map(span(queue, buffer, offset, size)?, flags, how)?;
+            pointer = address as usize;
+            Ok(event)
+        })?;
+        Ok(pointer)
     })
 }
 
@@ -199,10 +202,7 @@ pub extern "C" fn clEnqueueUnmapMemObject(
     waits: In<Raw<Event>>,
     event: Out<Raw<Event>>,
 ) -> cl_int {
-    guard(|| {
-        let waits = Waits(n, waits, event);
-        queue.get()?.unmap(&memory.get()?, address, waits.submission(CL_FALSE)?).map(|event| waits.deliver(event))
-    })
+    guard(|| Waits(n, waits, event).submit(queue, CL_FALSE, |queue, how| queue.unmap(&memory.get()?, address, how)))
 }
 
 pub extern "C" fn clEnqueueMigrateMemObjects(

@@ -20,6 +20,8 @@ pub struct Caps {
     pub max_group_size: [usize; 3],
     /// Work-items that run together: a warp or wavefront, or the 32-bit lanes of a vector register.
     pub lanes: usize,
+    /// False for a device that is only compiled for.
+    pub is_present: bool,
     pub gpu: Option<GpuCaps>,
 }
 
@@ -31,6 +33,10 @@ pub struct GpuCaps {
     pub has_watchdog: bool,
     pub copy_engines: u32,
     pub registers_per_group: u32,
+    pub memory_bus_bits: u32,
+    pub local_bytes_per_unit: u32,
+    /// The host can load and store at a device address.
+    pub memory_is_mapped: bool,
     /// NVIDIA's major and minor version.
     pub compute_capability: [u32; 2],
 }
@@ -48,4 +54,25 @@ pub struct PciAddress {
 pub struct Maker {
     pub name: String,
     pub id: u32,
+}
+
+impl PciAddress {
+    /// The product's PCI device id, if the system tells it.
+    pub fn device_id(self) -> Option<u32> {
+        let Self { domain, bus, device, function } = self;
+        let text = std::fs::read_to_string(format!(
+            "/sys/bus/pci/devices/{domain:04x}:{bus:02x}:{device:02x}.{function}/device"
+        ));
+        u32::from_str_radix(text.ok()?.trim().strip_prefix("0x")?, 16).ok()
+    }
+}
+
+impl Maker {
+    pub fn amd() -> Self {
+        Self { name: "Advanced Micro Devices, Inc.".into(), id: 0x1002 }
+    }
+
+    pub fn nvidia() -> Self {
+        Self { name: "NVIDIA Corporation".into(), id: 0x10de }
+    }
 }

@@ -7,11 +7,15 @@ mod caps;
 pub mod cpu;
 pub mod gpu;
 mod host_memory;
+mod host_ops;
+pub mod offline;
 mod op;
+mod shadow;
 
 pub use caps::{Caps, GpuCaps, Maker, PciAddress};
 pub use host_memory::HostMemory;
-pub use op::{Launch, Op, Pitched, Transfer};
+pub use op::{Batch, Launch, Op, Pitched, Transfer};
+pub use shadow::Shadow;
 
 use crate::compiler::Code;
 use crate::settings::SETTINGS;
@@ -32,14 +36,42 @@ pub enum Fault {
     Failed(String),
 }
 
-pub trait Device: Send + Sync {
+pub trait Device: Any + Send + Sync {
     fn caps(&self) -> &Caps;
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>, Fault>;
     /// One function per kernel of `code`, in order. A failure's text belongs in the build log.
     fn load(&self, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault>;
     fn stream(&self) -> Result<Box<dyn Stream>, Fault>;
 
-    /// Copies at once, outside any stream. Each side is host memory or belongs to a device of this back end.
+    fn free_memory(&self) -> Result<u64, Fault>;
+
+    /// Whether the hardware lets this device reach the memory of `other`, a different device.
+    fn is_peer(&self, _other: &dyn Device) -> bool {
+        false
+    }
+
+    /// Lets this device reach the memory of `other` from now on, if it can.
+    fn connect(&self, _other: &dyn Device) -> bool {
+        false
+    }
+
+    /// A device of some of this one's compute units, by index.
+    fn subdivide(&self, _units: &[usize]) -> Option<Arc<dyn Device>> {
+        None
+    }
+
+    /// The compute units, grouped by what they share. Empty if that is unknown.
+    fn units_sharing(&self, _domain: Domain) -> Vec<Vec<usize>> {
+        Vec::new()
+    }
+
+    /// Lets kernels work on host memory where it lies, at the address of the result.
+    ///
+    /// # Safety
+    /// The range stays mapped while the result lives.
+    unsafe fn register(&self, address: Address, bytes: usize) -> Result<Box<dyn Memory>, Fault>;
+
+    /// Copies at once, outside any stream. Each side is host memory, or belongs to this device or a connected one.
     ///
     /// # Safety
     /// Both ranges are allocated and do not overlap.
@@ -49,13 +81,28 @@ pub trait Device: Send + Sync {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Placement {
     Device,
-    /// Host memory that the device transfers at full speed, without blocking the caller.
+    /// Host memory that kernels reach at its host address, and that transfers use at full speed without blocking.
     PinnedHost,
+}
+
+/// What the cores of a CPU may share.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Domain {
+    NumaNode,
+    /// The data cache of this level.
+    Cache(u32),
 }
 
 /// An allocation, freed on drop. No operation in flight may refer to it then.
 pub trait Memory: Send + Sync {
     fn address(&self) -> Address;
+}
+
+/// Memory that someone else owns.
+impl Memory for Address {
+    fn address(&self) -> Address {
+        *self
+    }
 }
 
 /// A loaded kernel, which keeps its module loaded.

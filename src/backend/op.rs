@@ -12,7 +12,7 @@ pub enum Op {
     Copy(Transfer),
     /// The pattern's length is a power of two that divides `to` and `bytes`.
     Fill {
-        to: Address,
+        to: Pitched,
         bytes: usize,
         pattern: SmallVec<[u8; 16]>,
     },
@@ -72,6 +72,16 @@ pub struct Launch {
     pub block: SmallVec<[u64; 36]>,
     /// What the `local` arguments take together.
     pub local_bytes: u32,
+    pub batch: Batch,
+}
+
+/// How many groups a CPU thread takes at a time.
+#[derive(Clone, Copy, Default)]
+pub struct Batch {
+    /// 0 leaves it to the device.
+    pub groups: u32,
+    /// Added to that number.
+    pub modifier: i32,
 }
 
 impl Launch {

@@ -22,6 +22,8 @@ pub struct Header {
     pub first_item: [u64; 3],
     pub dimensions: u64,
     pub printf_buffer: u64,
+    /// The address of a byte that turns non-zero when the kernel has to stop; 0 if it never has to.
+    pub stop_flag: u64,
 }
 
 impl Header {
@@ -37,9 +39,10 @@ impl Header {
             "first_item" => offset_of!(Self, first_item),
             "dimensions" => offset_of!(Self, dimensions),
             "printf_buffer" => offset_of!(Self, printf_buffer),
+            "stop_flag" => offset_of!(Self, stop_flag),
             _ => return None,
         };
-        Some((start + 8 * index) as u32)
+        Some((start + 8 * index) as u32).filter(|&offset| (offset as usize) < size_of::<Self>())
     }
 }
 
@@ -54,6 +57,9 @@ pub const LOCAL_ALIGNMENT: u32 = 128;
 
 /// A CPU kernel runs the groups `x_begin..x_end` of one row. `local` holds the kernel's own local variables, then
 /// its `local` arguments; `state` has [`Kernel::state_bytes`] bytes.
+///
+/// The three words before `local` tell the address spaces apart: they hold where local memory ends, where the
+/// state ends, and where the stack was before the call.
 pub type CpuEntry =
     unsafe extern "C" fn(block: *const u8, x_begin: u64, x_end: u64, y: u64, z: u64, local: *mut u8, state: *mut u8);
 
@@ -68,6 +74,8 @@ pub struct Kernel {
     pub prints: bool,
     /// GPU: where in the block each parameter of the machine code is.
     pub parameters: Vec<u32>,
+    /// GPU: the code is not ours, and reads its ids from the hardware alone. So it takes no offset and one launch.
+    pub is_native: bool,
     /// CPU: the size of the kernel's own local variables, a multiple of [`LOCAL_ALIGNMENT`].
     pub local_bytes: u64,
     /// CPU: private memory that is kept off the stack, for one work-item.
@@ -77,6 +85,33 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// The name of the kernel that constructs a C++ program's variables. The runtime runs it once, and hides it.
+    pub const CONSTRUCTOR: &str = "__construct_program";
+
+    pub(super) fn named(name: String) -> Self {
+        Self { name, block_bytes: size_of::<Header>() as u32, ..Self::default() }
+    }
+
+    /// Gives the next argument its place in the launch block.
+    pub(super) fn add_argument(
+        &mut self,
+        name: String,
+        kind: ArgumentKind,
+        size: u32,
+    ) -> Result<&mut Argument, String> {
+        let offset = self.block_bytes.next_multiple_of(size.min(8).next_power_of_two());
+        let end = offset.checked_add(size).filter(|&end| end <= 1 << 20);
+        self.block_bytes = end.ok_or_else(|| format!("the parameters of kernel '{}' are too large", self.name))?;
+        Ok(self.arguments.push_mut(Argument {
+            name,
+            type_name: String::new(),
+            qualifiers: String::new(),
+            kind,
+            offset,
+            size,
+        }))
+    }
+
     pub fn state_bytes(&self, group_items: u64) -> u64 {
         self.private_bytes * if self.has_barriers { group_items } else { 1 }
     }
@@ -103,7 +138,11 @@ pub enum ArgumentKind {
     Value,
     Global,
     Constant,
-    Local { alignment: u32 },
+    Local {
+        alignment: u32,
+    },
+    /// Eight bytes of PTX that may be a pointer or a number. A buffer's handle is taken as the one, all else as the other.
+    GlobalOrValue,
 }
 
 /// The records that `printf` leaves in [`Header::printf_buffer`]; `builtins/cl/printf.h` writes them.

@@ -1,6 +1,6 @@
 //! Program binaries. `docs/binaries.md` describes the format, which every later release must keep reading.
 
-use super::{Family, Flags, ID, Target, abi};
+use super::{Family, Flags, ID, Target, abi, bare};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +21,7 @@ pub struct Binary {
     pub family: Family,
     pub processor: String,
     pub flags: Flags,
-    /// The front end's output, before built-ins and lowering.
+    /// The front end's output, before built-ins and lowering. Empty for bare code, which is then all there is.
     pub bitcode: Vec<u8>,
     /// An executable's machine code, if this very compiler made it.
     pub code: Option<Code>,
@@ -30,7 +30,8 @@ pub struct Binary {
 /// Its stored form may change freely, since only the compiler that wrote it reads it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Code {
-    pub target: Target,
+    /// `None` for bare code, which runs wherever it is accepted.
+    pub target: Option<Target>,
     pub kernels: Vec<abi::Kernel>,
     /// An AMDGPU code object, PTX text or a host object file.
     #[serde(skip)]
@@ -58,6 +59,7 @@ struct SectionHeader {
 }
 
 const BITCODE: [u8; 8] = *b"bitcode\0";
+const BARE: [u8; 8] = *b"bare\0\0\0\0";
 const COMPILER: [u8; 8] = *b"compiler";
 const KERNELS: [u8; 8] = *b"kernels\0";
 const CODE: [u8; 8] = *b"code\0\0\0\0";
@@ -73,13 +75,16 @@ impl Binary {
             bytes.extend(bytemuck::bytes_of(&SectionHeader { name, size: contents.len() as u64 }));
             bytes.extend(contents);
         };
-        section(BITCODE, &self.bitcode);
-        if let Some(code) = &self.code
-            && let Ok(kernels) = postcard::to_stdvec(code)
-        {
-            section(COMPILER, ID.as_bytes());
-            section(KERNELS, &kernels);
-            section(CODE, &code.bytes);
+        match &self.code {
+            Some(Code { target: None, bytes, .. }) => section(BARE, bytes),
+            code => {
+                section(BITCODE, &self.bitcode);
+                if let Some((code, Ok(kernels))) = code.as_ref().map(|code| (code, postcard::to_stdvec(code))) {
+                    section(COMPILER, ID.as_bytes());
+                    section(KERNELS, &kernels);
+                    section(CODE, &code.bytes);
+                }
+            }
         }
         let mut processor = [0; 32];
         processor.iter_mut().zip(self.processor.bytes()).for_each(|(to, from)| *to = from);
@@ -91,10 +96,10 @@ impl Binary {
         bytes
     }
 
-    /// Reads a container, or says what is wrong with it. Bytes after its end are ignored.
+    /// Reads a container or bare code, or says what is wrong with it. Bytes after a container's end are ignored.
     pub fn decode(bytes: &[u8]) -> Result<Self, String> {
         if !bytes.starts_with(&MAGIC) {
-            return Err("it is not a FerriCL program binary".into());
+            return bare::read(bytes);
         }
         let truncated = "it is truncated";
         let header: Header = take(&mut &*bytes).ok_or(truncated)?;
@@ -116,6 +121,9 @@ impl Binary {
             sections.push((section.name, rest.split_off(..section.size as usize)?));
         }
         let section = |name| sections.iter().find(|(found, _)| *found == name).map(|&(_, contents)| contents);
+        if let Some(bytes) = section(BARE) {
+            return bare::read(bytes).ok();
+        }
         let code = || {
             section(COMPILER).filter(|&id| id == ID.as_bytes())?;
             Some(Code { bytes: section(CODE)?.to_vec(), ..postcard::from_bytes(section(KERNELS)?).ok()? })
@@ -132,6 +140,6 @@ impl Binary {
 
     /// The machine code, if it is ready to load on `target`. Otherwise the bitcode has to be compiled afresh.
     pub fn code_for(&self, target: &Target) -> Option<&Code> {
-        self.code.as_ref().filter(|code| code.target == *target)
+        self.code.as_ref().filter(|code| code.target.as_ref().is_none_or(|own| own == target))
     }
 }

@@ -21,7 +21,6 @@ pub(super) const OWN_FOLDER: &str = "/<ferricl>";
 const BASE_HEADER: &[u8] = include_bytes!(concat!(env!("CLANG_INCLUDE"), "/opencl-c-base.h"));
 
 const ALWAYS: &[&str] = &[
-    "-xcl",
     "-cl-std=CL1.2",
     "-cl-kernel-arg-info",
     "-finclude-default-header",
@@ -48,6 +47,12 @@ const ALWAYS: &[&str] = &[
 fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
     let target = &unit.target;
     let mut words = vec!["-triple", target.source_triple()];
+    // A work-item cannot wait for another to construct a static variable.
+    words.extend(if unit.options.is_cxx() {
+        &["-xclcpp", "-fno-threadsafe-statics", "-fno-rtti"][..]
+    } else {
+        &["-xcl"]
+    });
     words.extend(match target.family {
         Family::Amdgcn => vec!["-target-cpu", &target.processor, "-mcode-object-version=5"],
         // Sources shared with CUDA take this macro to mean CUDA C++.
@@ -75,6 +80,8 @@ fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
 /// Defines the macros that clang does not define itself, and makes each extension known to its pragma.
 fn prelude(language: &[&str]) -> String {
     let declare = |name: &&str| match name.starts_with("cl_") {
+        // It adds a language, not a macro.
+        true if *name == "cl_ext_cxx_for_opencl" => String::new(),
         true => format!(
             "#ifndef {name}\n#pragma OPENCL EXTENSION {name} : begin\n#pragma OPENCL EXTENSION {name} : end\n\
              #define {name} 1\n#endif\n"
@@ -90,18 +97,25 @@ fn prelude(language: &[&str]) -> String {
 pub(super) fn parse<'c>(
     context: &'c Context,
     unit: &Unit,
-    probed: impl FnMut(&[u8]),
+    mut probed: impl FnMut(&[u8]),
 ) -> Result<(Module<'c>, String), String> {
     let [base_name, prelude_name] = ["opencl-c-base.h", "prelude.h"].map(|name| format!("{OWN_FOLDER}/{name}"));
-    let prelude = prelude(&unit.language);
-    let mut files = vec![
-        (SOURCE_NAME.as_bytes(), &unit.source[..]),
-        (base_name.as_bytes(), BASE_HEADER),
-        (prelude_name.as_bytes(), prelude.as_bytes()),
-    ];
-    files.extend(unit.headers.iter().map(|(name, text)| (&name[..], &text[..])));
-
-    let (module, log) = context.compile(&arguments(unit), &files, probed);
+    let mut run = |prelude: String| {
+        let mut files = vec![
+            (SOURCE_NAME.as_bytes(), &unit.source[..]),
+            (base_name.as_bytes(), BASE_HEADER),
+            (prelude_name.as_bytes(), prelude.as_bytes()),
+        ];
+        files.extend(unit.headers.iter().map(|(name, text)| (&name[..], &text[..])));
+        context.compile(&arguments(unit), &files, &mut probed)
+    };
+    let (module, log) = match run(prelude(&unit.language)) {
+        // cl_amd_popcnt's function is defined only on demand, since programs have functions of that name.
+        (None, log) if log.contains("undeclared identifier 'popcnt'") => {
+            run(prelude(&unit.language) + "#define popcnt popcount\n")
+        }
+        outcome => outcome,
+    };
     let Some(module) = module else { return Err(log) };
     // By C99 a plain `inline` function has its real definition elsewhere. Kernels never supply one.
     for function in module.functions().filter(|f| f.linkage() == Linkage::LLVMAvailableExternallyLinkage) {

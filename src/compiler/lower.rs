@@ -4,19 +4,47 @@ use super::abi::Kernel;
 use super::llvm::{Machine, Module, Output, link_shared_object};
 use super::{Code, Family, Flags, Target, builtins, passes, reflect};
 
+/// A readable form of the machine code.
+#[derive(Clone, Copy)]
+pub enum Listing {
+    Assembly,
+    /// The optimised LLVM IR.
+    Ir,
+}
+
 pub fn generate(module: &Module<'_>, target: &Target, flags: Flags) -> Result<Code, String> {
     let machine = target.machine()?;
     let kernels = optimise(module, target, &machine, flags)?;
     let bytes = match target.family {
         Family::Amdgcn => link_shared_object(&machine.emit(module, Output::Object)?)?,
-        Family::Ptx => machine.emit(module, Output::Assembly)?,
+        Family::Ptx => assembly(module, target, &machine)?,
         Family::X86_64 => machine.emit(module, Output::Object)?,
     };
-    Ok(Code { target: target.clone(), kernels, bytes })
+    Ok(Code { target: Some(target.clone()), kernels, bytes })
+}
+
+pub fn list(module: &Module<'_>, target: &Target, flags: Flags, listing: Listing) -> Result<Vec<u8>, String> {
+    let machine = target.machine()?;
+    optimise(module, target, &machine, flags)?;
+    match listing {
+        Listing::Assembly => assembly(module, target, &machine),
+        Listing::Ir => Ok(module.text().into_bytes()),
+    }
+}
+
+fn assembly(module: &Module<'_>, target: &Target, machine: &Machine) -> Result<Vec<u8>, String> {
+    let text = machine.emit(module, Output::Assembly)?;
+    if target.family != Family::Ptx {
+        return Ok(text);
+    }
+    Ok((passes::gpu::ptx_roles(module)
+        + &passes::ptx_text::spell_out_narrowing_stores(&String::from_utf8_lossy(&text)))
+        .into())
 }
 
 /// Leaves `module` ready for the code generator.
 fn optimise(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flags) -> Result<Vec<Kernel>, String> {
+    passes::constructors::gather(module, target.family);
     let mut kernels = reflect::kernels(module)?;
     machine.adopt(module);
 
@@ -33,9 +61,8 @@ fn optimise(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flag
     // Even unoptimised code gets -O1: it removes the hidden arguments that would make HIP set up host calls.
     let pipeline = if flags.has(Flags::UNOPTIMISED) { "default<O1>" } else { "default<O3>" };
     match target.family {
-        Family::X86_64 => passes::cpu::lower(module, machine, &mut kernels, pipeline)?,
+        Family::X86_64 => passes::cpu::lower(module, machine, &mut kernels, target.stoppable, pipeline)?,
         family => passes::gpu::lower(module, machine, &mut kernels, family, pipeline)?,
     }
-    log::trace!("lowered for {}:\n{}", target.processor, module.text());
     Ok(kernels)
 }

@@ -4,6 +4,7 @@
 //! kernels follow the launch ABI of [`abi`]. A failure is a build log.
 
 pub mod abi;
+mod bare;
 mod builtins;
 mod cache;
 mod container;
@@ -15,9 +16,11 @@ mod passes;
 mod reflect;
 mod target;
 
+pub use bare::assemble;
 pub use container::{Binary, Code, Kind};
 pub use frontend::Unit;
 pub use llvm::Image;
+pub use lower::Listing;
 pub use options::{Flags, Options};
 pub use target::{Family, Target};
 
@@ -65,6 +68,12 @@ pub fn link(target: &Target, parts: Vec<Arc<Binary>>, requested: Flags, kind: Ki
         let flags = rest.iter().fold(first.flags, |flags, part| flags.linked_with(part.flags)) | requested;
         Ok(Built { binary: finish(&module, &target, flags, kind)?, log: String::new() })
     })
+}
+
+/// Compiles an executable's bitcode again, to text.
+pub fn list(target: &Target, binary: Arc<Binary>, listing: Listing) -> Result<Vec<u8>, String> {
+    let target = target.clone();
+    isolated(move || lower::list(&Context::default().parse(&binary.bitcode)?, &target, binary.flags, listing))
 }
 
 fn finish(module: &Module<'_>, target: &Target, flags: Flags, kind: Kind) -> Result<Binary, String> {

@@ -39,7 +39,7 @@ pub struct Options {
     pub create_library: bool,
 }
 
-const STANDARDS: [&str; 5] = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"];
+const STANDARDS: [&str; 8] = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"];
 
 /// Options that clang takes as they are.
 const FOR_CLANG: [&str; 9] = [
@@ -89,6 +89,13 @@ fn flag_of(option: &str) -> Flags {
 }
 
 impl Options {
+    pub(super) fn is_cxx(&self) -> bool {
+        self.clang
+            .iter()
+            .rfind(|word| word.starts_with(b"-cl-std="))
+            .is_some_and(|word| word.starts_with(b"-cl-std=CLC++"))
+    }
+
     /// The options of `clBuildProgram` and `clCompileProgram`.
     pub fn for_compiler(text: &[u8]) -> Result<Self, String> {
         let mut options = Self::default();

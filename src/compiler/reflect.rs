@@ -1,6 +1,6 @@
 //! Reads each kernel's description from the front end's output, and lays out its launch block.
 
-use super::abi::{Argument, ArgumentKind, Header, Kernel, LOCAL_ALIGNMENT};
+use super::abi::{ArgumentKind, Kernel, LOCAL_ALIGNMENT};
 use super::llvm::{Class, Function, Module, Value};
 use super::target::space;
 
@@ -18,9 +18,10 @@ fn describe<'c>(module: &Module<'c>, function: Function<'c>) -> Result<Kernel, S
         return Err(format!("error: kernel '{name}' has a parameter that cannot be passed, such as an empty struct\n"));
     }
 
-    let (mut arguments, mut end) = (Vec::new(), size_of::<Header>() as u32);
+    let required_size = sizes(function, "reqd_work_group_size");
+    let mut kernel = Kernel { attributes: attributes(function), required_size, ..Kernel::named(name) };
     for (index, parameter) in parameters.into_iter().enumerate() {
-        let (name, type_name, qualifiers) = (names[index].clone(), types[index].clone(), qualifiers[index].clone());
+        let (name, type_name) = (names[index].clone(), types[index].clone());
         if is_opaque(function, index) {
             return Err(format!("error: parameter '{name}': the device does not support {type_name}\n"));
         }
@@ -34,19 +35,10 @@ fn describe<'c>(module: &Module<'c>, function: Function<'c>) -> Result<Kernel, S
             Some(space::CONSTANT) => (ArgumentKind::Constant, 8),
             Some(_) => (ArgumentKind::Global, 8),
         };
-        let offset = end.next_multiple_of(size.next_power_of_two().min(8));
-        end = offset.checked_add(size).ok_or("error: the parameters of a kernel are too large\n")?;
-        arguments.push(Argument { name, type_name, qualifiers, kind, offset, size });
+        let argument = kernel.add_argument(name, kind, size).map_err(|why| format!("error: {why}\n"))?;
+        (argument.type_name, argument.qualifiers) = (type_name, qualifiers[index].clone());
     }
-    let required_size = sizes(function, "reqd_work_group_size");
-    Ok(Kernel {
-        name,
-        arguments,
-        attributes: attributes(function),
-        required_size,
-        block_bytes: end,
-        ..Kernel::default()
-    })
+    Ok(kernel)
 }
 
 /// Images, samplers, pipes and queues.

@@ -16,14 +16,23 @@ pub struct Target {
     pub family: Family,
     pub processor: String,
     pub(super) features: String,
+    /// An AMD device's `xnack` and `sramecc` settings, such as `xnack-`. Our own code suits any.
+    modes: Vec<String>,
+    /// Whether loops poll [`Header::stop_flag`](super::abi::Header::stop_flag). Only for the CPU.
+    pub stoppable: bool,
 }
 
-/// The AMD processors that both LLVM and ROCm's runtime know.
-const AMD_PROCESSORS: &[&str] = &[
-    "gfx900", "gfx902", "gfx904", "gfx906", "gfx908", "gfx909", "gfx90a", "gfx90c", "gfx942", "gfx950", "gfx1010",
-    "gfx1011", "gfx1012", "gfx1013", "gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036",
-    "gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx1200", "gfx1201",
-    "gfx1250",
+/// The AMD processors that both LLVM and ROCm's runtime know, each with its number in an ELF header.
+#[rustfmt::skip]
+pub(super) const AMD_PROCESSORS: &[(&str, u32)] = &[
+    ("gfx900", 0x2c), ("gfx902", 0x2d), ("gfx904", 0x2e), ("gfx906", 0x2f), ("gfx908", 0x30), ("gfx909", 0x31),
+    ("gfx90a", 0x3f), ("gfx90c", 0x32), ("gfx942", 0x4c), ("gfx950", 0x4f),
+    ("gfx1010", 0x33), ("gfx1011", 0x34), ("gfx1012", 0x35), ("gfx1013", 0x42),
+    ("gfx1030", 0x36), ("gfx1031", 0x37), ("gfx1032", 0x38), ("gfx1033", 0x39), ("gfx1034", 0x3e), ("gfx1035", 0x3d),
+    ("gfx1036", 0x45),
+    ("gfx1100", 0x41), ("gfx1101", 0x46), ("gfx1102", 0x47), ("gfx1103", 0x44),
+    ("gfx1150", 0x43), ("gfx1151", 0x4a), ("gfx1152", 0x55), ("gfx1153", 0x58),
+    ("gfx1200", 0x48), ("gfx1201", 0x4e), ("gfx1250", 0x49),
 ];
 
 /// NVIDIA compute capabilities, each with the PTX version that we write for it.
@@ -43,33 +52,59 @@ const NVIDIA_PROCESSORS: &[(u32, u32)] = &[
 ];
 
 impl Target {
-    pub fn host() -> Self {
-        let (processor, features) = host_processor();
-        Self { family: Family::X86_64, processor, features }
+    fn new(family: Family, processor: String, features: String) -> Self {
+        Self { family, processor, features, modes: Vec::new(), stoppable: false }
     }
 
-    /// No `xnack` or `sramecc` is named, so the code suits either setting.
-    pub fn amd(processor: &str) -> Option<Self> {
-        let known = AMD_PROCESSORS.contains(&processor);
-        known.then(|| Self { family: Family::Amdgcn, processor: processor.to_owned(), features: String::new() })
+    pub fn host() -> Self {
+        let (processor, features) = host_processor();
+        Self::new(Family::X86_64, processor, features)
+    }
+
+    /// From a target id such as `gfx90a:sramecc+:xnack-`.
+    pub fn amd(id: &str) -> Option<Self> {
+        let mut parts = id.split(':').map(str::to_owned);
+        let processor = parts.next().filter(|processor| Self::amd_processors().any(|known| known == processor))?;
+        Some(Self { modes: parts.collect(), ..Self::new(Family::Amdgcn, processor, String::new()) })
+    }
+
+    pub fn amd_processors() -> impl Iterator<Item = &'static str> {
+        AMD_PROCESSORS.iter().map(|&(name, _)| name)
     }
 
     /// The newest known target that a GPU of this compute capability (90 for 9.0) runs.
     pub fn nvidia(capability: u32) -> Option<Self> {
         let (sm, ptx) = NVIDIA_PROCESSORS.iter().rfind(|(sm, _)| *sm <= capability)?;
-        Some(Self { family: Family::Ptx, processor: format!("sm_{sm}"), features: format!("+ptx{ptx}") })
+        Some(Self::new(Family::Ptx, format!("sm_{sm}"), format!("+ptx{ptx}")))
     }
 
-    /// Whether bitcode made for another target can be compiled for this one; if not, why.
-    pub fn accepts(&self, family: Family, processor: &str) -> Result<(), String> {
+    /// An AMD processor's major and minor version: 9 and 0 for gfx90a. Zeros for any other.
+    pub fn gfx_version(&self) -> [u32; 2] {
+        let digits = self.processor.strip_prefix("gfx").and_then(|digits| digits.get(..digits.len() - 1)?.parse().ok());
+        digits.map_or([0, 0], |digits: u32| [digits / 10, digits % 10])
+    }
+
+    /// Whether a binary made for the processor or target id `built_for` suits this target; if not, why.
+    pub fn accepts(&self, family: Family, built_for: &str) -> Result<(), String> {
+        let mut parts = built_for.split(':');
+        let processor = parts.next().unwrap_or_default();
         let sm = |name: &str| name.strip_prefix("sm_")?.parse::<u32>().ok();
         let suits = match family {
             _ if family != self.family => false,
-            Family::Amdgcn => processor == self.processor,
-            Family::Ptx => sm(processor).is_some() && sm(processor) <= sm(&self.processor),
+            Family::Amdgcn => {
+                processor == self.processor
+                    && (self.modes.is_empty() || parts.all(|mode| self.modes.iter().any(|own| own == mode)))
+            }
+            // PTX runs on later processors too, unless a suffix ties it to one.
+            Family::Ptx => {
+                processor.trim_end_matches(['a', 'f']) == self.processor
+                    || sm(processor).is_some_and(|n| Some(n) <= sm(&self.processor))
+            }
             Family::X86_64 => true,
         };
-        if suits { Ok(()) } else { Err(format!("it was built for {processor}, not {}", self.processor)) }
+        let own = [&self.processor].into_iter().chain(&self.modes).cloned().collect::<Vec<_>>().join(":");
+        let built_for = if family == Family::X86_64 { "x86-64" } else { built_for };
+        if suits { Ok(()) } else { Err(format!("it was built for {built_for}, not {own}")) }
     }
 
     /// The triple that clang sees. For the host that is NVPTX too: its names and calls match libclc's, and its

@@ -55,6 +55,8 @@ pub const CL_DEVICE_ATOMIC_ORDER_SEQ_CST: cl_bitfield = 1 << 2;
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM: cl_bitfield = 1 << 3;
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP: cl_bitfield = 1 << 4;
 pub const CL_DEVICE_ATOMIC_SCOPE_DEVICE: cl_bitfield = 1 << 5;
+pub const CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES: cl_bitfield = 1 << 6;
+pub const CL_COMMAND_SVM_MIGRATE_MEM: cl_uint = 0x120E;
 
 // cl_khr_icd
 pub const CL_PLATFORM_ICD_SUFFIX_KHR: cl_uint = 0x0920;
@@ -74,3 +76,149 @@ pub const CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: cl_uint = 0x4007;
 pub const CL_DEVICE_PCI_BUS_ID_NV: cl_uint = 0x4008;
 pub const CL_DEVICE_PCI_SLOT_ID_NV: cl_uint = 0x4009;
 pub const CL_DEVICE_PCI_DOMAIN_ID_NV: cl_uint = 0x400A;
+
+// cl_khr_device_uuid, cl_khr_extended_versioning, cl_khr_pci_bus_info and cl_ext_cxx_for_opencl
+pub const CL_DEVICE_UUID_KHR: cl_uint = 0x106A;
+pub const CL_DRIVER_UUID_KHR: cl_uint = 0x106B;
+pub const CL_DEVICE_LUID_VALID_KHR: cl_uint = 0x106C;
+pub const CL_DEVICE_LUID_KHR: cl_uint = 0x106D;
+pub const CL_DEVICE_NODE_MASK_KHR: cl_uint = 0x106E;
+pub const CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: cl_uint = 0x105F;
+pub const CL_DEVICE_PCI_BUS_INFO_KHR: cl_uint = 0x410F;
+pub const CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: cl_uint = 0x4230;
+
+// cl_khr_terminate_context
+pub const CL_DEVICE_TERMINATE_CAPABILITY_KHR: cl_uint = 0x2031;
+pub const CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR: cl_bitfield = 1 << 0;
+pub const CL_CONTEXT_TERMINATE_KHR: cl_uint = 0x2032;
+pub const CL_CONTEXT_TERMINATED_KHR: cl_int = -1121;
+
+// cl_ext_buffer_device_address
+pub const CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT: cl_uint = 0x5000;
+pub const CL_MEM_DEVICE_ADDRESS_EXT: cl_uint = 0x5001;
+pub const CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: cl_uint = 0x5002;
+
+// cl_ext_device_fission
+pub const CL_DEVICE_PARTITION_EQUALLY_EXT: cl_uint = 0x4050;
+pub const CL_DEVICE_PARTITION_BY_COUNTS_EXT: cl_uint = 0x4051;
+pub const CL_DEVICE_PARTITION_BY_NAMES_EXT: cl_uint = 0x4052;
+pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT: cl_uint = 0x4053;
+pub const CL_DEVICE_PARENT_DEVICE_EXT: cl_uint = 0x4054;
+pub const CL_DEVICE_PARTITION_TYPES_EXT: cl_uint = 0x4055;
+pub const CL_DEVICE_AFFINITY_DOMAINS_EXT: cl_uint = 0x4056;
+pub const CL_DEVICE_REFERENCE_COUNT_EXT: cl_uint = 0x4057;
+pub const CL_DEVICE_PARTITION_STYLE_EXT: cl_uint = 0x4058;
+pub const CL_AFFINITY_DOMAIN_NUMA_EXT: cl_ulong = 0x10;
+pub const CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT: cl_ulong = 0x100;
+pub const CL_DEVICE_PARTITION_FAILED_EXT: cl_int = -1057;
+pub const CL_INVALID_PARTITION_COUNT_EXT: cl_int = -1058;
+pub const CL_INVALID_PARTITION_NAME_EXT: cl_int = -1059;
+
+// cl_intel_unified_shared_memory
+pub const CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL: cl_uint = 0x4190;
+pub const CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL: cl_uint = 0x4191;
+pub const CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_uint = 0x4192;
+pub const CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_uint = 0x4193;
+pub const CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: cl_uint = 0x4194;
+pub const CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL: cl_bitfield = 1 << 0;
+pub const CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL: cl_bitfield = 1 << 1;
+pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL: cl_bitfield = 1 << 2;
+pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL: cl_bitfield = 1 << 3;
+pub const CL_MEM_ALLOC_FLAGS_INTEL: cl_uint = 0x4195;
+pub const CL_MEM_ALLOC_WRITE_COMBINED_INTEL: cl_bitfield = 1 << 0;
+pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL: cl_bitfield = 1 << 1;
+pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL: cl_bitfield = 1 << 2;
+pub const CL_MEM_TYPE_UNKNOWN_INTEL: cl_uint = 0x4196;
+pub const CL_MEM_TYPE_HOST_INTEL: cl_uint = 0x4197;
+pub const CL_MEM_TYPE_DEVICE_INTEL: cl_uint = 0x4198;
+pub const CL_MEM_TYPE_SHARED_INTEL: cl_uint = 0x4199;
+pub const CL_MEM_ALLOC_TYPE_INTEL: cl_uint = 0x419A;
+pub const CL_MEM_ALLOC_BASE_PTR_INTEL: cl_uint = 0x419B;
+pub const CL_MEM_ALLOC_SIZE_INTEL: cl_uint = 0x419C;
+pub const CL_MEM_ALLOC_DEVICE_INTEL: cl_uint = 0x419D;
+pub const CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL: cl_uint = 0x4200;
+pub const CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL: cl_uint = 0x4201;
+pub const CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL: cl_uint = 0x4202;
+pub const CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: cl_uint = 0x4203;
+pub const CL_COMMAND_MEMFILL_INTEL: cl_uint = 0x4204;
+pub const CL_COMMAND_MEMCPY_INTEL: cl_uint = 0x4205;
+pub const CL_COMMAND_MIGRATEMEM_INTEL: cl_uint = 0x4206;
+pub const CL_COMMAND_MEMADVISE_INTEL: cl_uint = 0x4207;
+
+// cl_arm_import_memory
+pub const CL_IMPORT_TYPE_ARM: cl_uint = 0x40B2;
+pub const CL_IMPORT_TYPE_HOST_ARM: cl_uint = 0x40B3;
+pub const CL_IMPORT_TYPE_DMA_BUF_ARM: cl_uint = 0x40B4;
+pub const CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM: cl_uint = 0x41E3;
+
+// cl_arm_scheduling_controls
+pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: cl_uint = 0x41E4;
+pub const CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM: cl_bitfield = 1 << 0;
+pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM: cl_bitfield = 1 << 1;
+pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_bitfield = 1 << 2;
+pub const CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM: cl_uint = 0x41EB;
+pub const CL_DEVICE_MAX_WARP_COUNT_ARM: cl_uint = 0x41EA;
+pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM: cl_uint = 0x41E5;
+pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_uint = 0x41E6;
+pub const CL_QUEUE_KERNEL_BATCHING_ARM: cl_uint = 0x41E7;
+
+// cl_amd_device_attribute_query
+pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD: cl_uint = 0x4030;
+pub const CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: cl_uint = 0x4031;
+pub const CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT: cl_uint = 0x4032;
+pub const CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD: cl_uint = 0x4033;
+pub const CL_DEVICE_PCIE_ID_AMD: cl_uint = 0x4034;
+pub const CL_DEVICE_PROFILING_TIMER_OFFSET_AMD: cl_uint = 0x4036;
+pub const CL_DEVICE_TOPOLOGY_AMD: cl_uint = 0x4037;
+pub const CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD: cl_uint = 1;
+pub const CL_DEVICE_BOARD_NAME_AMD: cl_uint = 0x4038;
+pub const CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: cl_uint = 0x4039;
+pub const CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD: cl_uint = 0x403A;
+pub const CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD: cl_uint = 0x4040;
+pub const CL_DEVICE_SIMD_WIDTH_AMD: cl_uint = 0x4041;
+pub const CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD: cl_uint = 0x4042;
+pub const CL_DEVICE_WAVEFRONT_WIDTH_AMD: cl_uint = 0x4043;
+pub const CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD: cl_uint = 0x4044;
+pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD: cl_uint = 0x4045;
+pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: cl_uint = 0x4046;
+pub const CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: cl_uint = 0x4047;
+pub const CL_DEVICE_LOCAL_MEM_BANKS_AMD: cl_uint = 0x4048;
+pub const CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD: cl_uint = 0x4049;
+pub const CL_DEVICE_GFXIP_MAJOR_AMD: cl_uint = 0x404A;
+pub const CL_DEVICE_GFXIP_MINOR_AMD: cl_uint = 0x404B;
+pub const CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD: cl_uint = 0x404C;
+pub const CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD: cl_uint = 0x404D;
+pub const CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD: cl_uint = 0x404E;
+
+// cl_amd_bus_addressable_memory
+pub const CL_MEM_BUS_ADDRESSABLE_AMD: cl_bitfield = 1 << 30;
+pub const CL_MEM_EXTERNAL_PHYSICAL_AMD: cl_bitfield = 0x80000000;
+pub const CL_COMMAND_WAIT_SIGNAL_AMD: cl_uint = 0x4080;
+pub const CL_COMMAND_WRITE_SIGNAL_AMD: cl_uint = 0x4081;
+pub const CL_COMMAND_MAKE_BUFFERS_RESIDENT_AMD: cl_uint = 0x4082;
+
+// cl_amd_liquid_flash
+pub const CL_FILE_READ_ONLY_AMD: cl_uint = 1 << 0;
+pub const CL_FILE_WRITE_ONLY_AMD: cl_uint = 1 << 1;
+pub const CL_FILE_READ_WRITE_AMD: cl_uint = 1 << 2;
+pub const CL_COMMAND_READ_SSG_FILE_AMD: cl_uint = 0x4083;
+pub const CL_INVALID_FILE_OBJECT_AMD: cl_int = 0x4084;
+pub const CL_FILE_BLOCK_SIZE_AMD: cl_uint = 0x4085;
+pub const CL_FILE_SIZE_AMD: cl_uint = 0x4086;
+pub const CL_COMMAND_WRITE_SSG_FILE_AMD: cl_uint = 0x4087;
+
+// cl_amd_copy_buffer_p2p
+pub const CL_DEVICE_NUM_P2P_DEVICES_AMD: cl_uint = 0x4088;
+pub const CL_DEVICE_P2P_DEVICES_AMD: cl_uint = 0x4089;
+
+// cl_amd_object_metadata
+pub const CL_INVALID_OBJECT_AMD: cl_int = 0x403A;
+pub const CL_INVALID_KEY_AMD: cl_int = 0x403B;
+pub const CL_PLATFORM_MAX_KEYS_AMD: cl_uint = 0x403C;
+
+// AMD's other tokens
+pub const CL_MEM_USE_PERSISTENT_MEM_AMD: cl_bitfield = 1 << 6;
+pub const CL_QUEUE_THREAD_HANDLE_AMD: cl_uint = 0x403E;
+pub const CL_CONTEXT_OFFLINE_DEVICES_AMD: cl_uint = 0x403F;
+pub const CL_KERNEL_EXEC_INFO_NEW_VCOP_AMD: cl_uint = 0x4120;
+pub const CL_KERNEL_EXEC_INFO_PFPA_VCOP_AMD: cl_uint = 0x4121;

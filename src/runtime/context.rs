@@ -2,8 +2,12 @@
 
 use super::cl::*;
 use super::handle::{self, Handle, object};
-use super::{Destructors, Device, Platform, Result, callbacks, property_pairs};
-use std::sync::Arc;
+use super::pointers::Pointers;
+use super::queue::Scheduler;
+use super::{Destructors, Device, Event, Platform, Result, callbacks, property_pairs};
+use parking_lot::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Weak};
 
 /// Tells the application of an error that no call of its own can return.
 pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
@@ -13,40 +17,36 @@ pub struct Context {
     pub properties: Vec<u64>,
     pub devices: Vec<Arc<Device>>,
     notify: Option<Notify>,
+    pub(super) pointers: Pointers,
+    /// Set by `clTerminateContextKHR`, in a context that allows it. Running kernels poll it.
+    pub(super) stop_flag: Option<Arc<AtomicBool>>,
+    schedulers: WeakList<Scheduler>,
+    /// Only if the context can be terminated.
+    user_events: WeakList<Event>,
     pub destructors: Destructors,
     handle: Handle,
 }
 
 object!(Context, "context", CL_INVALID_CONTEXT);
 
-impl Context {
-    pub fn new(properties: Vec<u64>, given: Vec<Arc<Device>>, notify: Option<Notify>) -> Result<Arc<Self>> {
-        Self::check_properties(&properties)?;
-        let mut devices = Vec::new();
-        for device in given {
-            if !devices.contains(&device) {
-                devices.push(device);
-            }
-        }
-        Ok(Arc::new(Self {
-            properties,
-            devices,
-            notify,
-            destructors: Destructors::default(),
-            handle: Handle::default(),
-        }))
-    }
+#[derive(Default)]
+struct Properties {
+    offline_devices: bool,
+    terminable: bool,
+}
 
-    pub fn of_type(properties: Vec<u64>, kind: cl_device_type, notify: Option<Notify>) -> Result<Arc<Self>> {
-        Self::check_properties(&properties)?;
-        Self::new(properties, Platform::get().devices_of_type(kind)?, notify)
-    }
-
-    fn check_properties(properties: &[u64]) -> Result<()> {
-        for &[name, value] in property_pairs(properties, CL_INVALID_PROPERTY)? {
+impl Properties {
+    fn parse(list: &[u64]) -> Result<Self> {
+        let mut parsed = Self::default();
+        for &[name, value] in property_pairs(list, CL_INVALID_PROPERTY)? {
             match u32::try_from(name) {
                 Ok(CL_CONTEXT_PLATFORM) => drop(handle::find::<Platform>(value as usize)?),
                 Ok(CL_CONTEXT_INTEROP_USER_SYNC) if value <= 1 => {}
+                Ok(CL_CONTEXT_TERMINATE_KHR) if value <= 1 => parsed.terminable = value == 1,
+                Ok(CL_CONTEXT_OFFLINE_DEVICES_AMD) => {
+                    ensure!(value == 1, CL_INVALID_VALUE, "CL_CONTEXT_OFFLINE_DEVICES_AMD is {value}, not 1");
+                    parsed.offline_devices = true;
+                }
                 _ => {
                     return Err(error!(
                         CL_INVALID_PROPERTY,
@@ -55,11 +55,62 @@ impl Context {
                 }
             }
         }
-        Ok(())
+        Ok(parsed)
+    }
+}
+
+impl Context {
+    pub fn new(properties: Vec<u64>, given: Vec<Arc<Device>>, notify: Option<Notify>) -> Result<Arc<Self>> {
+        let terminable = Properties::parse(&properties)?.terminable;
+        let can_stop = given.iter().all(|device| device.has_extension("cl_khr_terminate_context"));
+        ensure!(can_stop || !terminable, CL_INVALID_PROPERTY, "only the CPU can stop a running kernel");
+        let mut devices = Vec::new();
+        for device in given {
+            if !devices.contains(&device) {
+                devices.push(device);
+            }
+        }
+        let (pointers, schedulers, user_events, destructors, handle) = Default::default();
+        let stop_flag = terminable.then(Arc::default);
+        Ok(Arc::new(Self {
+            properties,
+            devices,
+            notify,
+            pointers,
+            stop_flag,
+            schedulers,
+            user_events,
+            destructors,
+            handle,
+        }))
     }
 
+    pub fn of_type(properties: Vec<u64>, kind: cl_device_type, notify: Option<Notify>) -> Result<Arc<Self>> {
+        let offline = Properties::parse(&properties)?.offline_devices;
+        Self::new(properties, Platform::get().devices_of_type(kind, offline)?, notify)
+    }
+
+    /// The devices that can run commands.
+    pub(super) fn present_devices(&self) -> impl Iterator<Item = &Arc<Device>> {
+        self.devices.iter().filter(|device| device.caps().is_present)
+    }
+
+    pub(super) fn gpus(&self) -> impl Iterator<Item = &Arc<Device>> {
+        self.present_devices().filter(|device| !device.is_cpu())
+    }
+
+    /// The device, if just one can run commands.
+    pub(super) fn only_device(&self) -> Option<&Arc<Device>> {
+        self.present_devices().next().filter(|_| self.present_devices().count() == 1)
+    }
+
+    /// A sub-device of one of the context's devices counts too.
     pub fn check_device(&self, device: &Arc<Device>) -> Result<()> {
-        ensure!(self.devices.contains(device), CL_INVALID_DEVICE, "the device is not in the context");
+        ensure!(
+            device.lineage().any(|one| self.devices.contains(one)),
+            CL_INVALID_DEVICE,
+            "the device is not in the context"
+        );
         Ok(())
     }
 
@@ -69,9 +120,70 @@ impl Context {
         Ok(())
     }
 
+    pub fn check_alive(&self) -> Result<()> {
+        ensure!(
+            !self.stop_flag.as_ref().is_some_and(|flag| flag.load(SeqCst)),
+            CL_CONTEXT_TERMINATED_KHR,
+            "the context is terminated"
+        );
+        Ok(())
+    }
+
     pub(super) fn report(&self, problem: String) {
         if let Some(notify) = self.notify.clone() {
             callbacks::post(Box::new(move || notify(&problem)));
         }
+    }
+
+    pub(super) fn add_scheduler(&self, scheduler: &Arc<Scheduler>) {
+        self.schedulers.add(scheduler);
+    }
+
+    pub(super) fn add_user_event(&self, event: &Arc<Event>) {
+        if self.stop_flag.is_some() {
+            self.user_events.add(event);
+        }
+    }
+
+    /// Retires whatever has ended in any queue.
+    pub(super) fn poll(&self) {
+        self.schedulers.living().iter().for_each(|scheduler| scheduler.poll());
+    }
+
+    /// Stops the running kernels, and fails every pending event.
+    pub fn terminate(&self) -> Result<()> {
+        let flag = self.stop_flag.as_ref();
+        let flag =
+            flag.ok_or_else(|| error!(CL_INVALID_OPERATION, "the context was made without CL_CONTEXT_TERMINATE_KHR"))?;
+        self.poll();
+        ensure!(!flag.swap(true, SeqCst), CL_CONTEXT_TERMINATED_KHR, "the context is already terminated");
+        self.user_events.living().iter().for_each(|event| _ = event.end(CL_CONTEXT_TERMINATED_KHR));
+        self.schedulers.living().iter().for_each(|scheduler| scheduler.abandon());
+        self.report("FerriCL: the context was terminated".into());
+        Ok(())
+    }
+}
+
+pub(super) struct WeakList<T>(Mutex<Vec<Weak<T>>>);
+
+impl<T> Default for WeakList<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> WeakList<T> {
+    pub fn add(&self, item: &Arc<T>) {
+        let mut list = self.0.lock();
+        if list.len() == list.capacity() {
+            list.retain(|item| item.strong_count() > 0);
+            let living = list.len();
+            list.reserve(living);
+        }
+        list.push(Arc::downgrade(item));
+    }
+
+    pub fn living(&self) -> Vec<Arc<T>> {
+        self.0.lock().iter().filter_map(Weak::upgrade).collect()
     }
 }

@@ -3,7 +3,10 @@
 use super::cl::*;
 use super::handle::{Handle, object};
 use super::memory::Location;
+use super::partition::Scheme;
+use super::{Platform, Result};
 use crate::backend::{self, Caps};
+use crate::compiler::Target;
 use std::sync::Arc;
 
 pub struct Device {
@@ -11,6 +14,8 @@ pub struct Device {
     pub(super) backend: Arc<dyn backend::Device>,
     /// Where this device keeps its copy of a buffer.
     pub(super) location: Location,
+    /// For a sub-device, its parent and how that was divided.
+    pub origin: Option<(Arc<Device>, Scheme)>,
 }
 
 object!(Device, "device", CL_INVALID_DEVICE);
@@ -28,7 +33,37 @@ impl Device {
             Some(_) => Location::gpu(std::mem::replace(gpus, *gpus + 1))?,
             None => Location::HOST,
         };
-        Some(Arc::new(Self { handle: Handle::default(), backend, location }))
+        Some(Arc::new(Self { handle: Handle::default(), backend, location, origin: None }))
+    }
+
+    /// It never holds a buffer, so its location does not matter.
+    pub(super) fn offline(target: Target) -> Arc<Self> {
+        let backend = backend::offline::device(target);
+        Arc::new(Self { handle: Handle::default(), backend, location: Location::HOST, origin: None })
+    }
+
+    pub(super) fn part(self: &Arc<Self>, units: &[usize], scheme: Scheme) -> Option<Arc<Self>> {
+        let (backend, origin) = (self.backend.subdivide(units)?, Some((self.clone(), scheme)));
+        Some(Arc::new(Self { handle: Handle::default(), backend, location: self.location, origin }))
+    }
+
+    /// This device, its parent, and so on.
+    pub(super) fn lineage(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Self>> {
+        std::iter::successors(Some(self), |device| device.origin.as_ref().map(|(parent, _)| parent))
+    }
+
+    /// The other GPUs whose memory the hardware lets this one reach.
+    pub fn peers(&self) -> Vec<&'static Arc<Self>> {
+        Platform::get().devices().filter(|other| self.backend.is_peer(&*other.backend)).collect()
+    }
+
+    /// Whether this device's kernels and transfers can use the memory of `other`, which is set up if need be.
+    pub(super) fn reaches(&self, other: &Self) -> bool {
+        self.location == other.location || self.backend.connect(&*other.backend)
+    }
+
+    pub fn free_memory(&self) -> Result<u64> {
+        Ok(self.backend.free_memory()?)
     }
 
     pub fn caps(&self) -> &Caps {

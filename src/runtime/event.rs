@@ -22,7 +22,7 @@ pub struct Event {
     changed: Condvar,
 }
 
-object!(Event, "event", CL_INVALID_EVENT);
+object!(Event, "event", CL_INVALID_EVENT, context);
 
 #[derive(Default)]
 struct State {
@@ -54,7 +54,9 @@ pub(super) enum Progress<'a> {
 
 impl Event {
     pub fn user(context: Arc<Context>) -> Arc<Self> {
-        Self::new(context, None, CL_COMMAND_USER, CL_SUBMITTED)
+        let event = Self::new(context, None, CL_COMMAND_USER, CL_SUBMITTED);
+        event.context.add_user_event(&event);
+        event
     }
 
     pub(super) fn queued(queue: &Arc<Queue>, command_type: cl_command_type) -> Arc<Self> {
@@ -120,6 +122,7 @@ impl Event {
         events.windows(2).try_for_each(|pair| pair[0].context.check_same(&pair[1].context, "event"))?;
         events.iter().skip(1).filter_map(|event| event.queue.as_ref()).for_each(|queue| queue.flush());
         let worst = events.iter().map(|event| event.wait()).min().unwrap_or(CL_COMPLETE);
+        events.iter().try_for_each(|event| event.context.check_alive())?;
         ensure!(worst == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event has status {worst}");
         Ok(())
     }
@@ -127,7 +130,11 @@ impl Event {
     pub fn set_user_status(self: &Arc<Self>, status: cl_int) -> Result<()> {
         ensure!(self.queue.is_none(), CL_INVALID_EVENT, "the event is not a user event");
         ensure!(status <= CL_COMPLETE, CL_INVALID_VALUE, "status {status} is neither CL_COMPLETE nor negative");
-        ensure!(self.end(status), CL_INVALID_OPERATION, "the user event's status is already set");
+        ensure!(
+            self.end(status) || self.context.check_alive().is_err(),
+            CL_INVALID_OPERATION,
+            "the user event's status is already set"
+        );
         Ok(())
     }
 
@@ -150,7 +157,8 @@ impl Event {
     /// Queued, submitted, started and ended, in nanoseconds.
     pub fn times(&self) -> Result<[u64; 4]> {
         ensure!(self.is_timed, CL_PROFILING_INFO_NOT_AVAILABLE, "the event is not from a profiling queue");
-        ensure!(self.status() == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE, "the command is not complete");
+        let is_complete = self.status() == CL_COMPLETE && self.context.check_alive().is_ok();
+        ensure!(is_complete, CL_PROFILING_INFO_NOT_AVAILABLE, "the command is not complete");
         Ok(self.state.lock().times)
     }
 

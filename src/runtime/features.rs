@@ -4,6 +4,7 @@
 use super::Device;
 use super::cl::{cl_version, version};
 use crate::compiler::Family;
+use crate::settings::SETTINGS;
 
 pub struct Feature {
     pub name: &'static str,
@@ -26,8 +27,22 @@ fn on_cuda(device: &Device) -> bool {
     device.caps().target.family == Family::Ptx
 }
 
+fn on_cpu(device: &Device) -> bool {
+    device.is_cpu()
+}
+
+fn on_gpus(device: &Device) -> bool {
+    !device.is_cpu()
+}
+
 /// Every device lists these too.
-pub const PLATFORM: &[Feature] = &[row("cl_khr_icd", version(2, 0, 0), always)];
+pub const PLATFORM: &[Feature] = &[
+    row("cl_khr_icd", version(2, 0, 0), always),
+    row("cl_khr_extended_versioning", V1, always),
+    row("cl_amd_event_callback", V1, always),
+    row("cl_amd_object_metadata", V1, always),
+    row("cl_amd_offline_devices", V1, always),
+];
 
 const EXTENSIONS: &[Feature] = &[
     row("cl_khr_byte_addressable_store", V1, always),
@@ -38,12 +53,38 @@ const EXTENSIONS: &[Feature] = &[
     row("cl_khr_int64_extended_atomics", V1, always),
     row("cl_khr_local_int32_base_atomics", V1, always),
     row("cl_khr_local_int32_extended_atomics", V1, always),
+    row("cl_khr_create_command_queue", V1, always),
+    row("cl_khr_device_uuid", V1, always),
+    row("cl_khr_pci_bus_info", V1, |device| on_gpus(device) && device.caps().is_present),
+    row("cl_khr_terminate_context", V1, on_cpu),
+    row("cl_ext_buffer_device_address", version(1, 0, 2), always),
+    row("cl_ext_cxx_for_opencl", V1, always),
+    row("cl_ext_device_fission", V1, on_cpu),
+    row("cl_amd_assembly_program", V1, on_gpus),
+    // Its addresses are not true ones, and a capture card must not be pointed at them.
+    row("cl_amd_bus_addressable_memory", V1, |_| SETTINGS.bus_addressable),
+    row("cl_amd_copy_buffer_p2p", V1, always),
+    // Programs take this name to mean AMD's hardware. CUDA devices answer its queries all the same.
+    row("cl_amd_device_attribute_query", V1, |device| !on_cuda(device)),
+    row("cl_amd_fp64", V1, always),
+    row("cl_amd_liquid_flash", V1, always),
+    row("cl_amd_media_ops", V1, always),
+    row("cl_amd_media_ops2", V1, always),
+    row("cl_amd_popcnt", V1, always),
+    row("cl_amd_printf", V1, always),
+    row("cl_amd_vec3", V1, always),
+    row("cl_arm_import_memory", version(1, 1, 0), always),
+    row("cl_arm_import_memory_dma_buf", version(1, 1, 0), on_cpu),
+    row("cl_arm_import_memory_host", version(1, 1, 0), always),
+    row("cl_arm_scheduling_controls", version(0, 1, 0), on_cpu),
+    row("cl_intel_unified_shared_memory", version(1, 1, 0), always),
     row("cl_nv_device_attribute_query", V1, on_cuda),
 ];
 
 const LANGUAGE: &[Feature] = &[
     row("__opencl_c_atomic_order_acq_rel", V3, always),
     row("__opencl_c_atomic_order_seq_cst", V3, always),
+    row("__opencl_c_atomic_scope_all_devices", V3, on_cpu),
     row("__opencl_c_atomic_scope_device", V3, always),
     row("__opencl_c_fp64", V3, always),
     row("__opencl_c_int64", V3, always),

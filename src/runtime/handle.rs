@@ -4,8 +4,8 @@
 //! the address of a slot in a slab that is never freed. A handle is checked by its address alone, so a null,
 //! foreign or stale one is never dereferenced here. A slot is reused as late as possible.
 
-use super::Result;
 use super::cl::cl_int;
+use super::{Context, Result, metadata};
 use parking_lot::Mutex;
 use std::any::Any;
 use std::collections::VecDeque;
@@ -19,11 +19,15 @@ pub trait Object: Any + Send + Sync {
     const INVALID: cl_int;
 
     fn handle(&self) -> &Handle;
+
+    fn context(&self) -> Option<&Context> {
+        None
+    }
 }
 
-/// Implements [`Object`] for a struct with a field `handle`.
+/// Implements [`Object`] for a struct with a field `handle`. The path to its context, if it has one, comes last.
 macro_rules! object {
-    ($type:ty, $name:literal, $invalid:expr) => {
+    ($type:ty, $name:literal, $invalid:expr $(, $($field:ident).+)?) => {
         impl $crate::runtime::handle::Object for $type {
             const NAME: &str = $name;
             const INVALID: $crate::runtime::cl::cl_int = $invalid;
@@ -31,6 +35,10 @@ macro_rules! object {
             fn handle(&self) -> &$crate::runtime::handle::Handle {
                 &self.handle
             }
+
+            $(fn context(&self) -> Option<&$crate::runtime::Context> {
+                Some(&self.$($field).+)
+            })?
         }
     };
 }
@@ -114,8 +122,10 @@ impl Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
+        let address = self.address();
         if let Some(slot) = self.0.take() {
             slot.owner.lock().object = None;
+            metadata::destroy(address);
             FREE.lock().push_back(slot);
         }
     }
@@ -152,20 +162,18 @@ pub fn release<T: Object>(object: &Arc<T>) -> Result<bool> {
     Ok(owner.references == 0 && owner.held.take().is_some())
 }
 
-/// The live object behind a handle. It stays valid while other objects or commands use it.
-pub fn find<T: Object>(handle: usize) -> Result<Arc<T>> {
+/// The live object of any kind behind a handle, or what is wrong with the handle.
+pub(super) fn find_any(handle: usize) -> Result<Arc<AnyObject>, &'static str> {
     let slot = slabs().find_map(|slab| {
         let offset = handle.checked_sub(slab.as_ptr().addr()).filter(|offset| offset % size_of::<Slot>() == 0)?;
         slab.get(offset / size_of::<Slot>())
     });
-    let problem = match slot.map(|slot| slot.owner.lock().object.as_ref().and_then(Weak::upgrade)) {
-        Some(Some(object)) => match object.downcast() {
-            Ok(object) => return Ok(object),
-            Err(_) => "is another kind of object",
-        },
-        Some(None) => "was released",
-        None if handle == 0 => "is null",
-        None => "is not one of this driver's",
-    };
-    Err(error!(T::INVALID, "the {} {handle:#x} {problem}", T::NAME))
+    let slot = slot.ok_or(if handle == 0 { "is null" } else { "is not one of this driver's" })?;
+    slot.owner.lock().object.as_ref().and_then(Weak::upgrade).ok_or("was released")
+}
+
+/// The live object behind a handle. It stays valid while other objects or commands use it.
+pub fn find<T: Object>(handle: usize) -> Result<Arc<T>> {
+    let object = find_any(handle).and_then(|object| object.downcast().map_err(|_| "is another kind of object"));
+    object.map_err(|problem| error!(T::INVALID, "the {} {handle:#x} {problem}", T::NAME))
 }

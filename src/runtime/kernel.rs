@@ -3,10 +3,11 @@
 use super::cl::*;
 use super::handle::{self, Handle, object};
 use super::memory::Access;
+use super::pointers::Owner;
 use super::program::{Attachment, Entry};
-use super::queue::Use;
+use super::queue::{Resources, Use};
 use super::{Device, Memory, Program, Result};
-use crate::backend::{Launch, Needs};
+use crate::backend::{Address, Batch, Launch, Needs};
 use crate::compiler::abi::{self, Argument, ArgumentKind};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
@@ -21,13 +22,26 @@ pub struct Kernel {
     _attachment: Arc<Attachment>,
 }
 
-object!(Kernel, "kernel", CL_INVALID_KERNEL);
+object!(Kernel, "kernel", CL_INVALID_KERNEL, program.context);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Arguments {
     /// The launch block, with the plain values in place.
     block: Vec<u64>,
     slots: Vec<Slot>,
+    /// The pointers that the kernel reaches other than through its arguments, by [`Indirect`].
+    indirect: [Vec<Address>; 3],
+    /// Whether it may reach any host, device or shared USM allocation.
+    reaches_any: [bool; 3],
+    batch: Batch,
+}
+
+/// The lists of pointers that `clSetKernelExecInfo` replaces one by one.
+#[derive(Clone, Copy)]
+pub enum Indirect {
+    Svm,
+    Usm,
+    DeviceAddresses,
 }
 
 #[derive(Clone)]
@@ -37,6 +51,8 @@ enum Slot {
     /// A kernel does not keep its arguments alive.
     Buffer(Weak<Memory>),
     Local(usize),
+    /// In the block already; what it points into is looked up at each launch.
+    Pointer(Address),
 }
 
 fn put(block: &mut [u64], argument: &Argument, bytes: &[u8]) {
@@ -58,7 +74,8 @@ impl Kernel {
         ensure!(agrees, CL_INVALID_KERNEL_DEFINITION, "kernel '{name}' differs between the devices");
 
         let block = vec![0; first.info.block_bytes.div_ceil(8) as usize];
-        let arguments = Arguments { block, slots: vec![Slot::Unset; first.info.arguments.len()] }.into();
+        let arguments =
+            Arguments { block, slots: vec![Slot::Unset; first.info.arguments.len()], ..Arguments::default() }.into();
         Ok(Arc::new(Self {
             handle: Handle::default(),
             program: program.clone(),
@@ -107,6 +124,11 @@ impl Kernel {
         let null = [0; 8];
         let (slot, bytes) = match (kind, value) {
             (ArgumentKind::Value, Some(bytes)) => (Slot::InBlock, bytes),
+            (ArgumentKind::GlobalOrValue, Some(bytes))
+                if handle::find::<Memory>(bytemuck::pod_read_unaligned(bytes)).is_err() =>
+            {
+                (Slot::InBlock, bytes)
+            }
             (ArgumentKind::Value, None) => {
                 return Err(error!(CL_INVALID_ARG_VALUE, "argument {index} ('{name}') needs a value"));
             }
@@ -122,14 +144,43 @@ impl Kernel {
             }
             _ => (Slot::InBlock, &null[..]),
         };
-        let mut arguments = self.arguments.lock();
-        put(&mut arguments.block, argument, bytes);
-        arguments.slots[index as usize] = slot;
+        self.store(index, argument, slot, bytes);
         Ok(())
     }
 
+    fn store(&self, index: u32, argument: &Argument, slot: Slot, bytes: &[u8]) {
+        let mut arguments = self.arguments.lock();
+        put(&mut arguments.block, argument, bytes);
+        arguments.slots[index as usize] = slot;
+    }
+
+    /// Any address will do, so long as the kernel follows only valid ones. `not_a_pointer` is the error for an
+    /// argument of another kind.
+    pub fn set_pointer(&self, index: u32, address: Address, not_a_pointer: cl_int) -> Result<()> {
+        let argument = self.argument(index)?;
+        let is_pointer =
+            matches!(argument.kind, ArgumentKind::Global | ArgumentKind::Constant | ArgumentKind::GlobalOrValue);
+        ensure!(is_pointer, not_a_pointer, "argument {index} ('{}') is not a global pointer", argument.name);
+        self.store(index, argument, Slot::Pointer(address), &address.to_ne_bytes());
+        Ok(())
+    }
+
+    pub fn set_indirect(&self, list: Indirect, pointers: Vec<Address>) {
+        self.arguments.lock().indirect[list as usize] = pointers;
+    }
+
+    /// `kind` counts host, device and shared allocations from 0.
+    pub fn set_reaches_any(&self, kind: usize, reaches: bool) {
+        self.arguments.lock().reaches_any[kind] = reaches;
+    }
+
+    pub fn change_batch(&self, change: impl FnOnce(&mut Batch)) {
+        change(&mut self.arguments.lock().batch);
+    }
+
     pub(super) fn on(&self, device: &Arc<Device>) -> Result<&Arc<Entry>> {
-        let entry = self.entries.iter().find(|(built_for, _)| built_for == device).map(|(_, entry)| entry);
+        let built_for = |wanted| self.entries.iter().find(|(device, _)| device == wanted).map(|(_, entry)| entry);
+        let entry = device.lineage().find_map(built_for);
         entry.ok_or_else(|| error!(CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built for this device"))
     }
 
@@ -158,10 +209,10 @@ impl Kernel {
         end
     }
 
-    /// A launch with the present arguments and an empty header, and the buffers that it uses.
-    pub(super) fn capture(&self, entry: &Entry, device: &Arc<Device>) -> Result<(Launch, SmallVec<[Use; 3]>)> {
+    /// A launch with the present arguments and an empty header, and what it uses.
+    pub(super) fn capture(&self, entry: &Entry, device: &Arc<Device>) -> Result<(Launch, Resources)> {
         // Declared before the lock is taken, so that no buffer is dropped under it.
-        let mut uses = SmallVec::<[Use; 3]>::new();
+        let mut resources = Resources::default();
         let arguments = self.arguments.lock();
         let mut block = SmallVec::from_slice(&arguments.block);
         for (index, (argument, slot)) in self.info().arguments.iter().zip(&arguments.slots).enumerate() {
@@ -170,22 +221,40 @@ impl Kernel {
                 Slot::Unset => return Err(missing("is not set")),
                 Slot::Buffer(memory) => {
                     let memory = memory.upgrade().ok_or_else(|| missing("was released"))?;
-                    let is_read_only = argument.kind == ArgumentKind::Constant || memory.flags & CL_MEM_READ_ONLY != 0;
-                    uses.push(Use::new(
-                        &memory,
-                        0..memory.size,
-                        if is_read_only { Access::Read } else { Access::Modify },
-                    ));
+                    let access =
+                        if argument.kind == ArgumentKind::Constant { Access::Read } else { memory.kernel_access() };
+                    resources.uses.push(Use::new(&memory, 0..memory.size, access));
                     put(&mut block, argument, &memory.address(Some(device))?.to_ne_bytes());
                 }
+                Slot::Pointer(address) => self.reach(*address, &mut resources),
                 Slot::InBlock | Slot::Local(_) => {}
             }
+        }
+        arguments.indirect.iter().flatten().for_each(|&address| self.reach(address, &mut resources));
+        if arguments.reaches_any.contains(&true) {
+            resources.others.push(self.program.context.begin_indirect_access());
         }
         let local =
             self.lay_out_local(&arguments.slots, |argument, at| put(&mut block, argument, &(at as u32).to_ne_bytes()));
         let (needed, limit) =
             (entry.function.needs().local_bytes.saturating_add(local as u64), device.caps().local_bytes);
         ensure!(needed <= limit, CL_OUT_OF_RESOURCES, "the kernel needs {needed} bytes of local memory, of {limit}");
-        Ok((Launch { function: entry.function.clone(), block, local_bytes: local as u32 }, uses))
+        Ok((
+            Launch { function: entry.function.clone(), block, local_bytes: local as u32, batch: arguments.batch },
+            resources,
+        ))
+    }
+
+    /// Notes that a launch uses whatever allocation holds `address`.
+    fn reach(&self, address: Address, resources: &mut Resources) {
+        let Some(allocation) = self.program.context.find_pointer(address) else { return };
+        match &allocation.owner {
+            Owner::Buffer(buffer) => {
+                resources
+                    .uses
+                    .extend(buffer.upgrade().map(|buffer| Use::new(&buffer, 0..buffer.size, buffer.kernel_access())));
+            }
+            Owner::Itself(_) => resources.others.push(allocation),
+        }
     }
 }

@@ -4,6 +4,8 @@ use super::cl::*;
 use super::handle::{Handle, object};
 use super::{Device, Result};
 use crate::backend;
+use crate::compiler::Target;
+use parking_lot::Mutex;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 #[derive(Default)]
@@ -11,6 +13,8 @@ pub struct Platform {
     handle: Handle,
     /// Filled on first use: a loader lists platforms even for programs that go on to use another.
     backends: OnceLock<Vec<Backend>>,
+    /// The compile-only devices that have been asked for.
+    offline: Mutex<Vec<Arc<Device>>>,
 }
 
 object!(Platform, "platform", CL_INVALID_PLATFORM);
@@ -44,7 +48,15 @@ impl Platform {
         self.backends().iter().flat_map(|backend| &backend.devices)
     }
 
-    pub fn devices_of_type(&self, wanted: cl_device_type) -> Result<Vec<Arc<Device>>> {
+    /// The compile-only device for a GPU's processor.
+    pub fn offline_device(&self, target: Target) -> Arc<Device> {
+        let mut offline = self.offline.lock();
+        let known = offline.iter().find(|device| device.caps().target == target).cloned();
+        known.unwrap_or_else(|| offline.push_mut(Device::offline(target)).clone())
+    }
+
+    /// With `offline`, GPUs include a compile-only device for each AMD processor that is not installed.
+    pub fn devices_of_type(&self, wanted: cl_device_type, offline: bool) -> Result<Vec<Arc<Device>>> {
         const KNOWN: cl_device_type = CL_DEVICE_TYPE_DEFAULT
             | CL_DEVICE_TYPE_CPU
             | CL_DEVICE_TYPE_GPU
@@ -55,7 +67,12 @@ impl Platform {
         let default = |index| if index == 0 { CL_DEVICE_TYPE_DEFAULT } else { 0 };
         let found =
             self.devices().enumerate().filter(|&(index, device)| wanted & (device.kind() | default(index)) != 0);
-        let found: Vec<_> = found.map(|(_, device)| device.clone()).collect();
+        let mut found: Vec<_> = found.map(|(_, device)| device.clone()).collect();
+        if offline && wanted & CL_DEVICE_TYPE_GPU != 0 {
+            let missing =
+                Target::amd_processors().filter(|&name| self.devices().all(|d| d.caps().target.processor != name));
+            found.extend(missing.filter_map(Target::amd).map(|target| self.offline_device(target)));
+        }
         ensure!(!found.is_empty(), CL_DEVICE_NOT_FOUND, "no device has type {wanted:#x}; `ferricl doctor` says why");
         Ok(found)
     }

@@ -37,6 +37,8 @@ impl NdRange {
         if self.global.contains(&0) {
             return Ok(None);
         }
+        let takes_offset = !kernel.info.is_native || self.offset == [0; 3];
+        ensure!(takes_offset, CL_INVALID_GLOBAL_OFFSET, "a kernel from assembly or bare code takes no global offset");
         let (global, most) = (self.global, kernel.function.needs().max_group_items);
         let required = kernel.info.required_size.map(|size| size.map(|side| side as usize));
         let local = self.local.or(required).unwrap_or_else(|| self.choose_local(caps, most));
@@ -63,6 +65,7 @@ impl NdRange {
             first_item: wide(self.offset),
             dimensions: self.dimensions as u64,
             printf_buffer: 0,
+            stop_flag: 0,
         }))
     }
 

@@ -24,7 +24,7 @@ fn a_buffer_follows_its_commands_from_device_to_device() {
         expected.iter_mut().for_each(|value| *value = value.wrapping_mul(3).wrapping_add(step as u32));
     }
     ok!(clSetUserEventStatus(gate, CL_COMPLETE));
-    ok!(clWaitForEvents(1, &last));
+    wait(last);
     envs.iter().for_each(|env| assert!(env.read::<u32>(buffer) == expected));
 }
 

@@ -4,10 +4,6 @@ use crate::support::{Arg::*, *};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 
-fn open(gate: Handle) {
-    ok!(clSetUserEventStatus(gate, CL_COMPLETE));
-}
-
 /// Enqueues `p = p * 3 + add`, whose results tell the order.
 fn step(env: Env, kernel: Handle, cell: Handle, add: i32, waits: &[Handle]) -> Handle {
     set_arguments(kernel, &[Mem(cell), Int(add)]);
@@ -32,7 +28,7 @@ fn out_of_order_a_command_overtakes_until_a_barrier() {
     let (kernel, cell, gate, mut marker) = (env.kernel(STEP), env.buffer(&[0u32]), env.gate(), null_mut());
     let waiting = step(env, kernel, cell, 1, &[gate]);
     ok!(clEnqueueMarkerWithWaitList(env.queue, 0, null(), &mut marker));
-    ok!(clWaitForEvents(1, &step(env, kernel, cell, 2, &[])));
+    wait(step(env, kernel, cell, 2, &[]));
     ok!(clEnqueueBarrierWithWaitList(env.queue, 0, null(), null_mut()));
     let behind = step(env, kernel, cell, 4, &[]);
     assert_eq!([waiting, marker, behind].map(status), [CL_QUEUED; 3]);

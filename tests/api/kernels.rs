@@ -275,3 +275,21 @@ fn a_native_kernel_runs_in_order_on_the_buffers_memory() {
     env.run(kernel, &[], &[1], &[]);
     assert_eq!(env.read::<u32>(cell), [if env.is_cpu() { 21 } else { 3 }]);
 }
+
+/// NVIDIA's assembler gets the obvious code for this wrong.
+#[test]
+fn the_low_bits_of_a_computed_float_are_stored_as_bits() {
+    let env = Env::new();
+    let source = "kernel void k(global ulong *p) {
+        double wide = as_double(p[0]) * 3;
+        float narrow = (float)wide + 1;
+        if (get_global_id(0)) return;
+        *(global uint *)(p + 1) = as_ulong(wide);
+        *(global ushort *)(p + 2) = as_uint(narrow);
+        *(global uchar *)(p + 3) = as_uint(narrow);
+        *(global uchar *)(p + 4) = as_ulong(wide);
+    }";
+    let (wide, narrow) = ((2.1f64 * 3.0).to_bits(), u64::from(((2.1f64 * 3.0) as f32 + 1.0).to_bits()));
+    let got = env.apply(env.build(source, ""), &[2.1f64.to_bits(), 0, 0, 0, 0]);
+    assert_eq!(got[1..], [wide & 0xffff_ffff, narrow & 0xffff, narrow & 0xff, wide & 0xff]);
+}

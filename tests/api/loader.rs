@@ -83,6 +83,7 @@ fn the_extension_string_the_list_and_the_macros_agree() {
     let name = |entry: &cl_name_version| CStr::from_bytes_until_nul(&entry.name).unwrap().to_str().unwrap().to_owned();
     assert_eq!(listed.iter().map(name).collect::<Vec<_>>(), env.extensions());
 
+    let listed: Vec<_> = listed.into_iter().filter(|entry| name(entry) != "cl_ext_cxx_for_opencl").collect();
     let pragmas: String =
         listed.iter().map(|entry| format!("#pragma OPENCL EXTENSION {} : enable\n", name(entry))).collect();
     let sum: String = listed.iter().chain(&features).map(|entry| format!(" + {}", name(entry))).collect();

@@ -5,15 +5,31 @@
 
 #[macro_use]
 mod support;
+#[macro_use]
+mod extensions;
 
 mod bad_input;
+mod bare_code;
 mod buffers;
 mod builtins;
+mod bus;
 mod cache;
+mod device_address;
+mod device_queries;
 mod devices;
 mod events;
+mod files;
+mod import;
 mod kernels;
+mod language;
 mod loader;
+mod metadata;
+mod offline;
+mod p2p;
 mod printf;
 mod programs;
+mod sub_devices;
+mod svm;
+mod terminate;
 mod tokens;
+mod usm;

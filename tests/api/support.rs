@@ -164,6 +164,7 @@ pub fn in_child(task: &str, environment: &[(&str, &str)]) -> (String, String) {
 
 pub enum Arg<'a> {
     Mem(Handle),
+    Pointer(Handle),
     Int(i32),
     Bytes(&'a [u8]),
     Local(usize),
@@ -300,6 +301,14 @@ impl Env {
     }
 }
 
+pub fn wait(event: Handle) {
+    ok!(clWaitForEvents(1, &event));
+}
+
+pub fn open(gate: Handle) {
+    ok!(clSetUserEventStatus(gate, CL_COMPLETE));
+}
+
 pub fn or_null<T>(list: &[T]) -> *const T {
     if list.is_empty() { null() } else { list.as_ptr() }
 }
@@ -313,6 +322,10 @@ pub fn set_arguments(kernel: Handle, arguments: &[Arg<'_>]) {
     for (index, argument) in (0..).zip(arguments) {
         let (size, value) = match argument {
             Arg::Mem(buffer) => (8, from(buffer)),
+            Arg::Pointer(pointer) => {
+                ok!(clSetKernelArgSVMPointer(kernel, index, *pointer));
+                continue;
+            }
             Arg::Int(value) => (4, from(value)),
             Arg::Bytes(bytes) => (bytes.len(), from(*bytes)),
             Arg::Local(size) => (*size, null_mut()),

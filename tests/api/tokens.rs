@@ -1,31 +1,36 @@
-//! The driver's own constants against the C headers.
+//! The driver's own constants and layouts against the C headers: Khronos's, and ours beside them.
 
+use crate::support::*;
+use ferricl::runtime::BusAddress;
 use std::process::{Command, Stdio};
 
-/// Unpublished, so in no header.
-const UNPUBLISHED: [&str; 4] = [
-    "CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV",
-    "CL_DEVICE_PCI_BUS_ID_NV",
-    "CL_DEVICE_PCI_SLOT_ID_NV",
-    "CL_DEVICE_PCI_DOMAIN_ID_NV",
-];
-
 #[test]
-fn every_token_has_the_value_of_the_c_headers() {
-    if !std::path::Path::new("/usr/include/CL/cl_ext.h").exists() {
-        skip!("Khronos's headers are not installed");
+fn every_token_and_layout_agrees_with_the_headers_in_c_and_cxx() {
+    let headers = concat!(env!("CARGO_MANIFEST_DIR"), "/vendor-headers");
+    if !["/usr/include/CL/cl_ext.h", headers].iter().all(|path| std::path::Path::new(path).exists()) {
+        skip!("the headers are not here");
     }
-    let constants =
-        include_str!("../../src/runtime/cl.rs").lines().filter_map(|line| line.strip_prefix("pub const CL_"));
-    let mut source = "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_ext.h>\n".to_owned();
-    for (name, value) in constants.map(|line| (line.split(':').next().unwrap(), line.split(['=', ';']).nth(1).unwrap()))
-    {
-        if !UNPUBLISHED.contains(&&*format!("CL_{name}")) {
-            source += &format!("_Static_assert(CL_{name} == ({value}), \"{name}\");\n");
-        }
+    let constants = include_str!("../../src/runtime/cl.rs").lines().filter_map(|line| line.strip_prefix("pub const "));
+    let fact =
+        |line: &str| format!("{} == ({})", line.split(':').next().unwrap(), line.split(['=', ';']).nth(1).unwrap());
+    let mut facts: Vec<_> = constants.filter(|line| line.starts_with("CL_")).map(fact).collect();
+    assert!(facts.len() > 150);
+    facts.extend([
+        format!("sizeof(cl_name_version) == {}", size_of::<cl_name_version>()),
+        format!(
+            "sizeof(cl_bus_address_amd) == {} && offsetof(cl_bus_address_amd, marker_bus_address) == 8",
+            size_of::<BusAddress>()
+        ),
+        "sizeof(cl_device_topology_amd) == 24 && offsetof(cl_device_topology_amd, pcie.bus) == 21".into(),
+        "sizeof(cl_key_amd) == 8 && sizeof(cl_file_flags_amd) == 4 && sizeof(cl_mem_device_address_ext) == 8".into(),
+    ]);
+    let source = facts.iter().map(|fact| format!("static_assert({fact}, \"{fact}\");\n")).collect::<String>();
+    let source =
+        format!("#define CL_TARGET_OPENCL_VERSION 300\n#include <assert.h>\n#include <CL/cl_ext_ferricl.h>\n{source}");
+    for language in ["-xc", "-xc++"] {
+        let options = ["-fsyntax-only", "-Wall", "-Wpedantic", "-Werror", "-I", headers, language, "-"];
+        let mut compiler = Command::new("cc").args(options).stdin(Stdio::piped()).spawn().unwrap();
+        std::io::Write::write_all(&mut compiler.stdin.take().unwrap(), source.as_bytes()).unwrap();
+        assert!(compiler.wait().unwrap().success(), "{language}");
     }
-    assert!(source.lines().count() > 30);
-    let mut compiler = Command::new("cc").args(["-fsyntax-only", "-xc", "-"]).stdin(Stdio::piped()).spawn().unwrap();
-    std::io::Write::write_all(&mut compiler.stdin.take().unwrap(), source.as_bytes()).unwrap();
-    assert!(compiler.wait().unwrap().success());
 }

@@ -51,6 +51,7 @@ pub fn host() -> Caps {
         max_group_items: MAX_GROUP_ITEMS,
         max_group_size: [MAX_GROUP_ITEMS; 3],
         lanes,
+        is_present: true,
         gpu: None,
     }
 }
@@ -60,6 +61,12 @@ fn memory_bytes() -> u64 {
     let physical = system(libc::_SC_PHYS_PAGES).zip(system(libc::_SC_PAGESIZE)).map(|(pages, size)| pages * size);
     let limits = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"].map(read_number);
     limits.into_iter().chain([physical]).flatten().min().unwrap_or(1 << 30)
+}
+
+pub fn available_memory() -> Option<u64> {
+    let text = fs::read_to_string("/proc/meminfo").ok()?;
+    let kib = text.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?.trim().strip_suffix(" kB")?;
+    kib.parse::<u64>().ok().map(|kib| kib << 10)
 }
 
 fn read_number(path: &str) -> Option<u64> {

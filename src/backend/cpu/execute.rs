@@ -1,18 +1,21 @@
 //! Carries out operations on the host.
 
 use super::pool::Pool;
-use crate::backend::{Address, Fault, Function, HostMemory, Launch, Memory, Needs, Op, Transfer};
+use crate::backend::{Batch, Fault, Function, HostMemory, Launch, Memory, Needs, Op, host_ops};
 use crate::compiler::abi::{CpuEntry, Kernel};
 use crate::compiler::{Code, Image};
 use std::any::Any;
 use std::arch::asm;
 use std::cell::Cell;
 use std::ops::Range;
+use std::ptr;
 use std::sync::Arc;
-use std::{ptr, slice};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Copies and fills are shared among threads in pieces of this size.
 const PIECE_BYTES: usize = 256 << 10;
+/// The stop flag is looked at between calls.
+const GROUPS_PER_CALL: u64 = 4096;
 /// A thread keeps scratch memory up to this size for its next launch.
 const KEPT_SCRATCH_BYTES: usize = 16 << 20;
 
@@ -61,50 +64,30 @@ pub unsafe fn run(pool: &Arc<Pool>, op: Op) -> Result<(), Fault> {
         Op::Copy(transfer) => {
             let (transfer, bytes) = (transfer.simplified(), transfer.extent.iter().product());
             // SAFETY: the pieces lie within the transfer.
-            in_pieces(pool, bytes, move |piece| unsafe { copy(&transfer, piece) })
+            in_pieces(pool, bytes, move |piece| unsafe { host_ops::copy(&transfer, piece) })
         }
         // SAFETY: the pieces lie within the range, and start at multiples of the pattern's length.
-        Op::Fill { to, bytes, pattern } => in_pieces(pool, bytes, move |piece| unsafe { fill(to, piece, &pattern) }),
+        Op::Fill { to, bytes, pattern } => {
+            in_pieces(pool, bytes, move |piece| unsafe { host_ops::fill(to.address, piece, &pattern) })
+        }
         Op::Launch(launch) => {
             let groups = launch.header().group_count.iter().product();
+            let Batch { groups: given, modifier } = launch.batch;
+            let piece = if given == 0 { pool.piece_of(groups) } else { given.into() };
+            let piece = piece.saturating_add_signed(modifier.into()).max(1);
             // SAFETY: the pieces lie within the launch.
-            pool.for_each(groups, move |groups| unsafe { run_groups(&launch, groups) }.is_some())
+            pool.for_each(groups, piece, move |groups| unsafe { run_groups(&launch, groups) }.is_some())
         }
     };
     if succeeded { Ok(()) } else { Err(Fault::OutOfMemory) }
 }
 
 fn in_pieces(pool: &Arc<Pool>, bytes: usize, body: impl Fn(Range<usize>) + Send + Sync + 'static) -> bool {
-    pool.for_each(bytes.div_ceil(PIECE_BYTES) as u64, move |pieces| {
+    let count = bytes.div_ceil(PIECE_BYTES) as u64;
+    pool.for_each(count, pool.piece_of(count), move |pieces| {
         body(pieces.start as usize * PIECE_BYTES..bytes.min(pieces.end as usize * PIECE_BYTES));
         true
     })
-}
-
-/// Copies the given bytes of a transfer, counted as if its rows were packed.
-unsafe fn copy(transfer: &Transfer, mut bytes: Range<usize>) {
-    let [width, rows, _] = transfer.extent;
-    while !bytes.is_empty() {
-        let (row, column) = (bytes.start / width, bytes.start % width);
-        let [from, to] = [transfer.from, transfer.to].map(|side| side.row(row % rows, row / rows) + column as Address);
-        let count = bytes.len().min(width - column);
-        // Programs read a `CL_MEM_USE_HOST_PTR` buffer into its own memory.
-        if from != to {
-            // SAFETY: the caller vouches for the transfer.
-            unsafe { ptr::copy(from as *const u8, to as *mut u8, count) };
-        }
-        bytes.start += count;
-    }
-}
-
-unsafe fn fill(start: Address, bytes: Range<usize>, pattern: &[u8]) {
-    let mut line = [0; 512];
-    line.chunks_mut(pattern.len()).for_each(|chunk| chunk.copy_from_slice(pattern));
-    // SAFETY: the caller vouches for the range.
-    let target = unsafe { slice::from_raw_parts_mut((start as *mut u8).add(bytes.start), bytes.len()) };
-    let (lines, rest) = target.as_chunks_mut();
-    lines.fill(line);
-    rest.copy_from_slice(&line[..rest.len()]);
 }
 
 thread_local! {
@@ -116,17 +99,28 @@ unsafe fn run_groups(launch: &Launch, mut groups: Range<u64>) -> Option<()> {
     let function = (&*launch.function as &dyn Any).downcast_ref::<CpuFunction>()?;
     let (header, kernel) = (launch.header(), &function.kernel);
     let local_bytes = (kernel.local_bytes + u64::from(launch.local_bytes)).next_multiple_of(HostMemory::PAGE as u64);
-    let needed = (local_bytes + kernel.state_bytes(header.local_size.iter().product())) as usize;
+    let offsets = [0, local_bytes, local_bytes + kernel.state_bytes(header.local_size.iter().product())];
+    // The first page ends with the three words of `CpuEntry`.
+    let offsets = offsets.map(|offset| HostMemory::PAGE as u64 + offset);
+    let needed = offsets[2] as usize;
     // An application's thread may already have dropped its thread-local values.
     let kept = SCRATCH.try_with(Cell::take).ok().flatten().filter(|scratch| scratch.size() >= needed);
     let scratch = kept.or_else(|| HostMemory::new(needed.max(16 * HostMemory::PAGE)).ok())?;
-    let [local, state] = [0, local_bytes].map(|offset| (scratch.address() + offset) as *mut u8);
+    let [local, state, end] = offsets.map(|offset| (scratch.address() + offset) as *mut u8);
+    let stack: usize;
+    // SAFETY: this reads the stack pointer, and writes within the scratch memory.
+    unsafe {
+        asm!("mov {}, rsp", out(reg) stack, options(nomem, nostack));
+        local.cast::<[usize; 3]>().sub(1).write([state.addr(), end.addr(), stack]);
+    }
+    // SAFETY: the flag is among what the launch refers to.
+    let stop = unsafe { (header.stop_flag as *const AtomicBool).as_ref() };
 
     let _ieee = IeeeArithmetic::enter();
     let [width, height, _] = header.group_count;
-    while !groups.is_empty() {
+    while !groups.is_empty() && !stop.is_some_and(|flag| flag.load(Relaxed)) {
         let (row, x) = (groups.start / width, groups.start % width);
-        let count = (groups.end - groups.start).min(width - x);
+        let count = (groups.end - groups.start).min(width - x).min(GROUPS_PER_CALL);
         // SAFETY: the caller vouches for the arguments, and the scratch memory is what the kernel asked for.
         unsafe {
             (function.entry)(launch.block.as_ptr().cast(), x, x + count, row % height, row / height, local, state)

@@ -4,9 +4,10 @@ mod describe;
 mod execute;
 mod pool;
 mod stream;
+mod topology;
 
 use super::{
-    Address, Caps, Device, Fault, Found, Function, HostMemory, Memory, Op, Pitched, Placement, Stream, Transfer,
+    Address, Caps, Device, Domain, Fault, Found, Function, HostMemory, Memory, Op, Pitched, Placement, Stream, Transfer,
 };
 use crate::compiler::Code;
 use pool::Pool;
@@ -14,13 +15,25 @@ use std::sync::Arc;
 
 pub struct Cpu {
     caps: Caps,
+    /// The processor behind each compute unit.
+    cores: Vec<usize>,
     pool: Arc<Pool>,
+    /// A sub-device keeps to its cores, so the application's threads do none of its work.
+    is_confined: bool,
 }
 
 pub fn discover() -> Found {
-    let caps = describe::host();
-    let pool = Pool::new(caps.compute_units as usize);
-    Found { devices: vec![Arc::new(Cpu { caps, pool })], notes: Vec::new() }
+    let (caps, mut cores) = (describe::host(), topology::allowed_cores());
+    // Under a quota there are more cores to run on than time to fill them.
+    let pool = Pool::new(caps.compute_units as usize, cores.clone());
+    cores.truncate(caps.compute_units as usize);
+    Found { devices: vec![Arc::new(Cpu { caps, cores, pool, is_confined: false })], notes: Vec::new() }
+}
+
+impl Drop for Cpu {
+    fn drop(&mut self) {
+        self.pool.close();
+    }
 }
 
 impl Device for Cpu {
@@ -37,7 +50,25 @@ impl Device for Cpu {
     }
 
     fn stream(&self) -> Result<Box<dyn Stream>, Fault> {
-        Ok(Box::new(stream::CpuStream::new(self.pool.clone())))
+        Ok(Box::new(stream::CpuStream::new(self.pool.clone(), !self.is_confined)))
+    }
+
+    fn free_memory(&self) -> Result<u64, Fault> {
+        Ok(describe::available_memory().unwrap_or(0).min(self.caps.memory_bytes))
+    }
+
+    fn subdivide(&self, units: &[usize]) -> Option<Arc<dyn Device>> {
+        let cores: Vec<_> = units.iter().map(|&unit| self.cores.get(unit).copied()).collect::<Option<_>>()?;
+        let caps = Caps { compute_units: cores.len() as u32, ..self.caps.clone() };
+        Some(Arc::new(Self { caps, pool: Pool::new(cores.len(), cores.clone()), cores, is_confined: true }))
+    }
+
+    fn units_sharing(&self, domain: Domain) -> Vec<Vec<usize>> {
+        topology::group(&self.cores, domain).unwrap_or_default()
+    }
+
+    unsafe fn register(&self, address: Address, _: usize) -> Result<Box<dyn Memory>, Fault> {
+        Ok(Box::new(address))
     }
 
     unsafe fn copy_now(&self, to: Address, from: Address, bytes: usize) -> Result<(), Fault> {

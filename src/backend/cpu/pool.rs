@@ -21,6 +21,8 @@ pub trait Task: Send + Sync {
 
 pub struct Pool {
     width: usize,
+    /// The processors that the threads may run on.
+    cores: Vec<usize>,
     state: Mutex<State>,
     /// The length of `State::tasks`, for spinning on.
     queued: AtomicUsize,
@@ -33,6 +35,7 @@ struct State {
     threads: usize,
     /// Threads that will look at `tasks` again without being woken.
     spinning: usize,
+    closed: bool,
 }
 
 /// Polls for a short while; returns whether the condition came true.
@@ -48,8 +51,8 @@ pub fn spin_until(condition: impl Fn() -> bool) -> bool {
 }
 
 impl Pool {
-    pub fn new(width: usize) -> Arc<Self> {
-        Arc::new(Self { width, state: Mutex::default(), queued: AtomicUsize::new(0), posted: Condvar::new() })
+    pub fn new(width: usize, cores: Vec<usize>) -> Arc<Self> {
+        Arc::new(Self { width, cores, state: Mutex::default(), queued: AtomicUsize::new(0), posted: Condvar::new() })
     }
 
     /// Has `copies` threads run `task`. If the system gives no threads, whoever waits for the work does it.
@@ -66,7 +69,15 @@ impl Pool {
         }
     }
 
+    /// Lets the threads end.
+    pub fn close(&self) {
+        self.state.lock().closed = true;
+        self.posted.notify_all();
+    }
+
     fn work(&self) {
+        // A new thread inherits the affinity of whichever thread started it.
+        super::topology::confine_thread(&self.cores);
         let mut state = self.state.lock();
         loop {
             if let Some(task) = state.tasks.pop_front() {
@@ -81,18 +92,31 @@ impl Pool {
             parking_lot::MutexGuard::unlocked(&mut state, || spin_until(|| self.queued.load(Acquire) > 0));
             state.spinning -= 1;
             if state.tasks.is_empty() {
+                if state.closed {
+                    state.threads -= 1;
+                    return;
+                }
                 self.posted.wait(&mut state);
             }
         }
     }
 
+    /// A good size for the pieces of `count` things.
+    pub fn piece_of(&self, count: u64) -> u64 {
+        count.div_ceil(self.width as u64 * PIECES_PER_THREAD).max(1)
+    }
+
     /// Calls `body` on pieces that cover `0..count`, here and on other threads. Returns whether all returned true.
-    pub fn for_each(self: &Arc<Self>, count: u64, body: impl Fn(Range<u64>) -> bool + Send + Sync + 'static) -> bool {
-        let helpers = count.min(self.width as u64).saturating_sub(1);
+    pub fn for_each(
+        self: &Arc<Self>,
+        count: u64,
+        piece: u64,
+        body: impl Fn(Range<u64>) -> bool + Send + Sync + 'static,
+    ) -> bool {
+        let helpers = count.div_ceil(piece).min(self.width as u64).saturating_sub(1);
         if helpers == 0 {
             return body(0..count);
         }
-        let piece = count.div_ceil(self.width as u64 * PIECES_PER_THREAD);
         let (next, left) = (AtomicU64::new(0), AtomicU64::new(count));
         let batch = Arc::new(Batch { body, count, piece, next, left, failed: false.into(), owner: thread::current() });
         self.post(batch.clone(), helpers as usize);

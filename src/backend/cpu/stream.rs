@@ -13,6 +13,7 @@ pub struct CpuStream(Arc<Shared>);
 
 struct Shared {
     pool: Arc<Pool>,
+    waiters_work: bool,
     state: Mutex<State>,
     reached: AtomicU64,
     progress: Condvar,
@@ -31,8 +32,14 @@ struct State {
 }
 
 impl CpuStream {
-    pub fn new(pool: Arc<Pool>) -> Self {
-        Self(Arc::new(Shared { pool, state: Mutex::default(), reached: AtomicU64::new(0), progress: Condvar::new() }))
+    pub fn new(pool: Arc<Pool>, waiters_work: bool) -> Self {
+        Self(Arc::new(Shared {
+            pool,
+            waiters_work,
+            state: Mutex::default(),
+            reached: AtomicU64::new(0),
+            progress: Condvar::new(),
+        }))
     }
 
     fn hand_to_worker(&self, mut state: MutexGuard<'_, State>) {
@@ -111,14 +118,18 @@ impl Stream for CpuStream {
     }
 
     fn wait(&self, ticket: Ticket) -> Ticket {
+        if !self.0.waiters_work {
+            self.flush();
+        }
+        let is_in_hand = |state: &State| state.driven || !self.0.waiters_work;
         let mut state = self.0.state.lock();
         while self.reached() < ticket {
-            if !state.driven {
+            if !is_in_hand(&state) {
                 self.0.drive(&mut state, ticket);
                 continue;
             }
             MutexGuard::unlocked(&mut state, || spin_until(|| self.reached() >= ticket));
-            if state.driven && self.reached() < ticket {
+            if is_in_hand(&state) && self.reached() < ticket {
                 self.0.progress.wait(&mut state);
             }
         }

@@ -20,7 +20,9 @@ pub const OUT_OF_MEMORY: Status = 2;
 pub const NOT_READY: Status = 600;
 pub const STREAM_NON_BLOCKING: c_uint = 1;
 pub const EVENT_DISABLE_TIMING: c_uint = 2;
-pub const HOST_ALLOC_PORTABLE: c_uint = 1;
+pub const PEER_ACCESS_ALREADY_ENABLED: Status = 704;
+/// Host memory for every device, and for its kernels too.
+pub const HOST_PORTABLE_AND_MAPPED: c_uint = 3;
 pub const FUNCTION_MAX_THREADS: c_int = 0;
 pub const FUNCTION_SHARED_BYTES: c_int = 1;
 pub const FUNCTION_PRIVATE_BYTES: c_int = 3;
@@ -77,6 +79,11 @@ function_table! {
         device_name(*mut c_char, c_int, c_int);
         device_uuid(*mut [u8; 16], c_int);
         device_memory(*mut usize, c_int);
+        can_reach_peer(*mut c_int, c_int, c_int);
+        memory_info(*mut usize, *mut usize);
+        register_host(Address, usize, c_uint);
+        unregister_host(Address);
+        registered_address(*mut Address, Address, c_uint);
         allocate(*mut Address, usize);
         free(Address);
         allocate_host(*mut Address, usize, c_uint);
@@ -116,6 +123,9 @@ pub trait Vendor: Send + Sync {
     /// Makes a context current on this thread. Returns the one that was, if it differs: the application may be
     /// using the runtime too.
     fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault>;
+
+    /// Lets the current device reach the memory of the one with this context.
+    fn enable_peer(&self, context: Handle) -> Status;
 
     /// Loads a code object, or PTX with its NUL. The bytes have to outlive the module.
     fn load_module(&self, code: &[u8]) -> Result<Handle, Fault>;

@@ -3,7 +3,7 @@
 //! Freeing device memory waits for every stream of the device, so recently released blocks are kept for reuse.
 
 use super::Gpu;
-use super::api::HOST_ALLOC_PORTABLE;
+use super::api::HOST_PORTABLE_AND_MAPPED;
 use crate::backend::{Address, Fault, Memory, Placement};
 use parking_lot::{Mutex, RwLock};
 use std::collections::{BTreeMap, VecDeque};
@@ -22,7 +22,7 @@ static PINNED: RwLock<BTreeMap<Address, (Address, &'static Gpu)>> = RwLock::new(
 pub fn is_pinned(gpu: &Gpu, address: Address) -> bool {
     let pinned = PINNED.read();
     let block = pinned.range(..=address).next_back();
-    block.is_some_and(|(_, &(end, owner))| address < end && std::ptr::addr_eq(owner.vendor, gpu.vendor))
+    block.is_some_and(|(_, &(end, owner))| address < end && owner.shares_vendor(gpu))
 }
 
 struct Block {
@@ -38,12 +38,19 @@ pub fn allocate(gpu: &'static Gpu, bytes: usize, placement: Placement) -> Result
         Placement::Device => take_spare(gpu, bytes).map_or_else(|| allocate_afresh(gpu, bytes), Ok)?,
         Placement::PinnedHost => {
             let (call, mut address) = (gpu.enter()?, 0);
-            vendor!(call.allocate_host(&mut address, bytes, HOST_ALLOC_PORTABLE))?;
+            vendor!(call.allocate_host(&mut address, bytes, HOST_PORTABLE_AND_MAPPED))?;
             PINNED.write().insert(address, (address + bytes as Address, gpu));
             address
         }
     };
     Ok(Box::new(Block { gpu, address, bytes, placement }))
+}
+
+/// Counts the spare blocks as free.
+pub fn free_bytes(gpu: &Gpu) -> Result<u64, Fault> {
+    let (call, mut free, mut total) = (gpu.enter()?, 0, 0);
+    vendor!(call.memory_info(&mut free, &mut total))?;
+    Ok((free + gpu.spare_memory.0.lock().iter().map(|&(_, bytes)| bytes).sum::<usize>()) as u64)
 }
 
 /// Rounds up by at most an eighth, and at most 2 MiB, so that similar sizes can share blocks.
@@ -112,5 +119,32 @@ impl Drop for Block {
         if let Err(fault) = freed {
             log::debug!("memory was not freed: {fault}");
         }
+    }
+}
+
+/// Host memory that is not ours, registered with every GPU of one vendor.
+struct Registration {
+    gpu: &'static Gpu,
+    on_host: Address,
+    on_device: Address,
+}
+
+pub fn register(gpu: &'static Gpu, on_host: Address, bytes: usize) -> Result<Box<dyn Memory>, Fault> {
+    let call = gpu.enter()?;
+    vendor!(call.register_host(on_host, bytes, HOST_PORTABLE_AND_MAPPED))?;
+    let mut registration = Registration { gpu, on_host, on_device: 0 };
+    vendor!(call.registered_address(&mut registration.on_device, on_host, 0))?;
+    Ok(Box::new(registration))
+}
+
+impl Memory for Registration {
+    fn address(&self) -> Address {
+        self.on_device
+    }
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        let _ = self.gpu.enter().and_then(|call| vendor!(call.unregister_host(self.on_host)));
     }
 }

@@ -16,6 +16,7 @@ use super::{Address, Caps, Device, Fault, Found, Function, Memory, Placement, St
 use crate::compiler::Code;
 use api::{Call, Handle, Vendor};
 use parking_lot::Mutex;
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 /// A GPU and its vendor's runtime both live as long as the process.
@@ -29,6 +30,8 @@ pub struct Gpu {
     context: OnceLock<Handle>,
     /// For synchronous copies and for reading the clock. Nothing is left running on it.
     own_stream: Mutex<Option<Handle>>,
+    /// The devices that we have tried to connect to, and how that went.
+    connections: Mutex<Vec<(i32, bool)>>,
     markers: marker::Spares,
     spare_memory: memory::Spares,
     clock: clock::Clock,
@@ -43,6 +46,7 @@ impl Gpu {
             max_groups,
             context: OnceLock::new(),
             own_stream: Mutex::default(),
+            connections: Mutex::default(),
             markers: Default::default(),
             spare_memory: Default::default(),
             clock: Default::default(),
@@ -50,18 +54,33 @@ impl Gpu {
         Arc::new(&*Box::leak(Box::new(gpu)))
     }
 
+    fn context(&self) -> Result<Handle, Fault> {
+        if let Some(&context) = self.context.get() {
+            return Ok(context);
+        }
+        let context = self.vendor.open(self.ordinal)?;
+        exit::watch();
+        Ok(*self.context.get_or_init(|| context))
+    }
+
     /// Makes this GPU current on the thread until the result is dropped.
     fn enter(&self) -> Result<Call, Fault> {
         let running = exit::Running::begin()?;
-        let context = match self.context.get() {
-            Some(&context) => context,
-            None => {
-                let context = self.vendor.open(self.ordinal)?;
-                exit::watch();
-                *self.context.get_or_init(|| context)
-            }
-        };
-        Call::new(self.vendor, context, running)
+        Call::new(self.vendor, self.context()?, running)
+    }
+
+    fn shares_vendor(&self, other: &Self) -> bool {
+        std::ptr::addr_eq(self.vendor, other.vendor)
+    }
+
+    /// `other`, if it is another GPU of this vendor that the hardware lets this one reach.
+    fn peer(&self, other: &dyn Device) -> Option<&'static Self> {
+        let other = *(other as &dyn Any).downcast_ref::<&'static Self>()?;
+        let (call, mut can) = (Call::without_device(self.vendor), 0);
+        if self.shares_vendor(other) && self.ordinal != other.ordinal {
+            vendor!(call.can_reach_peer(&mut can, self.ordinal, other.ordinal)).ok()?;
+        }
+        (can != 0).then_some(other)
     }
 
     /// Runs `work` on a stream that the application's commands never hold up, and waits for it.
@@ -92,6 +111,28 @@ impl Device for &'static Gpu {
 
     fn stream(&self) -> Result<Box<dyn Stream>, Fault> {
         Ok(Box::new(stream::GpuStream::new(self)?))
+    }
+
+    fn free_memory(&self) -> Result<u64, Fault> {
+        memory::free_bytes(self)
+    }
+
+    fn is_peer(&self, other: &dyn Device) -> bool {
+        self.peer(other).is_some()
+    }
+
+    fn connect(&self, other: &dyn Device) -> bool {
+        let Some(peer) = self.peer(other) else { return false };
+        let mut connections = self.connections.lock();
+        if let Some(&(_, outcome)) = connections.iter().find(|(ordinal, _)| *ordinal == peer.ordinal) {
+            return outcome;
+        }
+        let status = peer.context().and_then(|context| self.enter().map(|call| call.vendor.enable_peer(context)));
+        connections.push_mut((peer.ordinal, matches!(status, Ok(api::SUCCESS | api::PEER_ACCESS_ALREADY_ENABLED)))).1
+    }
+
+    unsafe fn register(&self, address: Address, bytes: usize) -> Result<Box<dyn Memory>, Fault> {
+        memory::register(self, address, bytes)
     }
 
     unsafe fn copy_now(&self, to: Address, from: Address, bytes: usize) -> Result<(), Fault> {

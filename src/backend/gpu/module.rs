@@ -28,6 +28,7 @@ struct GpuFunction {
     handle: Handle,
     /// Where each parameter is in the launch block.
     parameters: Vec<u32>,
+    is_native: bool,
     needs: Needs,
     module: Arc<Module>,
 }
@@ -60,7 +61,13 @@ fn find(call: &Call, module: &Arc<Module>, kernel: &Kernel) -> Result<GpuFunctio
         local_bytes: attribute(FUNCTION_SHARED_BYTES)?,
         private_bytes: attribute(FUNCTION_PRIVATE_BYTES)?,
     };
-    Ok(GpuFunction { handle, parameters: kernel.parameters.clone(), needs, module: module.clone() })
+    Ok(GpuFunction {
+        handle,
+        parameters: kernel.parameters.clone(),
+        is_native: kernel.is_native,
+        needs,
+        module: module.clone(),
+    })
 }
 
 /// Launches the range in as many parts as the device's limits require.
@@ -71,6 +78,9 @@ pub fn launch(call: &Call, stream: Handle, mut launch: Launch) -> Result<(), Fau
     let whole = *launch.header();
     // HIP counts work-items per dimension in 32 bits.
     let most = [0, 1, 2].map(|d| function.module.gpu.max_groups[d].min(u64::from(u32::MAX) / whole.local_size[d]));
+    if function.is_native && (0..3).any(|d| whole.group_count[d] > most[d]) {
+        return Err(Fault::Failed(format!("a kernel from assembly or bare code takes at most {most:?} groups")));
+    }
     let starts = |d: usize| (0..whole.group_count[d]).step_by(most[d] as usize);
 
     for first in starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))) {

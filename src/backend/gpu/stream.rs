@@ -4,7 +4,7 @@ use super::api::{Call, Handle, STREAM_NON_BLOCKING};
 use super::clock::Reference;
 use super::marker::Marker;
 use super::{Gpu, memory, module, transfer};
-use crate::backend::{Fault, Op, Stream, Ticket, Times, Tracking};
+use crate::backend::{Fault, Op, Pitched, Stream, Ticket, Times, Tracking, Transfer};
 use parking_lot::Mutex;
 use std::any::Any;
 use std::collections::VecDeque;
@@ -103,7 +103,7 @@ impl GpuStream {
     }
 
     fn sibling<'a>(&self, other: &'a dyn Stream) -> Option<&'a Self> {
-        (other as &dyn Any).downcast_ref::<Self>().filter(|other| std::ptr::addr_eq(other.gpu.vendor, self.gpu.vendor))
+        (other as &dyn Any).downcast_ref::<Self>().filter(|other| other.gpu.shares_vendor(self.gpu))
     }
 }
 
@@ -138,9 +138,12 @@ impl Stream for GpuStream {
     }
 
     fn blocks_on(&self, op: &Op) -> bool {
-        let Op::Copy(copy) = op else { return false };
-        let is_pageable = [copy.to, copy.from].map(|side| side.on_host && !memory::is_pinned(self.gpu, side.address));
-        is_pageable.contains(&true) || copy.to.on_host && copy.from.on_host
+        let is_pageable = |side: Pitched| side.on_host && !memory::is_pinned(self.gpu, side.address);
+        match *op {
+            Op::Copy(Transfer { to, from, .. }) => is_pageable(to) || is_pageable(from) || (to.on_host && from.on_host),
+            Op::Fill { to, .. } => to.on_host,
+            Op::Nothing | Op::Launch(_) => false,
+        }
     }
 
     fn can_follow(&self, other: &dyn Stream) -> bool {

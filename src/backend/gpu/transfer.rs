@@ -1,7 +1,7 @@
-//! Copies and fills.
+//! Copies and fills. Those that touch no device memory are done by the calling thread, once the stream is idle.
 
 use super::api::{Call, Handle};
-use crate::backend::{Address, Fault, Transfer};
+use crate::backend::{Address, Fault, Pitched, Transfer, host_ops};
 
 /// The vendors take pitches as 31 bits.
 const MAX_PITCH: usize = i32::MAX as usize;
@@ -10,6 +10,11 @@ const MAX_PITCH: usize = i32::MAX as usize;
 /// Both sides stay allocated until the stream has run the copy.
 pub unsafe fn copy(call: &Call, stream: Handle, transfer: Transfer) -> Result<(), Fault> {
     let Transfer { to, from, extent: [width, rows, slices] } = transfer.simplified();
+    if to.on_host && from.on_host {
+        // SAFETY: the caller vouches for both sides.
+        return vendor!(call.stream_synchronize(stream))
+            .map(|()| unsafe { host_ops::copy(&transfer, 0..width * rows * slices) });
+    }
     let by_rows = rows == 1 || to.row_pitch.max(from.row_pitch) > MAX_PITCH;
     (0..slices).try_for_each(|slice| {
         // SAFETY: these are parts of the transfer, which the caller vouches for.
@@ -26,7 +31,13 @@ pub unsafe fn copy(call: &Call, stream: Handle, transfer: Transfer) -> Result<()
 
 /// # Safety
 /// The range stays allocated until the stream has run the fill.
-pub unsafe fn fill(call: &Call, stream: Handle, to: Address, bytes: usize, mut pattern: &[u8]) -> Result<(), Fault> {
+pub unsafe fn fill(call: &Call, stream: Handle, to: Pitched, bytes: usize, mut pattern: &[u8]) -> Result<(), Fault> {
+    if to.on_host {
+        // SAFETY: the caller vouches for the range.
+        return vendor!(call.stream_synchronize(stream))
+            .map(|()| unsafe { host_ops::fill(to.address, 0..bytes, pattern) });
+    }
+    let to = to.address;
     while let (low, high) = pattern.split_at(pattern.len() / 2)
         && low == high
     {

@@ -19,6 +19,9 @@ impl<'c> Deref for Function<'c> {
 }
 
 impl<'c> Function<'c> {
+    pub const AMDGPU_KERNEL: u32 = llvm_sys::LLVMCallConv::LLVMAMDGPUKERNELCallConv as u32;
+    pub const PTX_KERNEL: u32 = llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv as u32;
+
     pub fn is_intrinsic(self) -> bool {
         llvm!(LLVMGetIntrinsicID(self.raw)) != 0
     }
@@ -58,6 +61,12 @@ impl<'c> Function<'c> {
 
     pub fn set_convention(self, convention: u32) {
         llvm!(LLVMSetFunctionCallConv(self.raw, convention));
+    }
+
+    pub fn set_metadata(self, name: &str, operands: &[Value<'c>]) {
+        let mut operands: Vec<_> = operands.iter().map(|operand| llvm!(LLVMValueAsMetadata(operand.raw))).collect();
+        let node = llvm!(LLVMMDNodeInContext2(self.raw_context(), operands.as_mut_ptr(), operands.len()));
+        llvm!(LLVMGlobalSetMetadata(self.raw, self.metadata_kind(name), node));
     }
 
     /// The operands of the metadata node `name`, if the function has one.
@@ -201,8 +210,7 @@ impl<'c> Function<'c> {
     }
 
     pub fn is_kernel(self) -> bool {
-        use llvm_sys::LLVMCallConv::{LLVMAMDGPUKERNELCallConv, LLVMPTXKernelCallConv};
-        [LLVMAMDGPUKERNELCallConv as u32, LLVMPTXKernelCallConv as u32].contains(&self.convention())
+        [Self::AMDGPU_KERNEL, Self::PTX_KERNEL].contains(&self.convention())
     }
 
     /// The struct behind a pointer parameter that stands for a value.

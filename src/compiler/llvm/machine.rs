@@ -1,5 +1,6 @@
 //! A target machine: the optimiser and the code generator for one processor.
 
+use super::shim::{Sink, ferricl_assemble, logged};
 use super::{Module, c_string, take_buffer, take_message};
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
@@ -67,6 +68,15 @@ impl Machine {
         let text = llvm!(CStr::from_ptr(message)).to_string_lossy().into_owned();
         llvm!(LLVMDisposeErrorMessage(message));
         Err(text)
+    }
+
+    /// Returns the object file and the warnings.
+    pub fn assemble(&self, source: &[u8]) -> Result<(Vec<u8>, String), String> {
+        let mut object = Vec::new();
+        let mut collect = |bytes: &[u8]| object.extend(bytes);
+        let (succeeded, log) =
+            logged(|log| llvm!(ferricl_assemble(self.0, source.into(), Sink::new(&mut collect), log)));
+        if succeeded { Ok((object, log)) } else { Err(log) }
     }
 
     pub fn emit(&self, module: &Module<'_>, output: Output) -> Result<Vec<u8>, String> {

@@ -147,6 +147,10 @@ impl<'c> Module<'c> {
         Value::maybe(llvm!(LLVMGetNamedFunctionWithLength(self.raw, name.as_ptr().cast(), name.len()))).map(Function)
     }
 
+    pub fn variable(&self, name: &str) -> Option<Value<'c>> {
+        Value::maybe(llvm!(LLVMGetNamedGlobalWithLength(self.raw, name.as_ptr().cast(), name.len())))
+    }
+
     /// The calls of the function `name`, anywhere in the module.
     pub fn calls_of(&self, name: &str) -> Vec<Value<'c>> {
         let Some(function) = self.function(name) else { return Vec::new() };
@@ -164,10 +168,8 @@ impl<'c> Module<'c> {
     }
 
     pub fn declare_variable(&self, name: &str, contents: Type<'c>, address_space: u32) -> Value<'c> {
-        let name = c_string(name);
-        Value::maybe(llvm!(LLVMGetNamedGlobal(self.raw, name.as_ptr()))).unwrap_or_else(|| {
-            Value::new(llvm!(LLVMAddGlobalInAddressSpace(self.raw, contents.raw, name.as_ptr(), address_space)))
-        })
+        let add = || llvm!(LLVMAddGlobalInAddressSpace(self.raw, contents.raw, c_string(name).as_ptr(), address_space));
+        self.variable(name).unwrap_or_else(|| Value::new(add()))
     }
 
     /// Bytes from one array element of this type to the next.

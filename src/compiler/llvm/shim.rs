@@ -1,6 +1,7 @@
 //! The Rust side of `shim/`: what LLVM's C API lacks.
 
 use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
+use llvm_sys::target_machine::LLVMTargetMachineRef;
 use std::ffi::{c_char, c_void};
 use std::marker::PhantomData;
 
@@ -49,6 +50,7 @@ unsafe extern "C" {
         probed: Sink<'_>,
     ) -> LLVMModuleRef;
     pub fn ferricl_lld(arguments: *const *const c_char, count: usize, log: Sink<'_>) -> bool;
+    pub fn ferricl_assemble(machine: LLVMTargetMachineRef, source: Bytes<'_>, object: Sink<'_>, log: Sink<'_>) -> bool;
     pub fn ferricl_link_needed(module: LLVMModuleRef, library: LLVMModuleRef) -> bool;
     pub fn ferricl_expand_constant_users(global: LLVMValueRef);
     pub fn ferricl_merge_address_space(module: LLVMModuleRef, from: u32, to: u32);

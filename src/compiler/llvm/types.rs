@@ -36,6 +36,14 @@ impl Context {
         Type::new(llvm!(LLVMPointerTypeInContext(self.raw, address_space)))
     }
 
+    /// A string for use in metadata.
+    pub fn text(&self, text: &str) -> Value<'_> {
+        Value::new(llvm!(LLVMMetadataAsValue(
+            self.raw,
+            LLVMMDStringInContext2(self.raw, text.as_ptr().cast(), text.len())
+        )))
+    }
+
     pub fn u32(&self, value: u32) -> Value<'_> {
         self.int(32).constant(value.into())
     }

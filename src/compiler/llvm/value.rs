@@ -42,6 +42,10 @@ impl<'c> Value<'c> {
         Self::maybe(llvm!(LLVMIsAConstantInt(self.raw))).map(|_| llvm!(LLVMConstIntGetZExtValue(self.raw)))
     }
 
+    pub fn as_function(self) -> Option<Function<'c>> {
+        Self::maybe(llvm!(LLVMIsAFunction(self.raw))).map(Function)
+    }
+
     /// One entry per use, so a user may come twice.
     pub fn users(self) -> impl Iterator<Item = Self> + use<'c> {
         let uses = walk(llvm!(LLVMGetFirstUse(self.raw)), |edge| llvm!(LLVMGetNextUse(edge)));
@@ -103,6 +107,15 @@ impl<'c> Value<'c> {
         Type::new(llvm!(LLVMGlobalGetValueType(self.raw)))
     }
 
+    /// The elements of a constant array or struct that a variable starts with.
+    pub fn initial_elements(self) -> Vec<Self> {
+        Self::maybe(llvm!(LLVMGetInitializer(self.raw))).into_iter().flat_map(Self::operands).collect()
+    }
+
+    pub fn erase_variable(self) {
+        llvm!(LLVMDeleteGlobal(self.raw));
+    }
+
     /// Rewrites constant expressions over this variable as instructions.
     pub fn expand_constant_users(self) {
         llvm!(shim::ferricl_expand_constant_users(self.raw));
@@ -136,7 +149,7 @@ impl<'c> Value<'c> {
     /// The function called, if this is a direct call.
     pub fn callee(self) -> Option<Function<'c>> {
         let called = self.is(Opcode::LLVMCall).then(|| llvm!(LLVMGetCalledValue(self.raw)))?;
-        Self::maybe(llvm!(LLVMIsAFunction(called))).map(Function)
+        Self::new(called).as_function()
     }
 
     pub fn arguments(self) -> impl Iterator<Item = Self> + use<'c> {
@@ -159,6 +172,10 @@ impl<'c> Value<'c> {
     /// Whether a load or store is atomic.
     pub fn is_atomic(self) -> bool {
         llvm!(LLVMGetOrdering(self.raw)) != llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
+    }
+
+    pub fn set_volatile(self) {
+        llvm!(LLVMSetVolatile(self.raw, 1));
     }
 
     pub fn is_volatile(self) -> bool {

@@ -4,7 +4,8 @@ use super::signature::{self, Input};
 use super::{inline, ptx};
 use crate::compiler::Family;
 use crate::compiler::abi::{Kernel, LOCAL_ALIGNMENT};
-use crate::compiler::llvm::{Function, Machine, Module, Place};
+use crate::compiler::bare::role;
+use crate::compiler::llvm::{Function, Machine, Module, Place, Value};
 use crate::compiler::target::space;
 
 /// The most work-items in a group, on every GPU that we know.
@@ -52,8 +53,20 @@ fn state_group_size<'c>(module: &Module<'c>, function: Function<'c>, kernel: &Ke
             let (least, most) = required.map_or((1, MAX_GROUP_ITEMS), |size| (items(size), items(size)));
             set("amdgpu-flat-work-group-size", &format!("{least},{most}"));
             set("uniform-work-group-size", "true");
+            required.inspect(|size| {
+                function.set_metadata("reqd_work_group_size", &size.map(|side| module.context.u32(side)))
+            });
         }
-        (_, Some([x, y, z])) => set("nvvm.maxntid", &format!("{x},{y},{z}")),
+        (_, Some([x, y, z])) => set("nvvm.reqntid", &format!("{x},{y},{z}")),
         _ => {}
     }
+}
+
+/// The comment lines that tell a reader of PTX what each parameter is.
+pub fn ptx_roles(module: &Module<'_>) -> String {
+    let line = |function: Function<'_>| {
+        let roles: Vec<_> = function.metadata(super::ROLES)?.into_iter().map(Value::metadata_text).collect();
+        Some(format!("{} {} {}\n", role::PTX_COMMENT, function.name(), roles.join(" ")))
+    };
+    module.functions().filter(|function| function.is_kernel()).filter_map(line).collect()
 }

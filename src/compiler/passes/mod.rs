@@ -1,12 +1,14 @@
 //! The passes that lower a program to the launch ABI. `lower.rs` gives their order.
 
 pub mod attributes;
+pub mod constructors;
 pub mod cpu;
 pub mod gpu;
 mod inline;
 pub mod precision;
 pub mod printf;
 mod ptx;
+pub mod ptx_text;
 mod signature;
 pub mod symbols;
 
@@ -14,6 +16,9 @@ use super::llvm::{Function, Module, Value};
 
 /// Starts the name of each function that the built-in library leaves for a pass to replace.
 const PRIMITIVE: &str = "__ferricl_";
+
+/// The metadata that names each parameter of a lowered kernel by its [`role`](super::bare::role).
+const ROLES: &str = "kernel_arg_name";
 
 /// The name of the primitive that `instruction` calls, less the prefix.
 fn primitive(instruction: Value<'_>) -> Option<String> {

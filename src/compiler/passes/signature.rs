@@ -2,6 +2,7 @@
 
 use super::{find, primitive};
 use crate::compiler::abi::{ArgumentKind, Header, Kernel, split_dimension};
+use crate::compiler::bare::role;
 use crate::compiler::llvm::{Builder, Function, Module, Place, Value};
 use crate::compiler::target::space;
 use std::collections::BTreeMap;
@@ -21,6 +22,7 @@ impl Input {
         match split_dimension(name) {
             Some(("local_id", dimension)) => Some(Self::LocalId(dimension)),
             Some(("group_id", dimension)) => Some(Self::GroupId(dimension)),
+            _ if name == "local_memory" => Some(Self::LocalMemory),
             _ => Header::word(name).map(Self::Block),
         }
     }
@@ -39,7 +41,7 @@ pub fn rebuild<'c>(
     let (context, old) = (module.context, find(module, &kernel.name)?);
     let mut hidden = hidden_inputs(module, old, kernel);
     if local_memory.is_none() {
-        hidden.insert(Input::LocalMemory, (Vec::new(), false));
+        hidden.entry(Input::LocalMemory).or_insert((Vec::new(), "local_memory".into()));
     }
     let is_local = |index: usize| matches!(kernel.arguments[index].kind, ArgumentKind::Local { .. });
     let own = old.parameters().into_iter().enumerate();
@@ -55,10 +57,10 @@ pub fn rebuild<'c>(
     let base = local_memory.or(parameters.last().copied()).ok_or("error: no local memory")?;
 
     let count = kernel.arguments.len();
-    for (index, (calls, is_bounded)) in (count..).zip(hidden.values()) {
+    for (index, (calls, word)) in (count..).zip(hidden.values()) {
         calls.iter().for_each(|call| call.replace(parameters[index]));
         new.add_attribute(Place::Parameter(index), context.attribute("noundef", 0));
-        if *is_bounded {
+        if word.starts_with("local_id") || word.starts_with("local_size") {
             new.add_attribute(Place::Parameter(index), context.range_attribute(0..GROUP_LIMIT));
         }
     }
@@ -70,19 +72,23 @@ pub fn rebuild<'c>(
             copy_attributes(Place::Parameter(index));
         }
     }
+    // AMD's metadata and a comment in PTX pass these on.
+    let roles =
+        kernel.arguments.iter().map(role::of_argument).chain(hidden.values().map(|(_, word)| role::of_word(word)));
+    new.set_metadata(super::ROLES, &roles.map(|role| context.text(&role)).collect::<Vec<_>>());
     new.absorb(old, &parameters);
     new.set_name(&kernel.name);
     let own = kernel.arguments.iter().map(|argument| Input::Block(argument.offset));
     Ok((new, own.chain(hidden.into_keys()).collect()))
 }
 
-/// The calls that stand for each input, and whether its value is below [`GROUP_LIMIT`].
+/// The calls that stand for each input, and the name that they call it by.
 /// A required local size is put in place at once.
 fn hidden_inputs<'c>(
     module: &Module<'c>,
     function: Function<'c>,
     kernel: &mut Kernel,
-) -> BTreeMap<Input, (Vec<Value<'c>>, bool)> {
+) -> BTreeMap<Input, (Vec<Value<'c>>, String)> {
     let mut inputs = BTreeMap::<_, (Vec<_>, _)>::new();
     for call in function.instructions() {
         let Some(name) = primitive(call) else { continue };
@@ -90,7 +96,7 @@ fn hidden_inputs<'c>(
         if let (Some(("local_size", dimension)), Some(size)) = (split_dimension(&name), kernel.required_size) {
             call.replace(module.context.u64(size[dimension].into()));
         } else if let Some(input) = Input::of_primitive(&name) {
-            inputs.entry(input).or_insert((Vec::new(), name.starts_with("local_"))).0.push(call);
+            inputs.entry(input).or_insert((Vec::new(), name)).0.push(call);
         }
     }
     inputs

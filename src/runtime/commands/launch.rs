@@ -36,12 +36,12 @@ impl Command {
     pub fn launch(kind: cl_command_type, queue: &Queue, kernel: &Kernel, range: &NdRange) -> Result<Self> {
         queue.context.check_same(&kernel.program.context, "kernel")?;
         let entry = kernel.on(&queue.device)?;
-        let (mut launch, uses) = kernel.capture(entry, &queue.device)?;
-        let Some(header) = range.header(entry, queue.device.caps())? else {
-            return Ok(Self::new(kind, Work::Device(Op::Nothing)));
-        };
+        let (mut launch, resources) = kernel.capture(entry, &queue.device)?;
+        let Some(mut header) = range.header(entry, queue.device.caps())? else { return Ok(Self::empty(kind)) };
+        let stop_flag = queue.context.stop_flag.clone();
+        header.stop_flag = stop_flag.as_ref().map_or(0, |flag| flag.as_ptr() as u64);
         *launch.header_mut() = header;
         let work = if entry.info.prints { Work::Printing(launch) } else { Work::Device(Op::Launch(launch)) };
-        Ok(Self::new(kind, work).using(uses).keeping(entry.clone()))
+        Ok(Self { resources, ..Self::new(kind, work) }.keeping(entry.clone()).keeping_all(stop_flag))
     }
 }

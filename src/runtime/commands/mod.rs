@@ -1,8 +1,11 @@
 //! The constructors of [`Command`]. They make the specification's checks, so that no later step has to.
 
 mod buffer;
+mod bus;
+mod file;
 mod launch;
 mod map;
+mod pointer;
 mod rectangle;
 
 pub use buffer::{Side, Span};
@@ -10,8 +13,7 @@ pub use rectangle::Rectangle;
 
 use super::Command;
 use super::cl::*;
-use super::queue::{Order, Work};
-use crate::backend::Op;
+use super::queue::Order;
 
 impl Command {
     /// With `after_all`, it waits for every earlier command of its queue.
@@ -24,7 +26,7 @@ impl Command {
     }
 
     fn ordering(kind: cl_command_type, order: Order) -> Self {
-        let mut command = Self::new(kind, Work::Device(Op::Nothing));
+        let mut command = Self::empty(kind);
         command.order = order;
         command
     }

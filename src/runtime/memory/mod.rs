@@ -1,20 +1,30 @@
 //! Buffers and sub-buffers.
 
+pub(super) mod bus;
 mod flags;
+mod import;
+mod mappings;
 mod residency;
+mod staging;
 mod storage;
 
+pub use bus::BusAddress;
+pub use import::Import;
+pub(super) use mappings::{Mapping, Mappings};
 pub(super) use residency::Location;
 pub(super) use storage::Access;
 
 use super::cl::*;
 use super::handle::{Handle, object};
+use super::pointers::Listing;
 use super::queue::Use;
+use super::transfer::End;
 use super::{Context, Destructors, Device, Result, property_pairs};
 use crate::backend::Address;
-use parking_lot::Mutex;
+use bus::Role;
+use staging::Staged;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use storage::Storage;
 
 /// An address in the application's memory.
@@ -41,8 +51,14 @@ pub struct Memory {
     pub size: usize,
     /// Where this starts in its parent.
     pub origin: usize,
+    pub uses_svm: bool,
+    /// Its pages cannot be written at all.
+    pub(super) is_immutable: bool,
+    /// Its entries in the address map, if it has device addresses.
+    listings: OnceLock<Vec<Listing>>,
+    pub(super) bus: Option<Role>,
     storage: Arc<Storage>,
-    mappings: Mutex<Vec<Mapping>>,
+    pub mappings: Mappings,
     // Fields drop in order: the callbacks run once the storage is let go, and before the parent's and the context's.
     pub destructors: Destructors,
     handle: Handle,
@@ -50,12 +66,21 @@ pub struct Memory {
     pub context: Arc<Context>,
 }
 
-object!(Memory, "memory object", CL_INVALID_MEM_OBJECT);
+object!(Memory, "memory object", CL_INVALID_MEM_OBJECT, context);
 
-pub(super) struct Mapping {
-    pub address: Address,
-    pub range: Range<usize>,
-    pub is_written: bool,
+fn check_size(context: &Context, size: usize) -> Result<()> {
+    let fits = context.devices.iter().any(|device| size as u64 <= device.max_allocation());
+    ensure!(size > 0 && fits, CL_INVALID_BUFFER_SIZE, "no device takes a buffer of {size} bytes");
+    Ok(())
+}
+
+/// Whether a buffer's properties ask for device addresses.
+fn wants_addresses(properties: &[u64]) -> Result<bool> {
+    property_pairs(properties, CL_INVALID_PROPERTY)?.iter().try_fold(false, |_, &[name, value]| {
+        let is_valid = name == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT.into() && value <= 1;
+        ensure!(is_valid, CL_INVALID_PROPERTY, "buffer property {name:#x} = {value:#x} is not supported");
+        Ok(value == 1)
+    })
 }
 
 impl Memory {
@@ -66,18 +91,68 @@ impl Memory {
         size: usize,
         host: Option<HostPointer>,
     ) -> Result<Arc<Self>> {
-        if let Some([name, _]) = property_pairs(&properties, CL_INVALID_PROPERTY)?.first() {
-            return Err(error!(CL_INVALID_PROPERTY, "{name:#x} is not a buffer property"));
-        }
-        flags::check_for_buffer(flags)?;
-        let fits = context.devices.iter().any(|device| size as u64 <= device.max_allocation());
-        ensure!(size > 0 && fits, CL_INVALID_BUFFER_SIZE, "no device takes a buffer of {size} bytes");
-        let needs_host = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0;
+        let (has_addresses, flags) = (wants_addresses(&properties)?, flags::for_buffer(flags)?);
+        check_size(&context, size)?;
+        let needs_host = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_EXTERNAL_PHYSICAL_AMD) != 0;
         ensure!(host.is_some() == needs_host, CL_INVALID_HOST_PTR, "host_ptr does not go with the flags {flags:#x}");
 
-        let storage = Storage::new(&context, flags, size, host)?;
-        let flags = if flags == 0 { CL_MEM_READ_WRITE } else { flags };
-        Ok(Arc::new(Self { properties, ..Self::over(storage.into(), context, flags, size) }))
+        let mut buffer = Self::with_storage(context, flags, size, host)?;
+        if let Some(host) = host.filter(|_| flags & CL_MEM_COPY_HOST_PTR != 0) {
+            // With one device it is clear where the bytes will be needed.
+            let ((from, _kept), place) = (buffer.context.locate(host.address(), size)?, buffer.context.only_device());
+            // SAFETY: the application passes that many bytes.
+            unsafe { buffer.storage.initialise(place, &from, size) }?;
+        }
+        buffer.properties = properties;
+        let buffer = Arc::new(buffer);
+        if has_addresses {
+            let devices = buffer.context.present_devices();
+            let listed =
+                devices.map(|device| Ok(buffer.context.list_buffer(&buffer, device, buffer.address(Some(device))?)));
+            let listings = listed.filter_map(Result::transpose).collect::<Result<_>>()?;
+            buffer.listings.get_or_init(|| listings);
+        }
+        Ok(buffer)
+    }
+
+    fn with_storage(
+        context: Arc<Context>,
+        flags: cl_mem_flags,
+        size: usize,
+        host: Option<HostPointer>,
+    ) -> Result<Self> {
+        let (has, pages) = (|flag| flags & flag != 0, size.next_multiple_of(bus::PAGE));
+        let on_bus = |role: Role, context| {
+            let storage = role.surface().storage.clone();
+            Ok(Self { bus: Some(role), ..Self::over(storage, context, flags, pages) })
+        };
+        let first_device = context.present_devices().next().cloned();
+        let storage = match (host.map(HostPointer::address), first_device) {
+            (Some(address), _) if has(CL_MEM_EXTERNAL_PHYSICAL_AMD) => {
+                // SAFETY: with this flag, the application's pointer is to a `cl_bus_address_amd`.
+                return on_bus(
+                    Role::open_window(unsafe { (address as *const BusAddress).read_unaligned() }, pages)?,
+                    context,
+                );
+            }
+            (_, Some(home)) if has(CL_MEM_BUS_ADDRESSABLE_AMD) => {
+                return on_bus(Role::publish(Storage::homed(home, pages)?.into(), pages), context);
+            }
+            (Some(address), _) if has(CL_MEM_USE_HOST_PTR) => {
+                if let Some(allocation) = context.find_shared(address)
+                    && let Some(backing) = allocation.backing()
+                {
+                    allocation.check_holds(address, size, CL_INVALID_BUFFER_SIZE)?;
+                    let is_shared = backing.gpu.is_none() || backing.gpu.as_ref() == context.only_device();
+                    ensure!(is_shared, CL_INVALID_HOST_PTR, "host_ptr is memory of just one of the context's devices");
+                    let view = Storage::view(backing.clone(), address, size).into();
+                    return Ok(Self { uses_svm: allocation.kind.is_svm(), ..Self::over(view, context, flags, size) });
+                }
+                Storage::over_host(address, size)
+            }
+            _ => Storage::new(&context, size, has(CL_MEM_ALLOC_HOST_PTR)),
+        };
+        Ok(Self::over(storage.into(), context, flags, size))
     }
 
     pub fn sub_buffer(self: &Arc<Self>, flags: cl_mem_flags, origin: usize, size: usize) -> Result<Arc<Self>> {
@@ -89,21 +164,60 @@ impl Memory {
         let is_aligned = origin.is_multiple_of(alignment);
         ensure!(is_aligned, CL_MISALIGNED_SUB_BUFFER_OFFSET, "origin {origin} is not a multiple of {alignment}");
         let view = Self::over(self.storage.clone(), self.context.clone(), flags, size);
-        Ok(Arc::new(Self { origin, parent: Some(self.clone()), ..view }))
+        Ok(Arc::new(Self {
+            origin,
+            uses_svm: self.uses_svm,
+            is_immutable: self.is_immutable,
+            parent: Some(self.clone()),
+            ..view
+        }))
     }
 
     fn over(storage: Arc<Storage>, context: Arc<Context>, flags: cl_mem_flags, size: usize) -> Self {
-        let (properties, mappings, destructors, handle) = Default::default();
-        Self { flags, properties, size, origin: 0, storage, mappings, destructors, handle, parent: None, context }
+        let (properties, origin, uses_svm, is_immutable, listings, bus, mappings, destructors, handle, parent) =
+            Default::default();
+        Self {
+            flags,
+            properties,
+            size,
+            origin,
+            uses_svm,
+            is_immutable,
+            listings,
+            bus,
+            storage,
+            mappings,
+            destructors,
+            handle,
+            parent,
+            context,
+        }
+    }
+
+    /// The address on each of the context's devices; 0 on an offline one.
+    pub fn device_addresses(&self) -> Result<Vec<Address>> {
+        let is_listed = self.parent.as_deref().unwrap_or(self).listings.get().is_some();
+        ensure!(is_listed, CL_INVALID_OPERATION, "the buffer was made without CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+        let address = |device: &Arc<Device>| if device.caps().is_present { self.address(Some(device)) } else { Ok(0) };
+        self.context.devices.iter().map(address).collect()
+    }
+
+    pub(super) fn kernel_access(&self) -> Access {
+        if self.flags & CL_MEM_READ_ONLY != 0 { Access::Read } else { Access::Modify }
+    }
+
+    pub(super) fn is_window(&self) -> bool {
+        matches!(self.bus, Some(Role::Window(_)))
+    }
+
+    /// The device that a command of another context should find this buffer on.
+    pub(super) fn usual_device(&self) -> Option<&Arc<Device>> {
+        self.storage.home().or(self.context.present_devices().next())
     }
 
     /// The application's memory, for `CL_MEM_USE_HOST_PTR`.
     pub fn host_pointer(&self) -> Option<Address> {
         (self.flags & CL_MEM_USE_HOST_PTR != 0).then(|| self.address(None).ok())?
-    }
-
-    pub fn map_count(&self) -> usize {
-        self.mappings.lock().len()
     }
 
     /// Checks that `size` bytes at `offset` lie inside.
@@ -121,7 +235,17 @@ impl Memory {
 
     /// Where a device's copy starts, or with `None` the host's. It is allocated on first use and never moves.
     pub(super) fn address(&self, place: Option<&Arc<Device>>) -> Result<Address> {
-        Ok(self.storage.address(place)? + self.origin as Address)
+        Ok(self.storage.end(place)?.address + self.origin as Address)
+    }
+
+    /// The same copy as one end of a transfer.
+    pub(super) fn end(&self, place: Option<&Arc<Device>>) -> Result<End> {
+        Ok(self.storage.transfer_end(place)?.at(self.origin))
+    }
+
+    /// Where a transfer finds what the host sees at [`Memory::address`] of `None`.
+    pub(super) fn mapped_end(&self) -> Result<End> {
+        self.storage.backing().map_or_else(|| self.end(None), |backing| backing.host_side(self.address(None)?))
     }
 
     fn in_storage(&self, range: &Range<usize>) -> Range<usize> {
@@ -134,23 +258,13 @@ impl Memory {
     }
 
     /// Moves bytes as need be, and notes what the use makes stale. If any move, their writers have ended.
-    pub(super) fn prepare(&self, used: &Use, device: &Arc<Device>) -> Result<()> {
+    pub(super) fn prepare(&self, used: &Use, device: &Arc<Device>) -> Result<Option<Staged>> {
         self.storage.prepare(self.in_storage(&used.range), used.place(device), used.access)
-    }
-
-    pub(super) fn add_mapping(&self, mapping: Mapping) {
-        self.mappings.lock().push(mapping);
-    }
-
-    /// Of several mappings at one address, the latest goes first.
-    pub(super) fn take_mapping(&self, address: Address) -> Result<Mapping> {
-        let mut mappings = self.mappings.lock();
-        let index = mappings.iter().rposition(|mapping| mapping.address == address);
-        index.map(|index| mappings.remove(index)).ok_or_else(|| error!(CL_INVALID_VALUE, "{address:#x} is not mapped"))
     }
 
     /// Checks the host-access flags against what the host is about to do.
     pub(super) fn check_host_access(&self, reads: bool, writes: bool) -> Result<()> {
+        ensure!(!(reads && self.is_window()), CL_INVALID_OPERATION, "a window on bus-addressable memory is write-only");
         let forbids = |flag| self.flags & (flag | CL_MEM_HOST_NO_ACCESS) != 0;
         ensure!(!(reads && forbids(CL_MEM_HOST_WRITE_ONLY)), CL_INVALID_OPERATION, "the host may not read this buffer");
         ensure!(

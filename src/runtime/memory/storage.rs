@@ -1,14 +1,18 @@
-//! The bytes behind a buffer and its views: a copy on the host and one per GPU, each made on first use.
+//! The bytes behind a buffer and its views.
 
-use super::HostPointer;
 use super::residency::{Location, Residency};
+use super::staging::Staged;
 use crate::backend::{self, Address, Fault, HostMemory, Placement};
 use crate::runtime::cl::*;
-use crate::runtime::{Context, Device, Error, Result};
+use crate::runtime::pointers::Backing;
+use crate::runtime::transfer::{self, End};
+use crate::runtime::{Context, Device, Result};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -30,48 +34,133 @@ pub struct Storage {
     size: usize,
     /// The GPU that pins the host's copy, for `CL_MEM_ALLOC_HOST_PTR`.
     pinned_by: Option<Arc<Device>>,
-    copies: Mutex<SmallVec<[Replica; 2]>>,
-    /// Stays locked while bytes move.
-    residency: Mutex<Residency>,
+    /// Made on first use.
+    replicas: Mutex<SmallVec<[Replica; 2]>>,
+    sharing: Sharing,
+}
+
+/// How the devices agree on the contents.
+enum Sharing {
+    /// Each location has a copy, and bytes move to where a command needs them. The lock is held while they do.
+    Copies(Mutex<Residency>),
+    /// All devices work on the memory of an SVM or USM allocation, from this address on.
+    View(Arc<Backing>, Address),
+    /// All devices work on host memory that this keeps mapped. Each has a replica for its own address of it.
+    Imported { _source: Box<dyn Any + Send + Sync> },
+    /// One device holds the bytes, and others may write them at any time. One that cannot reach them is [`Staged`].
+    Homed(Arc<Device>),
 }
 
 struct Replica {
-    gpu: Option<Arc<Device>>,
-    address: Address,
-    /// `None` for the application's memory.
-    _memory: Option<Box<dyn backend::Memory>>,
+    location: Location,
+    end: End,
+    _memory: Box<dyn backend::Memory>,
+}
+
+impl Replica {
+    fn new(location: Location, gpu: Place<'_>, memory: Box<dyn backend::Memory>) -> Self {
+        Self { location, end: End { address: memory.address(), gpu: gpu.cloned() }, _memory: memory }
+    }
 }
 
 impl Storage {
-    pub fn new(context: &Context, flags: cl_mem_flags, size: usize, host: Option<HostPointer>) -> Result<Self> {
-        let first_gpu = context.devices.iter().find(|device| !device.is_cpu());
-        let pinned_by = first_gpu.filter(|_| flags & CL_MEM_ALLOC_HOST_PTR != 0).cloned();
-        let mut storage =
-            Self { size, pinned_by, copies: Mutex::default(), residency: Residency::new(size, None).into() };
-        let Some(host) = host else { return Ok(storage) };
+    fn with(size: usize, sharing: Sharing) -> Self {
+        Self { size, pinned_by: None, replicas: Mutex::default(), sharing }
+    }
 
-        let mut home = None;
-        if flags & CL_MEM_USE_HOST_PTR != 0 {
-            storage.copies.get_mut().push(Replica { gpu: None, address: host.address(), _memory: None });
-        } else {
-            // With one device it is clear where the bytes will be needed.
-            home = context.devices.first().filter(|_| context.devices.len() == 1);
-            copy(home, storage.address(home)?, host.address(), size)?;
+    pub fn new(context: &Context, size: usize, is_pinned: bool) -> Self {
+        let pinned_by = context.gpus().next().filter(|_| is_pinned).cloned();
+        Self { pinned_by, ..Self::with(size, Sharing::Copies(Residency::new(size, None).into())) }
+    }
+
+    /// The application's memory is the host's copy.
+    pub fn over_host(address: Address, size: usize) -> Self {
+        let storage = Self::with(size, Sharing::Copies(Residency::new(size, Some(Location::HOST)).into()));
+        storage.replicas.lock().push(Replica::new(Location::HOST, None, Box::new(address)));
+        storage
+    }
+
+    pub fn view(backing: Arc<Backing>, address: Address, size: usize) -> Self {
+        Self::with(size, Sharing::View(backing, address))
+    }
+
+    pub fn homed(device: Arc<Device>, size: usize) -> Result<Self> {
+        let storage = Self::with(size, Sharing::Homed(device.clone()));
+        storage.end(Some(&device)).map(|_| storage)
+    }
+
+    /// # Safety
+    /// The range stays mapped while `source` lives.
+    pub unsafe fn imported(
+        context: &Context,
+        address: Address,
+        size: usize,
+        source: Box<dyn Any + Send + Sync>,
+    ) -> Result<Self> {
+        let storage = Self::with(size, Sharing::Imported { _source: source });
+        let mut replicas = SmallVec::from_iter([Replica::new(Location::HOST, None, Box::new(address))]);
+        let mut registered = Vec::new();
+        for gpu in context.gpus() {
+            // One registration serves all of a vendor's GPUs.
+            let family = gpu.caps().target.family;
+            let memory: Box<dyn backend::Memory> = match registered.iter().find(|&&(known, _)| known == family) {
+                Some(&(_, on_device)) => Box::new(on_device),
+                // SAFETY: the replicas are dropped before the source.
+                None => unsafe { gpu.backend.register(address, size) }.map_err(|fault| {
+                    error!(CL_INVALID_OPERATION, "{} cannot map the memory: {fault}", gpu.caps().name)
+                })?,
+            };
+            registered.push((family, memory.address()));
+            replicas.push(Replica { location: gpu.location, end: End::host(memory.address()), _memory: memory });
         }
-        storage.residency.get_mut().claim(0..size, location_of(home));
+        *storage.replicas.lock() = replicas;
         Ok(storage)
     }
 
-    pub fn address(&self, place: Place<'_>) -> Result<Address> {
-        let mut copies = self.copies.lock();
-        if let Some(replica) = copies.iter().find(|replica| location_of(replica.gpu.as_ref()) == location_of(place)) {
-            return Ok(replica.address);
+    pub fn backing(&self) -> Option<&Arc<Backing>> {
+        if let Sharing::View(backing, _) = &self.sharing { Some(backing) } else { None }
+    }
+
+    pub fn home(&self) -> Option<&Arc<Device>> {
+        if let Sharing::Homed(home) = &self.sharing { Some(home) } else { None }
+    }
+
+    fn is_staged(&self, place: Place<'_>) -> bool {
+        self.home().is_some_and(|home| !place.map_or(home.is_cpu(), |device| device.reaches(home)))
+    }
+
+    /// Where kernels at `place` find the first byte. It never moves.
+    pub fn end(&self, place: Place<'_>) -> Result<End> {
+        match &self.sharing {
+            Sharing::View(backing, address) => Ok(backing.device_side(*address)),
+            Sharing::Homed(home) if !self.is_staged(place) => self.replica(Some(home)),
+            _ => self.replica(place),
+        }
+    }
+
+    /// Where transfers at `place` find it.
+    pub fn transfer_end(&self, place: Place<'_>) -> Result<End> {
+        self.end(place.filter(|_| !matches!(self.sharing, Sharing::Imported { .. })))
+    }
+
+    fn replica(&self, place: Place<'_>) -> Result<End> {
+        let (mut replicas, location) = (self.replicas.lock(), location_of(place));
+        if let Some(replica) = replicas.iter().find(|replica| replica.location == location) {
+            return Ok(replica.end.clone());
         }
         let gpu = place.filter(|device| !device.is_cpu());
-        let memory = self.allocate(gpu).map_err(|fault| self.allocation_error(fault))?;
-        let address = memory.address();
-        copies.push(Replica { gpu: gpu.cloned(), address, _memory: Some(memory) });
-        Ok(address)
+        let memory = self.allocate(gpu).map_err(|fault| {
+            let code = if matches!(fault, Fault::OutOfMemory) {
+                CL_MEM_OBJECT_ALLOCATION_FAILURE
+            } else {
+                CL_OUT_OF_RESOURCES
+            };
+            error!(code, "a buffer of {} bytes cannot be allocated: {fault}", self.size)
+        })?;
+        let replica = Replica::new(location, gpu, memory);
+        let end = replica.end.clone();
+        replicas.push(replica);
+        Ok(end)
     }
 
     fn allocate(&self, gpu: Place<'_>) -> Result<Box<dyn backend::Memory>, Fault> {
@@ -84,59 +173,53 @@ impl Storage {
         pinned.map_or_else(|| Ok(Box::new(HostMemory::new(self.size)?) as _), Ok)
     }
 
-    fn allocation_error(&self, fault: Fault) -> Error {
-        let code =
-            if matches!(fault, Fault::OutOfMemory) { CL_MEM_OBJECT_ALLOCATION_FAILURE } else { CL_OUT_OF_RESOURCES };
-        error!(code, "a buffer of {} bytes cannot be allocated: {fault}", self.size)
+    /// Gives new storage its first `bytes`.
+    ///
+    /// # Safety
+    /// `from` has that many.
+    pub unsafe fn initialise(&self, place: Place<'_>, from: &End, bytes: usize) -> Result<()> {
+        let place = self.home().or(place);
+        // SAFETY: the caller vouches for the source, and nothing else has the storage yet.
+        unsafe { transfer::copy(&self.end(place)?, from, bytes) }?;
+        self.prepare(0..self.size, place, Access::Overwrite).map(drop)
     }
 
     /// Does not wait for bytes that another queue is moving.
     pub fn is_ready(&self, range: Range<usize>, place: Place<'_>, access: Access) -> bool {
-        let residency = self.residency.try_lock_for(std::time::Duration::from_micros(20));
-        residency.is_some_and(|residency| {
-            access == Access::Overwrite || residency.missing(range, location_of(place)).next().is_none()
-        })
+        let Sharing::Copies(residency) = &self.sharing else { return !self.is_staged(place) };
+        let is_current = |residency: &Residency| residency.missing(range, location_of(place)).next().is_none();
+        residency
+            .try_lock_for(Duration::from_micros(20))
+            .is_some_and(|residency| access == Access::Overwrite || is_current(&residency))
     }
 
-    pub fn prepare(&self, range: Range<usize>, place: Place<'_>, access: Access) -> Result<()> {
-        let (mut residency, location) = (self.residency.lock(), location_of(place));
-        if access != Access::Overwrite {
-            let missing: Vec<_> = residency.missing(range.clone(), location).collect();
-            for (part, from) in missing {
-                self.fetch(&mut residency, part, from, place)?;
+    pub fn prepare(&self, range: Range<usize>, place: Place<'_>, access: Access) -> Result<Option<Staged>> {
+        if let Sharing::Copies(residency) = &self.sharing {
+            self.migrate(&mut residency.lock(), range, place, access)?;
+        } else if self.is_staged(place) {
+            let (home, here) = (self.end(self.home())?.at(range.start), self.end(place)?.at(range.start));
+            // SAFETY: both are parts of this storage, which the command keeps.
+            return unsafe { Staged::begin(home, here, range.len(), access) }.map(Some);
+        }
+        Ok(None)
+    }
+
+    fn migrate(&self, residency: &mut Residency, range: Range<usize>, place: Place<'_>, access: Access) -> Result<()> {
+        let location = location_of(place);
+        let missing: Vec<_> =
+            residency.missing(range.clone(), location).filter(|_| access != Access::Overwrite).collect();
+        for (part, from) in missing {
+            let source =
+                self.replicas.lock().iter().find(|replica| replica.location == from).map(|replica| replica.end.clone());
+            if let Some(source) = source {
+                // SAFETY: both are parts of this storage's replicas.
+                unsafe { transfer::copy(&self.replica(place)?.at(part.start), &source.at(part.start), part.len()) }?;
             }
+            residency.share(part, location);
         }
         if access != Access::Read {
             residency.claim(range, location);
         }
         Ok(())
     }
-
-    fn fetch(&self, residency: &mut Residency, part: Range<usize>, from: Location, to: Place<'_>) -> Result<()> {
-        let source =
-            self.copies.lock().iter().filter_map(|replica| replica.gpu.clone()).find(|gpu| gpu.location == from);
-        let (source, target) = (source.as_ref(), to.filter(|device| !device.is_cpu()));
-        let family = |gpu: &Arc<Device>| gpu.caps().target.family;
-        // One vendor's runtime cannot reach another's memory.
-        if source.zip(target).is_some_and(|(source, target)| family(source) != family(target)) {
-            self.fetch(residency, part.clone(), from, None)?;
-            return self.fetch(residency, part, Location::HOST, to);
-        }
-        let start = part.start as Address;
-        copy(target.or(source), self.address(target)? + start, self.address(source)? + start, part.len())?;
-        residency.share(part, location_of(to));
-        Ok(())
-    }
-}
-
-/// Has `device` copy, or with `None` this thread.
-fn copy(device: Place<'_>, to: Address, from: Address, bytes: usize) -> Result<()> {
-    // SAFETY: each side lies within a copy of the storage, or is a `HostPointer` of the storage's size.
-    unsafe {
-        match device {
-            Some(device) => device.backend.copy_now(to, from, bytes)?,
-            None => std::ptr::copy(from as *const u8, to as *mut u8, bytes),
-        }
-    }
-    Ok(())
 }

@@ -1,7 +1,8 @@
 //! Building, compiling and linking. All three have ended when they return.
 
-use super::{Build, Entry, Executable, Origin, Program};
-use crate::compiler::{self, Binary, Built, Flags, Kind, Options, Unit};
+use super::load::load;
+use super::{Build, Origin, Program};
+use crate::compiler::{self, Binary, Built, Flags, Kind, Options, Target, Unit};
 use crate::runtime::cl::*;
 use crate::runtime::{Context, Device, Result};
 use std::sync::Arc;
@@ -19,12 +20,20 @@ impl Program {
             text,
             [CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE],
             options,
-            |device, old, options| match (self.source(), old) {
-                (Some(source), _) => compiler::compile(unit(device, source, options, &[]), Kind::Executable),
-                (None, Some(binary)) => finish_binary(device, binary),
-                (None, None) => Err("error: there is no binary for this device\n".into()),
+            |device, old, options| match (&self.origin, old) {
+                (Origin::Source(source), _) => {
+                    compiler::compile(self.unit(device, source, options, &[]), Kind::Executable)
+                }
+                (Origin::Assembly(text), _) => compiler::assemble(&device.caps().target, text),
+                (_, Some(binary)) => finish_binary(&target_for(&self.context, device), binary),
+                (_, None) => Err("error: there is no binary for this device\n".into()),
             },
         )
+    }
+
+    fn unit(&self, device: &Device, source: &[u8], options: &Options, headers: &[(Vec<u8>, Vec<u8>)]) -> Unit {
+        let (target, language) = (target_for(&self.context, device), device.language());
+        Unit { target, language, options: options.clone(), source: source.to_vec(), headers: headers.to_vec() }
     }
 
     pub fn compile(&self, devices: &[Arc<Device>], text: &[u8], headers: &[(Vec<u8>, Arc<Self>)]) -> Result<()> {
@@ -34,7 +43,7 @@ impl Program {
         let headers: Vec<_> = headers.collect::<Option<_>>().ok_or_else(no_source)?;
         let (codes, options) = ([CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE], Options::for_compiler(text));
         self.each_device(devices, text, codes, options, |device, _, options| {
-            compiler::compile(unit(device, source, options, &headers), Kind::Object)
+            compiler::compile(self.unit(device, source, options, &headers), Kind::Object)
         })
     }
 
@@ -64,7 +73,7 @@ impl Program {
         let program = Self::new(context, devices, Origin::Linked, builds);
         let codes = [CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE];
         let linked = program.each_device(&linkable, text, codes, Ok(options), |device, _, options| {
-            compiler::link(&device.caps().target, parts_for(device), options.flags, kind)
+            compiler::link(&target_for(&program.context, device), parts_for(device), options.flags, kind)
         });
         Ok((program, linked))
     }
@@ -78,6 +87,7 @@ impl Program {
         options: std::result::Result<Options, String>,
         step: impl Fn(&Arc<Device>, Option<Arc<Binary>>, &Options) -> Outcome,
     ) -> Result<()> {
+        self.context.check_alive()?;
         let devices = if devices.is_empty() { &self.devices } else { devices };
         let mut result = Ok(());
         for (index, given) in self.begin(devices)? {
@@ -108,6 +118,9 @@ impl Program {
     /// Marks the builds as in progress. Returns their indices, each with the binary that the application gave.
     fn begin(&self, devices: &[Arc<Device>]) -> Result<Vec<(usize, Option<Arc<Binary>>)>> {
         let mut indices: Vec<_> = devices.iter().map(|device| self.index_of(device)).collect::<Result<_>>()?;
+        // A build for a device is one for its sub-devices too.
+        let is_part = |index: &usize| self.devices[*index].lineage().any(|whole| devices.contains(whole));
+        indices.extend((0..self.devices.len()).filter(is_part));
         indices.sort_unstable();
         indices.dedup();
         let mut state = self.state.lock();
@@ -123,24 +136,17 @@ impl Program {
     }
 }
 
-fn unit(device: &Device, source: &[u8], options: &Options, headers: &[(Vec<u8>, Vec<u8>)]) -> Unit {
-    let (target, language) = (device.caps().target.clone(), device.language());
-    Unit { target, language, options: options.clone(), source: source.to_vec(), headers: headers.to_vec() }
+/// Only a context that can be terminated pays for kernels that can be stopped.
+fn target_for(context: &Context, device: &Device) -> Target {
+    let mut target = device.caps().target.clone();
+    target.stoppable = context.stop_flag.is_some();
+    target
 }
 
 /// A binary from another release, or for another processor of the family, is compiled afresh from its bitcode.
-fn finish_binary(device: &Device, binary: Arc<Binary>) -> Outcome {
-    let target = &device.caps().target;
+fn finish_binary(target: &Target, binary: Arc<Binary>) -> Outcome {
     match binary.code_for(target) {
         Some(_) => Ok(Built { binary: Arc::unwrap_or_clone(binary), log: String::new() }),
         None => compiler::link(target, vec![binary], Flags::default(), Kind::Executable),
     }
-}
-
-/// The vendor's runtime has the last word on the code, inline assembly above all.
-fn load(device: &Device, built: &Built) -> std::result::Result<Option<Executable>, String> {
-    let Some(code) = &built.binary.code else { return Ok(None) };
-    let functions = device.backend.load(code).map_err(|fault| format!("{}error: {fault}\n", built.log))?;
-    let entries = code.kernels.iter().cloned().zip(functions);
-    Ok(Some(entries.map(|(info, function)| Arc::new(Entry { info, function })).collect()))
 }

@@ -1,6 +1,7 @@
 //! Programs: their source or binaries, and the state of their build for each device.
 
 mod build;
+mod load;
 
 use super::cl::*;
 use super::handle::{Handle, object};
@@ -18,10 +19,11 @@ pub struct Program {
     state: Mutex<State>,
 }
 
-object!(Program, "program", CL_INVALID_PROGRAM);
+object!(Program, "program", CL_INVALID_PROGRAM, context);
 
 enum Origin {
     Source(Vec<u8>),
+    Assembly(Vec<u8>),
     Binaries,
     Linked,
 }
@@ -74,9 +76,19 @@ impl Program {
     }
 
     pub fn with_source(context: Arc<Context>, source: Vec<u8>) -> Arc<Self> {
+        Self::with_text(context, Origin::Source(source))
+    }
+
+    /// cl_amd_assembly_program.
+    pub fn with_assembly(context: Arc<Context>, text: Vec<u8>) -> Result<Arc<Self>> {
+        ensure!(!text.is_empty(), CL_INVALID_VALUE, "the assembly text is empty");
+        Ok(Self::with_text(context, Origin::Assembly(text)))
+    }
+
+    fn with_text(context: Arc<Context>, origin: Origin) -> Arc<Self> {
         let devices = context.devices.clone();
         let builds = vec![Build::none(None); devices.len()];
-        Self::new(context, devices, Origin::Source(source), builds)
+        Self::new(context, devices, origin, builds)
     }
 
     /// Reads a binary and checks that it suits `device`, without loading it.
@@ -96,7 +108,7 @@ impl Program {
     }
 
     fn index_of(&self, device: &Arc<Device>) -> Result<usize> {
-        let index = self.devices.iter().position(|own| own == device);
+        let index = device.lineage().find_map(|wanted| self.devices.iter().position(|own| own == wanted));
         index.ok_or_else(|| error!(CL_INVALID_DEVICE, "the device is not one of the program's"))
     }
 
@@ -108,6 +120,13 @@ impl Program {
     pub fn binaries(&self) -> Vec<Vec<u8>> {
         let builds = self.state.lock().builds.clone();
         builds.iter().map(|build| build.binary.as_ref().map_or(Vec::new(), |binary| binary.encode())).collect()
+    }
+
+    /// Whether the program, in C++, has variables that are constructed when it is built.
+    pub fn has_constructors(&self) -> bool {
+        let state = self.state.lock();
+        let mut code = state.builds.iter().filter_map(|build| build.binary.as_ref()?.code.as_ref());
+        code.any(|code| code.kernels.iter().any(|kernel| kernel.name == abi::Kernel::CONSTRUCTOR))
     }
 
     pub fn kernel_names(&self) -> Result<Vec<String>> {

@@ -56,6 +56,10 @@ impl<T> Backlog<T> {
         reachable.copied().find(|sequence| !self.held[sequence].after_all || Some(*sequence) == self.first())
     }
 
+    pub fn take_all(&mut self) -> Vec<T> {
+        std::mem::take(self).held.into_values().map(|held| held.command).collect()
+    }
+
     pub fn take_next(&mut self) -> Option<(u64, T)> {
         let sequence = self.next()?;
         self.ready.remove(&sequence);

@@ -13,14 +13,16 @@ pub struct Command {
     pub(in crate::runtime) kind: cl_command_type,
     pub(in crate::runtime) work: Work,
     pub(in crate::runtime) order: Order,
-    pub(super) resources: Resources,
+    /// Its wait list may hold events of any context.
+    pub(in crate::runtime) spans_contexts: bool,
+    pub(in crate::runtime) resources: Resources,
 }
 
 /// What a command keeps alive until it has ended.
 #[derive(Default)]
-pub(super) struct Resources {
+pub struct Resources {
     pub uses: SmallVec<[Use; 3]>,
-    others: SmallVec<[Arc<dyn Any + Send + Sync>; 1]>,
+    pub others: SmallVec<[Arc<dyn Any + Send + Sync>; 1]>,
 }
 
 pub enum Work {
@@ -47,23 +49,34 @@ pub struct Use {
     pub memory: Arc<Memory>,
     pub range: Range<usize>,
     pub access: Access,
-    /// In the host's copy rather than that of the queue's device.
-    pub on_host: bool,
+    pub place: Place,
+}
+
+/// Which copy of a buffer.
+pub enum Place {
+    QueueDevice,
+    Host,
+    Device(Arc<Device>),
 }
 
 impl Use {
     pub fn new(memory: &Arc<Memory>, range: Range<usize>, access: Access) -> Self {
-        Self { memory: memory.clone(), range, access, on_host: false }
+        Self { memory: memory.clone(), range, access, place: Place::QueueDevice }
     }
 
-    pub fn place<'a>(&self, device: &'a Arc<Device>) -> Option<&'a Arc<Device>> {
-        (!self.on_host).then_some(device)
+    /// The device whose copy is used, in a queue of `device`; `None` for the host's.
+    pub fn place<'a>(&'a self, device: &'a Arc<Device>) -> Option<&'a Arc<Device>> {
+        match &self.place {
+            Place::QueueDevice => Some(device),
+            Place::Host => None,
+            Place::Device(other) => Some(other),
+        }
     }
 }
 
 impl Command {
     pub(in crate::runtime) fn new(kind: cl_command_type, work: Work) -> Self {
-        Self { kind, work, order: Order::default(), resources: Resources::default() }
+        Self { kind, work, order: Order::default(), spans_contexts: false, resources: Resources::default() }
     }
 
     pub(in crate::runtime) fn using(mut self, uses: impl IntoIterator<Item = Use>) -> Self {
@@ -74,5 +87,17 @@ impl Command {
     pub(in crate::runtime) fn keeping(mut self, other: Arc<dyn Any + Send + Sync>) -> Self {
         self.resources.others.push(other);
         self
+    }
+
+    pub(in crate::runtime) fn keeping_all<T: Any + Send + Sync>(
+        self,
+        others: impl IntoIterator<Item = Arc<T>>,
+    ) -> Self {
+        others.into_iter().fold(self, |command, other| command.keeping(other))
+    }
+
+    /// Does nothing but take its place in the queue.
+    pub(in crate::runtime) fn empty(kind: cl_command_type) -> Self {
+        Self::new(kind, Work::Device(Op::Nothing))
     }
 }

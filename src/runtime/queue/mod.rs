@@ -5,11 +5,12 @@ mod command;
 mod scheduler;
 
 pub use command::Command;
-pub(super) use command::{Order, Use, Work};
+pub(super) use command::{Order, Place, Resources, Use, Work};
 pub(super) use scheduler::Scheduler;
 
 use super::cl::*;
 use super::handle::{Handle, object};
+use super::memory::Access;
 use super::{Context, Device, Event, Result, property_pairs};
 use scheduler::Job;
 use smallvec::SmallVec;
@@ -23,10 +24,12 @@ pub struct Queue {
     /// The list given at creation, with its terminator.
     pub property_list: Vec<u64>,
     properties: AtomicU64,
+    /// Whether small commands may wait for a flush, to be started together.
+    batches: bool,
     pub(super) scheduler: Arc<Scheduler>,
 }
 
-object!(Queue, "command queue", CL_INVALID_COMMAND_QUEUE);
+object!(Queue, "command queue", CL_INVALID_COMMAND_QUEUE, context);
 
 /// How a command is enqueued.
 #[derive(Default)]
@@ -42,36 +45,43 @@ impl Queue {
 
     pub fn with_list(context: Arc<Context>, device: Arc<Device>, list: Vec<u64>) -> Result<Arc<Self>> {
         context.check_device(&device)?;
-        let (mut properties, mut is_sized) = (0, false);
+        let (mut properties, mut is_sized, mut batches) = (0, false, true);
         for &[name, value] in property_pairs(&list, CL_INVALID_VALUE)? {
             match u32::try_from(name) {
                 Ok(CL_QUEUE_PROPERTIES) => properties = value,
                 Ok(CL_QUEUE_SIZE) => is_sized = true,
-                _ => return Err(error!(CL_INVALID_VALUE, "{name:#x} is not a queue property")),
+                Ok(CL_QUEUE_KERNEL_BATCHING_ARM) if device.has_extension("cl_arm_scheduling_controls") => {
+                    batches = value != 0
+                }
+                _ => return Err(error!(CL_INVALID_VALUE, "{name:#x} is not a queue property of this device")),
             }
         }
         let is_on_device = properties & CL_QUEUE_ON_DEVICE != 0;
         ensure!(is_on_device || !is_sized, CL_INVALID_VALUE, "only a device-side queue has a size");
-        Self::new(context, device, properties, list)
+        Self::start(context, device, properties, list, batches)
     }
 
-    pub fn new(
+    pub fn new(context: Arc<Context>, device: Arc<Device>, properties: u64) -> Result<Arc<Self>> {
+        context.check_device(&device)?;
+        Self::start(context, device, properties, Vec::new(), true)
+    }
+
+    fn start(
         context: Arc<Context>,
         device: Arc<Device>,
         properties: u64,
         property_list: Vec<u64>,
+        batches: bool,
     ) -> Result<Arc<Self>> {
-        context.check_device(&device)?;
+        ensure!(device.caps().is_present, CL_INVALID_DEVICE, "an offline device runs nothing");
         Self::check(properties)?;
-        let scheduler = Scheduler::start(&context, &device)?;
-        Ok(Arc::new(Self {
-            handle: Handle::default(),
-            context,
-            device,
-            property_list,
-            properties: properties.into(),
-            scheduler,
-        }))
+        let (scheduler, properties) = (Scheduler::start(&context, &device)?, properties.into());
+        Ok(Arc::new(Self { handle: Handle::default(), context, device, property_list, properties, batches, scheduler }))
+    }
+
+    /// The `pthread_t` of the thread that submits held commands.
+    pub fn thread(&self) -> usize {
+        self.scheduler.thread()
     }
 
     fn check(properties: u64) -> Result<()> {
@@ -95,13 +105,25 @@ impl Queue {
 
     /// Returns the command's event if one is wanted.
     pub fn enqueue(self: &Arc<Self>, mut command: Command, how: Submission) -> Result<Option<Arc<Event>>> {
-        how.waits.iter().try_for_each(|event| self.context.check_same(&event.context, "event in the wait list"))?;
+        self.context.check_alive()?;
+        let is_refused = |used: &Use| used.memory.is_immutable && used.access != Access::Read;
+        ensure!(
+            !command.resources.uses.iter().any(is_refused),
+            CL_INVALID_OPERATION,
+            "the buffer's memory is read-only"
+        );
+        if !command.spans_contexts {
+            how.waits.iter().try_for_each(|event| self.context.check_same(&event.context, "event in the wait list"))?;
+        }
         if self.properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
             command.order = Order::TOTAL;
         }
         let event = (how.wants_event || how.blocking).then(|| Event::queued(self, command.kind));
         let job = Job { command, waits: how.waits, event: event.clone(), is_observed: how.wants_event };
         self.scheduler.enqueue(job, how.blocking)?;
+        if !self.batches {
+            self.flush();
+        }
         if let Some(status @ ..CL_COMPLETE) = event.as_ref().filter(|_| how.blocking).map(|event| event.wait()) {
             return Err(error!(status, "the command failed"));
         }
@@ -114,7 +136,7 @@ impl Queue {
 
     /// Waits for every command so far. Fails if the device has failed one since the last call.
     pub fn finish(&self) -> Result<()> {
-        self.scheduler.finish()
+        self.scheduler.finish().and(self.context.check_alive())
     }
 
     /// Waits for the commands that wait for no event. The vendors' drivers do so on the last release, and programs

@@ -14,7 +14,9 @@ use crate::runtime::{Context, Device, Error, Event, Result, printf};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use smallvec::SmallVec;
 use std::collections::{BTreeSet, VecDeque};
+use std::os::unix::thread::JoinHandleExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -42,6 +44,7 @@ struct InFlight {
 
 pub struct Scheduler {
     context: Weak<Context>,
+    stop_flag: Option<Arc<AtomicBool>>,
     device: Arc<Device>,
     stream: Box<dyn Stream>,
     state: Mutex<State>,
@@ -75,6 +78,7 @@ impl Scheduler {
     pub(super) fn start(context: &Arc<Context>, device: &Arc<Device>) -> Result<Arc<Self>> {
         let scheduler = Arc::new(Self {
             context: Arc::downgrade(context),
+            stop_flag: context.stop_flag.clone(),
             device: device.clone(),
             stream: device.backend.stream()?,
             state: Mutex::default(),
@@ -88,7 +92,30 @@ impl Scheduler {
             (scheduler.clone(), thread::Builder::new().name("ferricl-queue".into()).stack_size(16 << 20));
         let thread = thread.spawn(move || own.serve()).map_err(|e| error!(CL_OUT_OF_HOST_MEMORY, "no thread: {e}"))?;
         scheduler.thread.get_or_init(|| thread);
+        context.add_scheduler(&scheduler);
         Ok(scheduler)
+    }
+
+    pub(super) fn thread(&self) -> usize {
+        self.thread.get().map_or(0, |thread| thread.as_pthread_t() as usize)
+    }
+
+    /// Fails if the context is terminated.
+    fn check_alive(&self) -> Result<()> {
+        ensure!(
+            !self.stop_flag.as_ref().is_some_and(|flag| flag.load(SeqCst)),
+            CL_CONTEXT_TERMINATED_KHR,
+            "the context is terminated"
+        );
+        Ok(())
+    }
+
+    /// Fails the held commands of a terminated context. Those in flight stop by themselves.
+    pub fn abandon(&self) {
+        let held = self.state.lock().backlog.take_all();
+        self.dispatched.notify_all();
+        self.wake.notify_one();
+        held.iter().filter_map(|job| job.event.as_ref()).for_each(|event| _ = event.end(CL_CONTEXT_TERMINATED_KHR));
     }
 
     /// An error means that the command was refused, and its event is of no use.
@@ -173,14 +200,26 @@ impl Scheduler {
     }
 
     fn submit(&self, work: Work, job: &mut Job) -> Result<(Ticket, Option<Times>)> {
+        self.check_alive()?;
         self.follow(&mut job.waits)?;
         let resources = &job.command.resources;
         // Buffers move between devices synchronously, and so only once their writers have ended.
         if matches!(work, Work::Host(_)) || self.needs_migration(resources) {
             self.wait_for(self.issue(Op::Nothing, Tracking::None)?);
         }
-        resources.uses.iter().try_for_each(|used| used.memory.prepare(used, &self.device))?;
+        let mut staged = Vec::new();
+        for used in &resources.uses {
+            staged.extend(used.memory.prepare(used, &self.device)?);
+        }
+        let (ticket, times) = self.start_work(work, job)?;
+        if !staged.is_empty() {
+            self.stream.wait(ticket);
+            staged.into_iter().try_for_each(|staged| staged.write_back())?;
+        }
+        Ok((ticket, times))
+    }
 
+    fn start_work(&self, work: Work, job: &Job) -> Result<(Ticket, Option<Times>)> {
         let event = job.event.as_ref().filter(|_| job.is_observed).inspect(|event| event.note_submit_time());
         let tracking =
             event.map_or(Tracking::None, |event| if event.is_timed { Tracking::Times } else { Tracking::Completion });
@@ -252,7 +291,11 @@ impl Scheduler {
             }
             let Some(event) = &command.event else { continue };
             let lost_input = command.waits.iter().any(|event| matches!(event.progress(), Progress::Failed));
-            match outcome.and_then(|times| if lost_input { Err(failed_dependency()) } else { Ok(times) }) {
+            match self
+                .check_alive()
+                .and(outcome)
+                .and_then(|times| if lost_input { Err(failed_dependency()) } else { Ok(times) })
+            {
                 Ok(times) => {
                     if let Some(times) = command.times.or(times) {
                         *last_end = event.note_run_times(times, *last_end);
@@ -269,9 +312,8 @@ impl Scheduler {
 
     fn report(&self, error: &Error) {
         log::warn!("a command failed: {error}");
-        if let Some(context) =
-            self.context.upgrade().filter(|_| error.code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-        {
+        let is_news = ![CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_CONTEXT_TERMINATED_KHR].contains(&error.code);
+        if let Some(context) = self.context.upgrade().filter(|_| is_news) {
             context.report(format!("FerriCL: a command failed: {error}"));
         }
     }

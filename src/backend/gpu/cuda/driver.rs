@@ -25,11 +25,13 @@ pub mod attribute {
     pub const ECC_ENABLED: i32 = 32;
     pub const PCI_BUS_ID: i32 = 33;
     pub const PCI_DEVICE_ID: i32 = 34;
+    pub const GLOBAL_MEMORY_BUS_WIDTH: i32 = 37;
     pub const L2_CACHE_SIZE: i32 = 38;
     pub const ASYNC_ENGINE_COUNT: i32 = 40;
     pub const PCI_DOMAIN_ID: i32 = 50;
     pub const COMPUTE_CAPABILITY_MAJOR: i32 = 75;
     pub const COMPUTE_CAPABILITY_MINOR: i32 = 76;
+    pub const MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: i32 = 81;
 }
 
 const LIBRARY: &str = "libcuda.so.1";
@@ -66,6 +68,7 @@ function_table! {
         retain_context(*mut Handle, c_int);
         current_context(*mut Handle);
         set_context(Handle);
+        enable_peer(Handle, c_uint);
         load_module(*mut Handle, *const u8, c_uint, *mut c_int, *mut *mut c_void);
         copy(Address, Address, usize, Handle);
         copy_2d(*const Copy2d, Handle);
@@ -107,6 +110,11 @@ impl Cuda {
                 device_name: "cuDeviceGetName",
                 device_uuid: "cuDeviceGetUuid",
                 device_memory: "cuDeviceTotalMem_v2",
+                can_reach_peer: "cuDeviceCanAccessPeer",
+                memory_info: "cuMemGetInfo_v2",
+                register_host: "cuMemHostRegister_v2",
+                unregister_host: "cuMemHostUnregister",
+                registered_address: "cuMemHostGetDevicePointer_v2",
                 allocate: "cuMemAlloc_v2",
                 free: "cuMemFree_v2",
                 allocate_host: "cuMemHostAlloc",
@@ -140,6 +148,7 @@ impl Cuda {
                 retain_context: "cuDevicePrimaryCtxRetain",
                 current_context: "cuCtxGetCurrent",
                 set_context: "cuCtxSetCurrent",
+                enable_peer: "cuCtxEnablePeerAccess",
                 load_module: "cuModuleLoadDataEx",
                 copy: "cuMemcpyAsync",
                 copy_2d: "cuMemcpy2DAsync_v2",
@@ -181,6 +190,11 @@ impl Vendor for Cuda {
         }
         // SAFETY: the context is ours and never released, or the one that was current.
         self.check(unsafe { (self.own.set_context)(context) }, "selecting the GPU").map(|()| Some(previous))
+    }
+
+    fn enable_peer(&self, context: Handle) -> Status {
+        // SAFETY: the context is ours and never released.
+        unsafe { (self.own.enable_peer)(context, 0) }
     }
 
     fn load_module(&self, code: &[u8]) -> Result<Handle, Fault> {

@@ -29,7 +29,7 @@ fn describe(call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fault> {
         target: Target::nvidia(10 * major + minor).ok_or_else(too_old)?,
         board: name.clone(),
         name,
-        maker: Maker { name: "NVIDIA Corporation".into(), id: 0x10de },
+        maker: Maker::nvidia(),
         uuid,
         compute_units: ask(MULTIPROCESSOR_COUNT)?,
         clock_mhz: ask(CLOCK_RATE)? / 1000,
@@ -40,6 +40,7 @@ fn describe(call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fault> {
         max_group_items: ask(MAX_THREADS_PER_BLOCK)? as usize,
         max_group_size: [ask(MAX_BLOCK_DIM_X)?, ask(MAX_BLOCK_DIM_Y)?, ask(MAX_BLOCK_DIM_Z)?].map(|n| n as usize),
         lanes: ask(WARP_SIZE)? as usize,
+        is_present: true,
         gpu: Some(GpuCaps {
             pci: PciAddress {
                 domain: ask(PCI_DOMAIN_ID)?,
@@ -52,6 +53,9 @@ fn describe(call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fault> {
             has_watchdog: ask(KERNEL_EXEC_TIMEOUT)? != 0,
             copy_engines: ask(ASYNC_ENGINE_COUNT)?,
             registers_per_group: ask(MAX_REGISTERS_PER_BLOCK)?,
+            memory_bus_bits: ask(GLOBAL_MEMORY_BUS_WIDTH)?,
+            local_bytes_per_unit: ask(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
+            memory_is_mapped: false,
             compute_capability: [major, minor],
         }),
     };

@@ -32,10 +32,10 @@ fn describe(hip: &Hip, call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fau
         Fault::Failed(format!("the compiler does not know the processor {processor}. {remedy}"))
     };
     let caps = Caps {
-        target: Target::amd(processor).ok_or_else(unknown)?,
+        target: Target::amd(&name).ok_or_else(unknown)?,
         board: if board.is_empty() { name.clone() } else { board },
         name,
-        maker: Maker { name: "Advanced Micro Devices, Inc.".into(), id: 0x1002 },
+        maker: Maker::amd(),
         uuid,
         compute_units: ask(MULTIPROCESSOR_COUNT)?,
         clock_mhz: ask(CLOCK_RATE)? / 1000,
@@ -46,6 +46,7 @@ fn describe(hip: &Hip, call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fau
         max_group_items: ask(MAX_THREADS_PER_BLOCK)? as usize,
         max_group_size: [ask(MAX_BLOCK_DIM_X)?, ask(MAX_BLOCK_DIM_Y)?, ask(MAX_BLOCK_DIM_Z)?].map(|n| n as usize),
         lanes: ask(WARP_SIZE)? as usize,
+        is_present: true,
         gpu: Some(GpuCaps {
             pci: PciAddress {
                 domain: ask(PCI_DOMAIN_ID)?,
@@ -55,6 +56,9 @@ fn describe(hip: &Hip, call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fau
             },
             error_correction: ask(ECC_ENABLED)? != 0,
             integrated: ask(INTEGRATED)? != 0,
+            memory_bus_bits: ask(MEMORY_BUS_WIDTH)?,
+            local_bytes_per_unit: ask(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
+            memory_is_mapped: ask(IS_LARGE_BAR)? != 0,
             ..GpuCaps::default()
         }),
     };

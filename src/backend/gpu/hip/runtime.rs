@@ -15,12 +15,15 @@ pub mod attribute {
     pub const MAX_BLOCK_DIM_Y: i32 = 27;
     pub const MAX_BLOCK_DIM_Z: i32 = 28;
     pub const MAX_THREADS_PER_BLOCK: i32 = 56;
+    pub const MEMORY_BUS_WIDTH: i32 = 59;
     pub const MULTIPROCESSOR_COUNT: i32 = 63;
     pub const PCI_BUS_ID: i32 = 67;
     pub const PCI_DEVICE_ID: i32 = 68;
     pub const PCI_DOMAIN_ID: i32 = 69;
     pub const MAX_SHARED_MEMORY_PER_BLOCK: i32 = 74;
     pub const WARP_SIZE: i32 = 87;
+    pub const MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: i32 = 10002;
+    pub const IS_LARGE_BAR: i32 = 10011;
 }
 
 const OLDEST_MAJOR: c_int = 6;
@@ -41,6 +44,7 @@ function_table! {
         properties(*mut Properties, c_int);
         current_device(*mut c_int);
         set_device(c_int);
+        enable_peer(c_int, c_uint);
         load_module(*mut Handle, *const u8);
         copy(Address, Address, usize, c_int, Handle);
         copy_2d(Address, usize, Address, usize, usize, usize, c_int, Handle);
@@ -72,6 +76,11 @@ impl Hip {
                 device_name: "hipDeviceGetName",
                 device_uuid: "hipDeviceGetUuid",
                 device_memory: "hipDeviceTotalMem",
+                can_reach_peer: "hipDeviceCanAccessPeer",
+                memory_info: "hipMemGetInfo",
+                register_host: "hipHostRegister",
+                unregister_host: "hipHostUnregister",
+                registered_address: "hipHostGetDevicePointer",
                 allocate: "hipMalloc",
                 free: "hipFree",
                 allocate_host: "hipHostMalloc",
@@ -103,6 +112,7 @@ impl Hip {
                 properties: "hipGetDevicePropertiesR0600",
                 current_device: "hipGetDevice",
                 set_device: "hipSetDevice",
+                enable_peer: "hipDeviceEnablePeerAccess",
                 load_module: "hipModuleLoadData",
                 copy: "hipMemcpyAsync",
                 copy_2d: "hipMemcpy2DAsync",
@@ -151,6 +161,11 @@ impl Vendor for Hip {
         // SAFETY: the call takes no pointer.
         self.check(unsafe { (self.own.set_device)(wanted) }, "selecting the GPU")
             .map(|()| Some(Handle(previous as usize)))
+    }
+
+    fn enable_peer(&self, context: Handle) -> Status {
+        // SAFETY: the call takes no pointer.
+        unsafe { (self.own.enable_peer)(context.0 as c_int, 0) }
     }
 
     fn load_module(&self, code: &[u8]) -> Result<Handle, Fault> {

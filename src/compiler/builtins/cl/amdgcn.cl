@@ -12,6 +12,24 @@ HELPER ulong group_id_of(uint d) {
                       __builtin_amdgcn_workgroup_id_z(), 0);
 }
 
+HELPER bool is_local(generic void *p) { return __builtin_amdgcn_is_shared(p); }
+HELPER bool is_private(generic void *p) { return __builtin_amdgcn_is_private(p); }
+
+// Clang's own names for these need a processor, which the library is compiled without.
+#define HAS_MEDIA_INSTRUCTIONS
+PURE uint media_bytealign(uint, uint, uint) __asm("llvm.amdgcn.alignbyte");
+PURE uint media_lerp(uint, uint, uint) __asm("llvm.amdgcn.lerp");
+PURE uint media_sad(uint, uint, uint) __asm("llvm.amdgcn.sad.u8");
+PURE uint media_sadhi(uint, uint, uint) __asm("llvm.amdgcn.sad.hi.u8");
+PURE uint media_sadw(uint, uint, uint) __asm("llvm.amdgcn.sad.u16");
+PURE uint media_msad(uint, uint, uint) __asm("llvm.amdgcn.msad.u8");
+PURE ulong media_qsad(ulong, uint, ulong) __asm("llvm.amdgcn.qsad.pk.u16.u8");
+PURE ulong media_mqsad(ulong, uint, ulong) __asm("llvm.amdgcn.mqsad.pk.u16.u8");
+PURE uint media_pack_byte(float, uint, uint) __asm("llvm.amdgcn.cvt.pk.u8.f32");
+PURE uint media_ubfe(uint, uint, uint) __asm("llvm.amdgcn.ubfe.i32");
+PURE int media_sbfe(int, uint, uint) __asm("llvm.amdgcn.sbfe.i32");
+PURE float media_median(float, float, float) __asm("llvm.amdgcn.fmed3.f32");
+
 #define ATOMIC_ORDER __ATOMIC_RELAXED
 
 // The builtin takes literals only.

@@ -33,6 +33,13 @@
   BUILTIN R##8 NAME(A##8 a, B##8 b) { return (R##8)(NAME(a.lo, b.lo), NAME(a.hi, b.hi)); }                             \
   BUILTIN R##16 NAME(A##16 a, B##16 b) { return (R##16)(NAME(a.lo, b.lo), NAME(a.hi, b.hi)); }
 
+#define VECTORS_OF_3(R, NAME, A, B, C)                                                                                 \
+  BUILTIN R##2 NAME(A##2 a, B##2 b, C##2 c) { return (R##2)(NAME(a.x, b.x, c.x), NAME(a.y, b.y, c.y)); }               \
+  BUILTIN R##3 NAME(A##3 a, B##3 b, C##3 c) { return (R##3)(NAME(a.xy, b.xy, c.xy), NAME(a.z, b.z, c.z)); }            \
+  BUILTIN R##4 NAME(A##4 a, B##4 b, C##4 c) { return (R##4)(NAME(a.lo, b.lo, c.lo), NAME(a.hi, b.hi, c.hi)); }         \
+  BUILTIN R##8 NAME(A##8 a, B##8 b, C##8 c) { return (R##8)(NAME(a.lo, b.lo, c.lo), NAME(a.hi, b.hi, c.hi)); }         \
+  BUILTIN R##16 NAME(A##16 a, B##16 b, C##16 c) { return (R##16)(NAME(a.lo, b.lo, c.lo), NAME(a.hi, b.hi, c.hi)); }
+
 // Defines a function of floats for every width.
 #define FLOAT_1(NAME, BODY)                                                                                            \
   BUILTIN float NAME(float x) { return BODY; }                                                                         \

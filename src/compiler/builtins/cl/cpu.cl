@@ -6,6 +6,20 @@ PER_DIMENSION(local_id, 0)
 PER_DIMENSION(group_id, 0)
 __attribute__((convergent)) void __ferricl_barrier(void);
 
+// See CpuEntry in abi.rs.
+PURE local ulong *__ferricl_local_memory(void);
+generic void *stack_pointer(void) __asm("llvm.stacksave.p0");
+
+HELPER bool is_between(generic void *p, ulong start, ulong end) { return (ulong)p - start < end - start; }
+HELPER bool is_local(generic void *p) {
+  return is_between(p, (ulong)__ferricl_local_memory(), __ferricl_local_memory()[-3]);
+}
+HELPER bool is_private(generic void *p) {
+  const ulong red_zone = 128;
+  return is_between(p, __ferricl_local_memory()[-3], __ferricl_local_memory()[-2]) ||
+         is_between(p, (ulong)stack_pointer() - red_zone, __ferricl_local_memory()[-1]);
+}
+
 #define ATOMIC_ORDER __ATOMIC_SEQ_CST
 
 HELPER void fence(memory_order order, memory_scope scope) {

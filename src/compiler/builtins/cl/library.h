@@ -2,9 +2,12 @@
 //   local_id_of(d), group_id_of(d)   the ids within one launch
 //   fence(order, scope)              a memory fence of any order but relaxed
 //   meet(flags, scope)               a work-group barrier with its fences
+//   is_local(p), is_private(p)       the address space of a generic pointer
 //   ATOMIC_ORDER                     the order of an atomic instruction; if relaxed, fences supply the rest
 
+#include "address_spaces.h"
 #include "atomics.h"
+#include "media.h"
 #include "printf.h"
 #include "synchronise.h"
 #include "work_item.h"

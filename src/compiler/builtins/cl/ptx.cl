@@ -12,6 +12,11 @@ HELPER ulong group_id_of(uint d) {
                             __nvvm_read_ptx_sreg_ctaid_z(), 0);
 }
 
+bool in_shared_window(generic void *p) __asm("llvm.nvvm.isspacep.shared");
+bool in_local_window(generic void *p) __asm("llvm.nvvm.isspacep.local");
+HELPER bool is_local(generic void *p) { return in_shared_window(p); }
+HELPER bool is_private(generic void *p) { return in_local_window(p); }
+
 #define ATOMIC_ORDER __ATOMIC_RELAXED
 
 HELPER void fence(memory_order order, memory_scope scope) {

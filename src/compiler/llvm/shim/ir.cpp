@@ -102,6 +102,7 @@ extern "C" void ferricl_merge_address_space(LLVMModuleRef handle, unsigned from,
     copy->setAttributes(remapPointees(old->getAttributes(), old->arg_size(), mapper, module.getContext()));
     copy->takeName(old);
     copy->updateAfterNameChange();
+    copy->copyMetadata(old, 0);
     copy->splice(copy->end(), old);
     mapper.values[old] = copy;
     for (Argument &argument : old->args())

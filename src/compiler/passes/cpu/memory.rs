@@ -29,7 +29,9 @@ pub fn place_local_variables<'c>(module: &Module<'c>, function: Function<'c>, ke
     local_variables(module).for_each(Value::expand_constant_users);
     let (context, parameters) = (module.context, function.parameters());
     let (Some(&base), Some(first)) = (parameters.last(), function.instructions().next()) else { return 0 };
-    let (builder, arguments) = (Builder::before(context, first), base.users());
+    // The arguments' offsets vary; the built-in library's do not.
+    let is_argument = |user: &Value<'_>| user.is(Opcode::LLVMGetElementPtr) && user.operand(1).as_integer().is_none();
+    let (builder, arguments) = (Builder::before(context, first), base.users().filter(is_argument));
 
     let mut end = 0u64;
     for variable in local_variables(module) {

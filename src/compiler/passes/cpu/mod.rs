@@ -4,6 +4,7 @@ mod barriers;
 mod division;
 mod groups;
 mod memory;
+mod stopping;
 
 use super::{find, inline, signature};
 use crate::compiler::abi::Kernel;
@@ -11,12 +12,25 @@ use crate::compiler::llvm::{Machine, Module};
 
 const BARRIER: &str = "__ferricl_barrier";
 
-pub fn lower(module: &Module<'_>, machine: &Machine, kernels: &mut [Kernel], pipeline: &str) -> Result<(), String> {
+pub fn lower(
+    module: &Module<'_>,
+    machine: &Machine,
+    kernels: &mut [Kernel],
+    stoppable: bool,
+    pipeline: &str,
+) -> Result<(), String> {
     division::guard(module);
-    inline::into_kernels(module, machine, memory::functions_needing_scratch(module))?;
+    let mut inlined = memory::functions_needing_scratch(module);
+    if stoppable {
+        inlined.extend(stopping::functions_with_loops(module));
+    }
+    inline::into_kernels(module, machine, inlined)?;
 
     let mut inputs = Vec::new();
     for kernel in kernels.iter_mut() {
+        if stoppable {
+            stopping::poll_in_loops(module, find(module, &kernel.name)?);
+        }
         let (function, sources) = signature::rebuild(module, kernel, None)?;
         function.set_convention(0);
         kernel.local_bytes = memory::place_local_variables(module, function, kernel);

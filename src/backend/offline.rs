@@ -1,0 +1,72 @@
+//! A GPU that is not there, but that programs can be built for.
+
+use super::{Address, Caps, Device, Fault, Function, GpuCaps, Maker, Memory, Needs, Placement, Stream};
+use crate::compiler::{Code, Family, Target};
+use std::sync::Arc;
+
+struct Offline(Caps);
+
+/// The limits are those that every GPU with this processor has.
+pub fn device(target: Target) -> Arc<dyn Device> {
+    let is_amd = target.family == Family::Amdgcn;
+    let local_bytes = if is_amd { 64 << 10 } else { 48 << 10 };
+    Arc::new(Offline(Caps {
+        name: target.processor.clone(),
+        board: target.processor.clone(),
+        maker: if is_amd { Maker::amd() } else { Maker::nvidia() },
+        uuid: [0; 16],
+        compute_units: 1,
+        clock_mhz: 0,
+        memory_bytes: 0,
+        cache_bytes: 0,
+        cache_line_bytes: 64,
+        local_bytes,
+        max_group_items: 1024,
+        max_group_size: [1024, 1024, if is_amd { 1024 } else { 64 }],
+        lanes: if target.gfx_version()[0] == 9 { 64 } else { 32 },
+        is_present: false,
+        gpu: Some(GpuCaps { local_bytes_per_unit: local_bytes as u32, ..GpuCaps::default() }),
+        target,
+    }))
+}
+
+fn absent<T>() -> Result<T, Fault> {
+    Err(Fault::Failed("an offline device only compiles".into()))
+}
+
+impl Function for Needs {
+    fn needs(&self) -> Needs {
+        *self
+    }
+}
+
+impl Device for Offline {
+    fn caps(&self) -> &Caps {
+        &self.0
+    }
+
+    fn load(&self, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault> {
+        let needs = Needs { max_group_items: self.0.max_group_items, local_bytes: 0, private_bytes: 0 };
+        Ok(vec![Arc::new(needs); code.kernels.len()])
+    }
+
+    fn free_memory(&self) -> Result<u64, Fault> {
+        Ok(0)
+    }
+
+    fn allocate(&self, _: usize, _: Placement) -> Result<Box<dyn Memory>, Fault> {
+        absent()
+    }
+
+    fn stream(&self) -> Result<Box<dyn Stream>, Fault> {
+        absent()
+    }
+
+    unsafe fn register(&self, _: Address, _: usize) -> Result<Box<dyn Memory>, Fault> {
+        absent()
+    }
+
+    unsafe fn copy_now(&self, _: Address, _: Address, _: usize) -> Result<(), Fault> {
+        absent()
+    }
+}

@@ -1,0 +1,41 @@
+//! The names by which our own machine code says what each of its parameters is, so that it works as bare code too.
+//!
+//! Users store such code, so a name keeps its meaning for good. `docs/binaries.md` lists them.
+
+use crate::compiler::abi::{Argument, ArgumentKind, Header, Kernel, LOCAL_ALIGNMENT};
+
+/// Starts a line of PTX that gives a kernel's name, then its parameters'. PTX itself only numbers them.
+pub const PTX_COMMENT: &str = "// ferricl parameters:";
+
+pub fn of_argument(argument: &Argument) -> String {
+    match argument.kind {
+        ArgumentKind::Local { alignment } => format!("ferricl.local.{alignment}.{}", argument.name),
+        _ => format!("ferricl.argument.{}", argument.name),
+    }
+}
+
+/// For a word of the launch header, by the name that [`Header::word`] knows.
+pub fn of_word(word: &str) -> String {
+    format!("ferricl.launch.{word}")
+}
+
+/// Adds the next parameter of the machine code to `kernel`. `kind` is what the code's own metadata suggests.
+pub(super) fn add_parameter(kernel: &mut Kernel, name: &str, kind: ArgumentKind, size: u32) -> Result<(), String> {
+    let mut argument = |name: &str, kind| kernel.add_argument(name.to_owned(), kind, size).map(|added| added.offset);
+    let offset = match name.splitn(4, '.').collect::<Vec<_>>()[..] {
+        ["ferricl", "argument", name] if kind == ArgumentKind::GlobalOrValue => argument(name, ArgumentKind::Value)?,
+        ["ferricl", "argument", name] => argument(name, kind)?,
+        ["ferricl", "local", alignment, name] if size == 4 => {
+            let alignment = alignment.parse().unwrap_or(LOCAL_ALIGNMENT).clamp(1, LOCAL_ALIGNMENT);
+            argument(name, ArgumentKind::Local { alignment })?
+        }
+        ["ferricl", "launch", word] if size == 8 => {
+            kernel.prints |= word == "printf_buffer";
+            Header::word(word).ok_or_else(|| format!("this release does not know the parameter {name}"))?
+        }
+        _ => argument(name, kind)?,
+    };
+    kernel.is_native &= !name.starts_with("ferricl.");
+    kernel.parameters.push(offset);
+    Ok(())
+}

@@ -1,0 +1,26 @@
+//! The constructors of a C++ program's variables.
+
+use crate::compiler::Family;
+use crate::compiler::abi::Kernel;
+use crate::compiler::llvm::{Builder, Function, Module};
+
+/// Gathers them into the kernel [`Kernel::CONSTRUCTOR`], if there are any.
+pub fn gather(module: &Module<'_>, family: Family) {
+    // C++ for OpenCL lets a device leave out the destructors of such variables.
+    module.calls_of("__cxa_atexit").into_iter().for_each(|call| call.replace(call.ty().constant(0)));
+    let Some(list) = module.variable("llvm.global_ctors") else { return };
+    let mut entries = list.initial_elements();
+    entries.sort_by_key(|entry| entry.operand(0).as_integer());
+    let constructors: Vec<_> = entries.into_iter().filter_map(|entry| entry.operand(1).as_function()).collect();
+    list.erase_variable();
+
+    let kernel = module.add_function(Kernel::CONSTRUCTOR, module.context.void(), &[]);
+    kernel.set_convention(if family == Family::Amdgcn { Function::AMDGPU_KERNEL } else { Function::PTX_KERNEL });
+    let builder = Builder::at_end(module.context, kernel.add_block());
+    for constructor in constructors {
+        // Clang makes each a kernel of its own.
+        constructor.set_convention(0);
+        builder.call(constructor, &[]);
+    }
+    builder.ret(None);
+}

@@ -1,0 +1,148 @@
+//! cl_arm_import_memory: buffers over memory that the application already has. Nothing is ever copied.
+
+use super::storage::Storage;
+use super::{HostPointer, Memory, flags};
+use crate::backend::{Address, HostMemory};
+use crate::runtime::cl::*;
+use crate::runtime::{Context, Result, property_pairs};
+use parking_lot::Mutex;
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom};
+use std::os::fd::{AsRawFd, FromRawFd, RawFd};
+use std::sync::Arc;
+
+const PAGE: Address = HostMemory::PAGE as Address;
+
+/// What the properties of an import say that its `memory` parameter is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Import {
+    Host,
+    DmaBuf,
+}
+
+impl Import {
+    pub fn parse(properties: &[u64]) -> Result<Self> {
+        let (mut kind, mut asks_for_consistency) = (Self::Host, false);
+        for &[name, value] in property_pairs(properties, CL_INVALID_PROPERTY)? {
+            match (u32::try_from(name), u32::try_from(value)) {
+                (Ok(CL_IMPORT_TYPE_ARM), Ok(CL_IMPORT_TYPE_HOST_ARM)) => kind = Self::Host,
+                (Ok(CL_IMPORT_TYPE_ARM), Ok(CL_IMPORT_TYPE_DMA_BUF_ARM)) => kind = Self::DmaBuf,
+                // Our mapping is one of the host's, so the two always agree.
+                (Ok(CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM), Ok(0 | 1)) => asks_for_consistency = true,
+                _ => {
+                    return Err(error!(CL_INVALID_PROPERTY, "import property {name:#x} = {value:#x} is not supported"));
+                }
+            }
+        }
+        ensure!(kind == Self::DmaBuf || !asks_for_consistency, CL_INVALID_PROPERTY, "data consistency is for dma-bufs");
+        Ok(kind)
+    }
+}
+
+impl Memory {
+    pub fn import_host(
+        context: Arc<Context>,
+        flags: cl_mem_flags,
+        memory: HostPointer,
+        size: usize,
+    ) -> Result<Arc<Self>> {
+        let flags = flags::for_import(flags)?;
+        super::check_size(&context, size)?;
+        let claim = PageClaim::new(memory.address(), size)?;
+        // SAFETY: the application keeps imported memory mapped until it releases the buffer.
+        let storage = unsafe { Storage::imported(&context, memory.address(), size, Box::new(claim)) }?;
+        Ok(Arc::new(Self::over(storage.into(), context, flags, size)))
+    }
+
+    /// A `size` of `usize::MAX` means all of it.
+    pub fn import_dma_buf(
+        context: Arc<Context>,
+        flags: cl_mem_flags,
+        descriptor: RawFd,
+        size: usize,
+    ) -> Result<Arc<Self>> {
+        let mut flags = flags::for_import(flags)?;
+        let unusable =
+            |error: io::Error| error!(CL_INVALID_OPERATION, "descriptor {descriptor} cannot be mapped: {error}");
+        let (file, is_writable, whole) = duplicate(descriptor).map_err(unusable)?;
+        let size = if size == usize::MAX { whole } else { size };
+        ensure!(size <= whole, CL_INVALID_BUFFER_SIZE, "the allocation has {whole} bytes, not {size}");
+        super::check_size(&context, size)?;
+        if !is_writable {
+            flags = flags::read_only(flags);
+        }
+        let mapping = FileMapping::new(&file, size, is_writable).map_err(unusable)?;
+        // SAFETY: the storage owns the mapping.
+        let storage = unsafe { Storage::imported(&context, mapping.address, size, Box::new(mapping)) }?;
+        Ok(Arc::new(Self { is_immutable: !is_writable, ..Self::over(storage.into(), context, flags, size) }))
+    }
+}
+
+/// Our own descriptor for the file, whether it may be written, and its size.
+fn duplicate(descriptor: RawFd) -> io::Result<(File, bool, usize)> {
+    // SAFETY: `fcntl` takes any number, and a duplicate has no other owner.
+    let (mut file, mode) = unsafe {
+        match libc::fcntl(descriptor, libc::F_DUPFD_CLOEXEC, 0) {
+            -1 => return Err(io::Error::last_os_error()),
+            copy => (File::from_raw_fd(copy), libc::fcntl(copy, libc::F_GETFL) & libc::O_ACCMODE),
+        }
+    };
+    // Older kernels tell a dma-buf's size only by seeking.
+    let size = match file.metadata()?.len() {
+        0 => file.seek(SeekFrom::End(0))?,
+        size => size,
+    };
+    Ok((file, mode == libc::O_RDWR, size as usize))
+}
+
+/// A shared mapping, which keeps its file open.
+struct FileMapping {
+    address: Address,
+    size: usize,
+}
+
+impl FileMapping {
+    fn new(file: &File, size: usize, is_writable: bool) -> io::Result<Self> {
+        let protection = libc::PROT_READ | if is_writable { libc::PROT_WRITE } else { 0 };
+        // SAFETY: a new mapping at an address of the system's choice aliases nothing of ours.
+        match unsafe { libc::mmap(std::ptr::null_mut(), size, protection, libc::MAP_SHARED, file.as_raw_fd(), 0) } {
+            libc::MAP_FAILED => Err(io::Error::last_os_error()),
+            address => Ok(Self { address: address as Address, size }),
+        }
+    }
+}
+
+impl Drop for FileMapping {
+    fn drop(&mut self) {
+        // SAFETY: the mapping is ours, and no command uses it any more.
+        unsafe { libc::munmap(self.address as *mut libc::c_void, self.size) };
+    }
+}
+
+/// The pages that live imports cover only in part.
+static SHARED_PAGES: Mutex<Vec<Address>> = Mutex::new(Vec::new());
+
+/// An import's entries in [`SHARED_PAGES`].
+struct PageClaim(Vec<Address>);
+
+impl PageClaim {
+    fn new(start: Address, size: usize) -> Result<Self> {
+        let first = start / PAGE * PAGE;
+        // SAFETY: an asynchronous `msync` changes nothing, and fails for a range that is not wholly mapped.
+        let is_mapped =
+            unsafe { libc::msync(first as *mut libc::c_void, (start - first) as usize + size, libc::MS_ASYNC) } == 0;
+        ensure!(is_mapped, CL_INVALID_OPERATION, "some pages of the range are not mapped");
+        let edges = [start, start + size as Address].into_iter().filter(|edge| edge % PAGE != 0);
+        let (own, mut shared): (Vec<_>, _) = (edges.map(|edge| edge / PAGE).collect(), SHARED_PAGES.lock());
+        let is_free = own.iter().all(|page| !shared.contains(page));
+        ensure!(is_free, CL_INVALID_OPERATION, "the range shares a page with another unaligned import");
+        shared.extend(&own);
+        Ok(Self(own))
+    }
+}
+
+impl Drop for PageClaim {
+    fn drop(&mut self) {
+        SHARED_PAGES.lock().retain(|page| !self.0.contains(page));
+    }
+}

@@ -1,0 +1,298 @@
+//! Memory that kernels and the host refer to by address: SVM, USM, and buffers with a device address.
+
+mod backing;
+mod map;
+
+pub(super) use backing::Backing;
+
+use super::cl::*;
+use super::context::WeakList;
+use super::transfer::End;
+use super::{Context, Device, Memory, Result, property_pairs};
+use crate::backend::{Address, Fault};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+const MAX_ALIGNMENT: usize = 64 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    CoarseSvm,
+    FineSvm,
+    HostUsm,
+    DeviceUsm,
+    SharedUsm,
+    Buffer,
+}
+
+impl Kind {
+    pub fn is_usm(self) -> bool {
+        matches!(self, Self::HostUsm | Self::DeviceUsm | Self::SharedUsm)
+    }
+
+    pub(super) fn is_svm(self) -> bool {
+        matches!(self, Self::CoarseSvm | Self::FineSvm)
+    }
+}
+
+/// What can be asked about an allocation.
+#[derive(Clone)]
+pub struct Facts {
+    pub kind: Kind,
+    pub base: Address,
+    pub size: usize,
+    context: u64,
+    /// The device that it was made for, if any.
+    pub device: Option<Arc<Device>>,
+    /// USM's allocation flags.
+    pub flags: u64,
+}
+
+/// The map holds one reference, and each command that uses the allocation another.
+pub(super) struct Allocation {
+    facts: Facts,
+    pub owner: Owner,
+}
+
+impl std::ops::Deref for Allocation {
+    type Target = Facts;
+
+    fn deref(&self) -> &Facts {
+        &self.facts
+    }
+}
+
+pub(super) enum Owner {
+    /// A buffer over SVM shares it.
+    Itself(Arc<Backing>),
+    Buffer(Weak<Memory>),
+}
+
+impl Facts {
+    fn end(&self) -> Address {
+        self.base + self.size as Address
+    }
+}
+
+impl Allocation {
+    pub(super) fn backing(&self) -> Option<&Arc<Backing>> {
+        if let Owner::Itself(backing) = &self.owner { Some(backing) } else { None }
+    }
+
+    /// Checks that `size` bytes at `address`, which lies inside, do too.
+    pub(super) fn check_holds(&self, address: Address, size: usize, invalid: cl_int) -> Result<()> {
+        ensure!(size as u64 <= self.end() - address, invalid, "{size} bytes at {address:#x} go past their allocation");
+        Ok(())
+    }
+}
+
+/// A context's share of the address map. What is left of it is freed with the context.
+pub(super) struct Pointers {
+    context: u64,
+    is_used: AtomicBool,
+    /// The launches in flight that may reach any USM allocation.
+    indirect: WeakList<()>,
+}
+
+impl Default for Pointers {
+    fn default() -> Self {
+        static CONTEXTS: AtomicU64 = AtomicU64::new(0);
+        Self { context: CONTEXTS.fetch_add(1, Relaxed), is_used: false.into(), indirect: WeakList::default() }
+    }
+}
+
+impl Drop for Pointers {
+    fn drop(&mut self) {
+        if *self.is_used.get_mut() {
+            map::remove_all(self.context);
+        }
+    }
+}
+
+/// A buffer's entry in the map, removed on drop.
+pub(super) struct Listing(Address);
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        map::remove(self.0, |_| true);
+    }
+}
+
+fn check_alignment(alignment: u32) -> Result<usize> {
+    let alignment = (alignment as usize).max(1);
+    let is_valid = alignment.is_power_of_two() && alignment <= MAX_ALIGNMENT;
+    ensure!(is_valid, CL_INVALID_VALUE, "the alignment {alignment} is not a power of two up to {MAX_ALIGNMENT}");
+    Ok(alignment)
+}
+
+impl Device {
+    pub fn svm_capabilities(&self) -> cl_device_svm_capabilities {
+        let buffers = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER;
+        buffers | if self.is_cpu() { CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS } else { 0 }
+    }
+}
+
+impl Context {
+    /// Looks at the allocation that holds `address`, which may be any pointer. No allocation changes meanwhile.
+    pub fn inspect_pointer<T>(&self, address: Address, look: impl FnOnce(&Facts) -> T) -> Option<T> {
+        map::inspect(self.pointers.context, address, |facts, _| look(facts))
+    }
+
+    pub(super) fn find_pointer(&self, address: Address) -> Option<Arc<Allocation>> {
+        self.pointers
+            .is_used
+            .load(Relaxed)
+            .then(|| map::inspect(self.pointers.context, address, |_, found| found.clone()))?
+    }
+
+    /// The SVM or USM allocation that holds `address`.
+    pub(super) fn find_shared(&self, address: Address) -> Option<Arc<Allocation>> {
+        self.find_pointer(address).filter(|found| found.kind != Kind::Buffer)
+    }
+
+    /// Where the current bytes at one of the application's pointers are, and the allocation to keep meanwhile.
+    pub(super) fn locate(&self, address: Address, size: usize) -> Result<(End, Option<Arc<Allocation>>)> {
+        ensure!(address != 0, CL_INVALID_VALUE, "a pointer is null");
+        ensure!(address.checked_add(size as u64).is_some(), CL_INVALID_VALUE, "{size} bytes at {address:#x} overflow");
+        let allocation = self.find_shared(address);
+        allocation.iter().try_for_each(|found| found.check_holds(address, size, CL_INVALID_VALUE))?;
+        let end = match allocation.as_ref().and_then(|found| found.backing()) {
+            Some(backing) if backing.mappings.cover(address) => backing.host_side(address)?,
+            Some(backing) => backing.device_side(address),
+            None => End::host(address),
+        };
+        Ok((end, allocation))
+    }
+
+    /// Enters a buffer's copy on one device. Two buffers over the same host memory have one entry.
+    pub(super) fn list_buffer(&self, buffer: &Arc<Memory>, device: &Arc<Device>, base: Address) -> Option<Listing> {
+        let (context, owner) = (self.pointers.context, Owner::Buffer(Arc::downgrade(buffer)));
+        let device = Some(device.clone());
+        let facts = Facts { kind: Kind::Buffer, base, size: buffer.size, context, device, flags: 0 };
+        self.enter(&Allocation { facts, owner }.into()).then(|| Listing(base))
+    }
+
+    /// A token for a launch that may reach any USM allocation to keep.
+    pub(super) fn begin_indirect_access(&self) -> Arc<()> {
+        let token = Arc::new(());
+        self.pointers.indirect.add(&token);
+        token
+    }
+
+    fn enter(&self, allocation: &Arc<Allocation>) -> bool {
+        self.pointers.is_used.store(true, Relaxed);
+        map::insert(allocation)
+    }
+
+    pub fn allocate_svm(&self, flags: cl_svm_mem_flags, size: usize, alignment: u32) -> Result<Address> {
+        let access = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+        let (is_fine, has_atomics) = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER != 0, flags & CL_MEM_SVM_ATOMICS != 0);
+        let is_known = flags & !(access | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS) == 0;
+        let is_valid = is_known && (flags & access).count_ones() <= 1 && (is_fine || !has_atomics);
+        ensure!(is_valid, CL_INVALID_VALUE, "the SVM flags {flags:#x} are not valid");
+        let offers_atomics = |device: &Arc<Device>| device.svm_capabilities() & CL_DEVICE_SVM_ATOMICS != 0;
+        ensure!(
+            !has_atomics || self.present_devices().any(offers_atomics),
+            CL_INVALID_VALUE,
+            "no device has SVM atomics"
+        );
+        let gpu = self.only_device().filter(|device| !is_fine && !device.is_cpu());
+        self.allocate(if is_fine { Kind::FineSvm } else { Kind::CoarseSvm }, gpu, None, 0, size, alignment)
+    }
+
+    /// Host and shared allocations are both host memory that the devices reach in place.
+    pub fn allocate_usm(
+        &self,
+        kind: Kind,
+        device: Option<Arc<Device>>,
+        properties: &[u64],
+        size: usize,
+        alignment: u32,
+    ) -> Result<Address> {
+        device.iter().try_for_each(|device| self.check_device(device))?;
+        let placements = CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL | CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL;
+        let allowed = CL_MEM_ALLOC_WRITE_COMBINED_INTEL | if kind == Kind::SharedUsm { placements } else { 0 };
+        let mut flags = 0;
+        for &[name, value] in property_pairs(properties, CL_INVALID_PROPERTY)? {
+            let is_valid =
+                name == CL_MEM_ALLOC_FLAGS_INTEL.into() && value & !allowed == 0 && value & placements != placements;
+            ensure!(is_valid, CL_INVALID_PROPERTY, "allocation property {name:#x} = {value:#x} is not valid here");
+            flags = value;
+        }
+        let gpu = device.as_ref().filter(|device| kind == Kind::DeviceUsm && !device.is_cpu());
+        self.allocate(kind, gpu, device.clone(), flags, size, alignment)
+    }
+
+    fn allocate(
+        &self,
+        kind: Kind,
+        gpu: Option<&Arc<Device>>,
+        device: Option<Arc<Device>>,
+        flags: u64,
+        size: usize,
+        alignment: u32,
+    ) -> Result<Address> {
+        self.check_alive()?;
+        let alignment = check_alignment(alignment)?;
+        let limit = device
+            .as_ref()
+            .map(|one| one.max_allocation())
+            .or(self.present_devices().map(|d| d.max_allocation()).min());
+        ensure!(
+            size > 0 && Some(size as u64) <= limit,
+            CL_INVALID_BUFFER_SIZE,
+            "an allocation cannot have {size} bytes"
+        );
+        // Should a range that is still listed be handed out again, it is held while we ask for another.
+        let mut clashes = Vec::new();
+        loop {
+            let backing = match gpu {
+                Some(gpu) => Backing::on_gpu(gpu, size, alignment, kind.is_svm()),
+                None => Backing::on_host(self, size, alignment),
+            };
+            let code = |fault: &Fault| {
+                if gpu.is_none() && matches!(fault, Fault::OutOfMemory) {
+                    CL_OUT_OF_HOST_MEMORY
+                } else {
+                    CL_OUT_OF_RESOURCES
+                }
+            };
+            let backing = backing.map_err(|fault| error!(code(&fault), "{size} bytes cannot be allocated: {fault}"))?;
+            let (base, context, device) = (backing.base, self.pointers.context, device.clone());
+            let facts = Facts { kind, base, size, context, device, flags };
+            let allocation = Arc::new(Allocation { facts, owner: Owner::Itself(backing.into()) });
+            if self.enter(&allocation) {
+                return Ok(base);
+            }
+            clashes.push(allocation);
+        }
+    }
+
+    fn withdraw(&self, base: Address, is_of_family: fn(Kind) -> bool) -> Result<Option<Arc<Allocation>>> {
+        let found = map::remove(base, |found| found.context == self.pointers.context && is_of_family(found.kind));
+        ensure!(
+            found.is_some() || base == 0,
+            CL_INVALID_VALUE,
+            "{base:#x} does not start such an allocation of the context"
+        );
+        Ok(found)
+    }
+
+    /// The memory goes once the commands that name it have ended.
+    pub fn free_svm(&self, base: Address) -> Result<()> {
+        self.withdraw(base, Kind::is_svm).map(drop)
+    }
+
+    /// With `blocking`, returns once no command can be using the memory. Other commands are not waited for.
+    pub fn free_usm(&self, base: Address, blocking: bool) -> Result<()> {
+        if let Some(allocation) = self.withdraw(base, Kind::is_usm)?.filter(|_| blocking) {
+            let indirect: Vec<_> = self.pointers.indirect.living().iter().map(Arc::downgrade).collect();
+            while Arc::strong_count(&allocation) > 1 || indirect.iter().any(|launch| launch.strong_count() > 0) {
+                self.poll();
+                std::thread::sleep(Duration::from_micros(50));
+            }
+        }
+        Ok(())
+    }
+}

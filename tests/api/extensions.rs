@@ -1,0 +1,112 @@
+//! The extensions' functions, found as an application finds them.
+
+#![allow(non_snake_case, clippy::too_many_arguments)]
+
+use crate::support::*;
+
+macro_rules! functions {
+    ($($name:ident($($parameter:ident: $type:ty),*) -> $result:ty;)*) => {$(
+        pub unsafe fn $name($($parameter: $type),*) -> $result {
+            let name = concat!(stringify!($name), "\0");
+            let address = raw!(clGetExtensionFunctionAddressForPlatform(platform(), name.as_ptr().cast()));
+            assert!(!address.is_null(), "{name}");
+            raw!(std::mem::transmute::<Handle, extern "C" fn($($type),*) -> $result>(address)($($parameter),*))
+        }
+    )*};
+}
+
+type Waits = *const Handle;
+type Event = *mut Handle;
+type Status = *mut cl_int;
+
+functions! {
+    clCreateCommandQueueWithPropertiesKHR(context: Handle, device: Handle, properties: *const u64, status: Status) -> Handle;
+    clTerminateContextKHR(context: Handle) -> cl_int;
+    clCreateSubDevicesEXT(device: Handle, list: *const u64, room: u32, devices: *mut Handle, count: *mut u32) -> cl_int;
+    clReleaseDeviceEXT(device: Handle) -> cl_int;
+    clSetKernelArgDevicePointerEXT(kernel: Handle, index: u32, address: u64) -> cl_int;
+    clImportMemoryARM(context: Handle, flags: u64, properties: *const u64, memory: Handle, size: usize, status: Status) -> Handle;
+
+    clHostMemAllocINTEL(context: Handle, properties: *const u64, size: usize, alignment: u32, status: Status) -> Handle;
+    clDeviceMemAllocINTEL(context: Handle, device: Handle, properties: *const u64, size: usize, alignment: u32, status: Status) -> Handle;
+    clSharedMemAllocINTEL(context: Handle, device: Handle, properties: *const u64, size: usize, alignment: u32, status: Status) -> Handle;
+    clMemFreeINTEL(context: Handle, pointer: Handle) -> cl_int;
+    clMemBlockingFreeINTEL(context: Handle, pointer: Handle) -> cl_int;
+    clGetMemAllocInfoINTEL(context: Handle, pointer: Handle, name: u32, room: usize, value: Handle, size: *mut usize) -> cl_int;
+    clSetKernelArgMemPointerINTEL(kernel: Handle, index: u32, pointer: Handle) -> cl_int;
+    clEnqueueMemFillINTEL(queue: Handle, to: Handle, pattern: Handle, length: usize, size: usize, n: u32, w: Waits, e: Event) -> cl_int;
+    clEnqueueMemcpyINTEL(queue: Handle, blocking: u32, to: Handle, from: Handle, size: usize, n: u32, w: Waits, e: Event) -> cl_int;
+    clEnqueueMigrateMemINTEL(queue: Handle, pointer: Handle, size: usize, flags: u64, n: u32, w: Waits, e: Event) -> cl_int;
+    clEnqueueMemAdviseINTEL(queue: Handle, pointer: Handle, size: usize, advice: u32, n: u32, w: Waits, e: Event) -> cl_int;
+
+    clEnqueueCopyBufferP2PAMD(queue: Handle, from: Handle, to: Handle, at: usize, to_at: usize, size: usize, n: u32, w: Waits, e: Event) -> cl_int;
+    clCreateProgramWithAssemblyAMD(context: Handle, count: u32, strings: *const *const u8, lengths: *const usize, status: Status) -> Handle;
+    clEnqueueMakeBuffersResidentAMD(queue: Handle, count: u32, buffers: *const Handle, blocking: u32, addresses: *mut [u64; 2], n: u32, w: Waits, e: Event) -> cl_int;
+    clEnqueueWaitSignalAMD(queue: Handle, buffer: Handle, value: u32, n: u32, w: Waits, e: Event) -> cl_int;
+    clEnqueueWriteSignalAMD(queue: Handle, window: Handle, value: u32, offset: u64, n: u32, w: Waits, e: Event) -> cl_int;
+    clCreateKeyAMD(platform: Handle, destructor: Option<extern "C" fn(usize)>, status: Status) -> usize;
+    clObjectGetValueForKeyAMD(object: Handle, key: usize, value: *mut usize) -> cl_int;
+    clObjectSetValueForKeyAMD(object: Handle, key: usize, value: usize) -> cl_int;
+    clCreateSsgFileObjectAMD(context: Handle, flags: u32, name: *const u32, status: Status) -> Handle;
+    clRetainSsgFileObjectAMD(file: Handle) -> cl_int;
+    clReleaseSsgFileObjectAMD(file: Handle) -> cl_int;
+    clGetSsgFileObjectInfoAMD(file: Handle, name: u32, room: usize, value: Handle, size: *mut usize) -> cl_int;
+    clEnqueueReadSsgFileAMD(queue: Handle, buffer: Handle, blocking: u32, at: usize, size: usize, file: Handle, file_at: usize, n: u32, w: Waits, e: Event) -> cl_int;
+    clEnqueueWriteSsgFileAMD(queue: Handle, buffer: Handle, blocking: u32, at: usize, size: usize, file: Handle, file_at: usize, n: u32, w: Waits, e: Event) -> cl_int;
+
+    clGetOfflineDeviceFERRICL(processor: *const c_char) -> Handle;
+    clGetProgramFormFERRICL(program: Handle, form: *const c_char, room: usize, value: Handle, size: *mut usize) -> cl_int;
+}
+
+/// Enqueues with no wait list and no event, and gives the status.
+macro_rules! enqueue {
+    ($function:ident($($argument:expr),*)) => {
+        raw!($function($($argument,)* 0, null(), null_mut()))
+    };
+}
+
+/// Enqueues after the given events, and gives the command's own.
+macro_rules! after {
+    ($waits:expr, $function:ident($($argument:expr),*)) => {{
+        let (waits, mut event): (&[Handle], _) = (&$waits, null_mut());
+        ok!($function($($argument,)* waits.len() as u32, or_null(waits), &mut event));
+        event
+    }};
+}
+
+/// A context of one compile-only device. It has no queue.
+pub fn offline(processor: &str) -> Env {
+    let device = raw!(clGetOfflineDeviceFERRICL(format!("{processor}\0").as_ptr().cast()));
+    Env { device, context: make!(clCreateContext(null(), 1, &device, None, null_mut())), queue: null_mut() }
+}
+
+/// A program as bare `code`, `asm` or `ir`.
+pub fn form_of(program: Handle, form: &std::ffi::CStr) -> Vec<u8> {
+    ask!(clGetProgramFormFERRICL(program, form.as_ptr()))
+}
+
+/// Every ordered pair of devices, each side in a context of its own. A device is paired with itself too.
+pub fn pairs() -> Vec<[Env; 2]> {
+    devices()
+        .iter()
+        .flat_map(|&a| devices().into_iter().map(move |b| [a, b].map(|device| Env::sharing(&[device])[0])))
+        .collect()
+}
+
+/// The CPU in a context of its own.
+macro_rules! cpu {
+    () => {
+        match Env::sharing(&devices()[devices().len() - 1..])[0] {
+            env if env.is_cpu() => env,
+            _ => skip!("the CPU is left out"),
+        }
+    };
+}
+
+pub fn command_type(event: Handle) -> u32 {
+    one!(u32, clGetEventInfo(event, CL_EVENT_COMMAND_TYPE))
+}
+
+pub fn words(pointer: Handle, count: usize) -> &'static mut [u32] {
+    raw!(std::slice::from_raw_parts_mut(pointer.cast(), count))
+}

@@ -1,0 +1,139 @@
+//! The language extensions: AMD's media operations and aliases, and C++ for OpenCL.
+
+use crate::support::{Arg::*, *};
+
+fn bytes(word: u32) -> [u32; 4] {
+    word.to_le_bytes().map(u32::from)
+}
+
+fn sad(a: u32, b: u32, is_masked: bool) -> u32 {
+    bytes(a).into_iter().zip(bytes(b)).filter(|&(_, b)| !is_masked || b != 0).map(|(a, b)| a.abs_diff(b)).sum()
+}
+
+/// Both halves of `amd_qsad(a:c, b, c:a)`, folded into a word.
+fn quad(a: u32, b: u32, c: u32, is_masked: bool) -> u32 {
+    let (window, sums) = (u64::from(a) << 32 | u64::from(c), u64::from(c) << 32 | u64::from(a));
+    let field = |k: u32| {
+        u64::from((sad((window >> (8 * k)) as u32, b, is_masked) as u16).wrapping_add((sums >> (16 * k)) as u16))
+            << (16 * k)
+    };
+    let all: u64 = (0..4).map(field).sum();
+    (all ^ all >> 32) as u32
+}
+
+fn median<T: Ord + Copy>(mut three: [T; 3]) -> T {
+    three.sort_unstable();
+    three[1]
+}
+
+#[test]
+fn media_operations_agree_with_their_definitions() {
+    check(&[
+        ("amd_bitalign(a, b, c)", |a, b, c| ((u64::from(a) << 32 | u64::from(b)) >> (c & 31)) as u32),
+        ("amd_bitalign((uint2)(0, a), (uint2)(0, b), 8).y", |a, b, _| a << 24 | b >> 8),
+        ("amd_bytealign(a, b, c)", |a, b, c| ((u64::from(a) << 32 | u64::from(b)) >> (8 * (c & 3))) as u32),
+        ("amd_lerp(a, b, c)", |a, b, c| {
+            (0..4).map(|i| (bytes(a)[i] + bytes(b)[i] + (bytes(c)[i] & 1)) >> 1 << (8 * i)).sum()
+        }),
+        ("amd_sad(a, b, c)", |a, b, c| c.wrapping_add(sad(a, b, false))),
+        ("amd_sadhi(a, b, c)", |a, b, c| c.wrapping_add(sad(a, b, false) << 16)),
+        ("amd_sad4((uint4)(a, b, c, 0), (uint4)(b, c, a, a), 5u)", |a, b, c| {
+            5 + sad(a, b, false) + sad(b, c, false) + sad(c, a, false) + sad(0, a, false)
+        }),
+        ("amd_msad((uint3)a, (uint3)b, (uint3)c).z", |a, b, c| c.wrapping_add(sad(a, b, true))),
+        ("amd_sadw(a, b, c)", |a, b, c| {
+            c.wrapping_add((a & 0xffff).abs_diff(b & 0xffff) + (a >> 16).abs_diff(b >> 16))
+        }),
+        ("amd_sadd(a, b, c)", |a, b, c| c.wrapping_add(a.abs_diff(b))),
+        ("amd_bfm(a, b)", |a, b, _| ((1u32 << (a & 31)) - 1) << (b & 31)),
+        ("amd_bfe(a, b, c)", |a, b, c| a >> (b & 31) & ((1 << (c & 31)) - 1)),
+        ("amd_bfe((int)a, b, c)", |a, b, c| {
+            if c & 31 == 0 { 0 } else { ((a as i32 >> (b & 31)) << (32 - (c & 31)) >> (32 - (c & 31))) as u32 }
+        }),
+        ("amd_min3(a, b, c)", |a, b, c| a.min(b).min(c)),
+        ("amd_max3((int16)a, (int16)b, (int16)c).sf", |a, b, c| (a as i32).max(b as i32).max(c as i32) as u32),
+        ("amd_median3(a, b, c)", |a, b, c| median([a, b, c])),
+        ("amd_median3((int)a, (int)b, (int)c)", |a, b, c| median([a, b, c].map(u32::cast_signed)) as u32),
+        ("amd_median3(amd_unpack0(a), amd_unpack1(b), amd_unpack3(c))", |a, b, c| {
+            median([bytes(a)[0], bytes(b)[1], bytes(c)[3]])
+        }),
+        ("amd_pack((float4)(amd_unpack3(a), amd_unpack2(a), amd_unpack1(a), amd_unpack0(a)))", |a, _, _| {
+            a.swap_bytes()
+        }),
+        ("popcnt(a) + popcnt((uchar4)b).w", |a, b, _| a.count_ones() + (b as u8).count_ones()),
+    ]);
+}
+
+#[test]
+fn quad_sums_of_differences_agree_with_their_definitions() {
+    check(&[
+        ("fold(amd_qsad(upsample(a, c), b, upsample(c, a)))", |a, b, c| quad(a, b, c, false)),
+        ("fold(amd_mqsad(upsample(a, c), b, upsample(c, a)))", |a, b, c| quad(a, b, c, true)),
+    ]);
+}
+
+type Model = fn(u32, u32, u32) -> u32;
+
+/// Holds expressions over the words `a`, `b` and `c` against their models.
+fn check(operations: &[(&str, Model)]) {
+    let count = operations.len();
+    let env = Env::new();
+    let special = [0, 1, 31, 32, 0xf0, 0xff00_ff00, 0x8000_0000, u32::MAX];
+    let value =
+        |n: u32| special.get(n as usize % 20).copied().unwrap_or(n.wrapping_mul(0x9e37_79b9).rotate_left(n % 32));
+    let inputs: Vec<[u32; 3]> = (0..512).map(|i| [value(i), value(i * 7 / 3), value(i * 13 / 11)]).collect();
+    let statements: String = operations.iter().map(|(call, _)| format!("*out++ = {call};\n")).collect();
+    let kernel = env.kernel(&format!(
+        "uint fold(ulong x) {{ return x ^ x >> 32; }}
+        kernel void k(global uint *in, global uint *out) {{
+            uint i = get_global_id(0), a = in[3 * i], b = in[3 * i + 1], c = in[3 * i + 2];
+            out += {count} * i;
+            {statements}
+        }}"
+    ));
+    let out = env.buffer(&vec![0u32; count * 512]);
+    env.run(kernel, &[Mem(env.buffer(&inputs)), Mem(out)], &[512], &[]);
+    let results = env.read::<u32>(out);
+    let wrong = operations.iter().enumerate().filter_map(|(index, (call, model))| {
+        let case = inputs.iter().zip(results.chunks(count)).find(|&(&[a, b, c], got)| got[index] != model(a, b, c));
+        case.map(|(&[a, b, c], got)| {
+            format!("{call} of {a:#x}, {b:#x}, {c:#x} is {:#x}, not {:#x}", got[index], model(a, b, c))
+        })
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_program_may_have_its_own_popcnt() {
+    let env = Env::new();
+    let source = "uint popcnt(uint x) { return 100 + popcount(x); } kernel void k(global uint *p) { *p = popcnt(*p); }";
+    assert_eq!(env.apply(env.build(source, ""), &[7u32]), [103]);
+}
+
+#[test]
+fn cxx_has_classes_templates_generic_pointers_and_constructed_variables() {
+    let env = Env::new();
+    let source = "template <typename T> struct Sum {
+        T total;
+        Sum(T start) : total(start + get_work_dim()) {}
+        ~Sum() { total = 0; }
+        Sum &operator+=(T x) { total += x; return *this; }
+    };
+    Sum<uint> everything(40);
+    __attribute__((noinline)) uint space_of(uint *p) { return !!to_global(p) + 2 * !!to_local(p) + 4 * !!to_private(p); }
+    kernel void k(global uint *p) {
+        local uint shared;
+        uint own = 0, large[1000];
+        auto twice = [](uint x) { return 2 * x; };
+        if (get_global_id(0)) return;
+        p[0] = (everything += twice(p[0])).total;
+        p[1] = __OPENCL_CPP_VERSION__;
+        p[2] = space_of(p) + 10 * space_of(&shared) + 100 * space_of(&own) + 1000 * space_of(large + 999);
+    }";
+    assert_eq!(one!(u32, clGetDeviceInfo(env.device, CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT)), version(1, 0, 0));
+    let program = env.build(source, "-cl-std=CLC++");
+    assert_eq!(text!(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES)), "k");
+    assert_eq!([1u32, 2].map(|x| env.apply(program, &[x, 0, 0])), [[43, 100, 4421], [47, 100, 4421]]);
+    let reloaded = env.try_build(with_binary(env, &binary_of(program)).unwrap(), "").unwrap();
+    assert_eq!(env.apply(reloaded, &[1u32, 0, 0])[0], 43);
+}

@@ -1,0 +1,151 @@
+/* The extensions of FerriCL that Khronos's headers lack, or lacked until lately. For C and C++.
+ * Each function comes from clGetExtensionFunctionAddressForPlatform; NAME_fn is the type of a pointer to it.
+ *
+ * SPDX-License-Identifier: MIT OR Apache-2.0 */
+#ifndef CL_EXT_FERRICL_H
+#define CL_EXT_FERRICL_H
+
+#include <CL/cl_ext.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CL_FERRICL_WAIT_ cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event
+
+#ifndef cl_ext_buffer_device_address
+#define cl_ext_buffer_device_address 1
+#define CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT 0x5000
+#define CL_MEM_DEVICE_ADDRESS_EXT 0x5001
+#define CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT 0x5002
+typedef cl_ulong cl_mem_device_address_ext;
+typedef cl_int(CL_API_CALL *clSetKernelArgDevicePointerEXT_fn)(cl_kernel, cl_uint index, cl_mem_device_address_ext);
+#endif
+
+#ifndef CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR
+#define CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR (1 << 0)
+#endif
+
+#ifndef CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV
+#define CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV 0x4007
+#endif
+#ifndef CL_DEVICE_PCI_BUS_ID_NV
+#define CL_DEVICE_PCI_BUS_ID_NV 0x4008
+#define CL_DEVICE_PCI_SLOT_ID_NV 0x4009 /* device << 3 | function */
+#endif
+#ifndef CL_DEVICE_PCI_DOMAIN_ID_NV
+#define CL_DEVICE_PCI_DOMAIN_ID_NV 0x400A
+#endif
+
+#ifndef CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD
+#define CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD 1
+typedef union {
+  struct {
+    cl_uint type, data[5];
+  } raw;
+  struct {
+    cl_uint type;
+    cl_uchar unused[17], bus, device, function;
+  } pcie;
+} cl_device_topology_amd;
+#endif
+#ifndef CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD
+#define CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD 0x404D
+#define CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD 0x404E
+#endif
+#ifndef CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD
+#define CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD 0x403A
+#endif
+#ifndef CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT
+#define CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT 0x4032
+#endif
+#ifndef CL_MEM_USE_PERSISTENT_MEM_AMD
+#define CL_MEM_USE_PERSISTENT_MEM_AMD (1 << 6)
+#endif
+#ifndef CL_CONTEXT_OFFLINE_DEVICES_AMD
+#define CL_CONTEXT_OFFLINE_DEVICES_AMD 0x403F
+#endif
+#ifndef CL_QUEUE_THREAD_HANDLE_AMD
+#define CL_QUEUE_THREAD_HANDLE_AMD 0x403E /* pthread_t */
+#endif
+#ifndef CL_KERNEL_EXEC_INFO_NEW_VCOP_AMD
+#define CL_KERNEL_EXEC_INFO_NEW_VCOP_AMD 0x4120
+#define CL_KERNEL_EXEC_INFO_PFPA_VCOP_AMD 0x4121
+#endif
+
+#ifndef cl_amd_assembly_program
+#define cl_amd_assembly_program 1
+typedef cl_program(CL_API_CALL *clCreateProgramWithAssemblyAMD_fn)(cl_context, cl_uint count, const char **strings,
+                                                                   const size_t *lengths, cl_int *errcode_ret);
+#endif
+
+#ifndef cl_amd_copy_buffer_p2p
+#define cl_amd_copy_buffer_p2p 1
+#define CL_DEVICE_NUM_P2P_DEVICES_AMD 0x4088
+#define CL_DEVICE_P2P_DEVICES_AMD 0x4089
+typedef cl_int(CL_API_CALL *clEnqueueCopyBufferP2PAMD_fn)(cl_command_queue, cl_mem src, cl_mem dst, size_t src_offset,
+                                                          size_t dst_offset, size_t size, CL_FERRICL_WAIT_);
+#endif
+
+#ifndef cl_amd_bus_addressable_memory
+#define cl_amd_bus_addressable_memory 1
+#define CL_MEM_BUS_ADDRESSABLE_AMD ((cl_mem_flags)1 << 30)
+#define CL_MEM_EXTERNAL_PHYSICAL_AMD ((cl_mem_flags)1 << 31)
+#define CL_COMMAND_WAIT_SIGNAL_AMD 0x4080
+#define CL_COMMAND_WRITE_SIGNAL_AMD 0x4081
+#define CL_COMMAND_MAKE_BUFFERS_RESIDENT_AMD 0x4082
+typedef struct {
+  cl_ulong surface_bus_address, marker_bus_address;
+} cl_bus_address_amd;
+typedef cl_int(CL_API_CALL *clEnqueueWaitSignalAMD_fn)(cl_command_queue, cl_mem, cl_uint value, CL_FERRICL_WAIT_);
+typedef cl_int(CL_API_CALL *clEnqueueWriteSignalAMD_fn)(cl_command_queue, cl_mem, cl_uint value, cl_ulong offset,
+                                                        CL_FERRICL_WAIT_);
+typedef cl_int(CL_API_CALL *clEnqueueMakeBuffersResidentAMD_fn)(cl_command_queue, cl_uint count, cl_mem *buffers,
+                                                                cl_bool blocking, cl_bus_address_amd *addresses,
+                                                                CL_FERRICL_WAIT_);
+#endif
+
+#ifndef cl_amd_object_metadata
+#define cl_amd_object_metadata 1
+#define CL_INVALID_OBJECT_AMD 0x403A /* These two errors are positive. */
+#define CL_INVALID_KEY_AMD 0x403B
+#define CL_PLATFORM_MAX_KEYS_AMD 0x403C
+typedef size_t cl_key_amd;
+typedef cl_key_amd(CL_API_CALL *clCreateKeyAMD_fn)(cl_platform_id, void(CL_CALLBACK *destructor)(void *old_value),
+                                                   cl_int *errcode_ret);
+typedef cl_int(CL_API_CALL *clObjectGetValueForKeyAMD_fn)(void *object, cl_key_amd, void **value_ret);
+typedef cl_int(CL_API_CALL *clObjectSetValueForKeyAMD_fn)(void *object, cl_key_amd, void *value);
+#endif
+
+#ifndef cl_amd_liquid_flash
+#define cl_amd_liquid_flash 1
+#define CL_FILE_READ_ONLY_AMD (1 << 0)
+#define CL_FILE_WRITE_ONLY_AMD (1 << 1)
+#define CL_FILE_READ_WRITE_AMD (1 << 2)
+#define CL_COMMAND_READ_SSG_FILE_AMD 0x4083
+#define CL_INVALID_FILE_OBJECT_AMD 0x4084 /* This error is positive. */
+#define CL_FILE_BLOCK_SIZE_AMD 0x4085
+#define CL_FILE_SIZE_AMD 0x4086
+#define CL_COMMAND_WRITE_SSG_FILE_AMD 0x4087
+typedef struct _cl_file_amd *cl_file_amd;
+typedef cl_uint cl_file_flags_amd, cl_file_info_amd;
+typedef cl_file_amd(CL_API_CALL *clCreateSsgFileObjectAMD_fn)(cl_context, cl_file_flags_amd, const wchar_t *name,
+                                                              cl_int *errcode_ret);
+typedef cl_int(CL_API_CALL *clGetSsgFileObjectInfoAMD_fn)(cl_file_amd, cl_file_info_amd, size_t size, void *value,
+                                                          size_t *size_ret);
+typedef cl_int(CL_API_CALL *clRetainSsgFileObjectAMD_fn)(cl_file_amd);
+typedef cl_int(CL_API_CALL *clReleaseSsgFileObjectAMD_fn)(cl_file_amd);
+/* Read goes from the file to the buffer, and Write the other way. */
+typedef cl_int(CL_API_CALL *clEnqueueReadSsgFileAMD_fn)(cl_command_queue, cl_mem, cl_bool blocking,
+                                                        size_t buffer_offset, size_t size, cl_file_amd,
+                                                        size_t file_offset, CL_FERRICL_WAIT_);
+typedef clEnqueueReadSsgFileAMD_fn clEnqueueWriteSsgFileAMD_fn;
+#endif
+
+#undef CL_FERRICL_WAIT_
+
+#ifdef __cplusplus
+}
+#endif
+#endif
