@@ -47,7 +47,7 @@ impl Device for Offline {
 
     fn load(&self, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault> {
         let needs = Needs { max_group_items: self.0.max_group_items, local_bytes: 0, private_bytes: 0 };
-        Ok(vec![Arc::new(needs); code.kernels.len()])
+        Ok(code.kernels.iter().map(|_| Arc::new(needs) as _).collect())
     }
 
     fn free_memory(&self) -> Result<u64, Fault> {

@@ -66,8 +66,8 @@ pub unsafe fn run(pool: &Arc<Pool>, op: Op) -> Result<(), Fault> {
             // SAFETY: the pieces lie within the transfer.
             in_pieces(pool, bytes, move |piece| unsafe { host_ops::copy(&transfer, piece) })
         }
-        // SAFETY: the pieces lie within the range, and start at multiples of the pattern's length.
         Op::Fill { to, bytes, pattern } => {
+            // SAFETY: the pieces lie within the range, and start at multiples of the pattern's length.
             in_pieces(pool, bytes, move |piece| unsafe { host_ops::fill(to.address, piece, &pattern) })
         }
         Op::Launch(launch) => {

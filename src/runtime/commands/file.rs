@@ -33,8 +33,8 @@ impl Command {
         ensure!(is_inside, CL_INVALID_VALUE, "the range goes past the file's last block");
         to.memory.check_host_access(false, true)?;
 
-        // SAFETY: the address is the buffer's or a chunk's, with room for the part.
         let read = move |part: Range<usize>, at: Address| {
+            // SAFETY: the address is the buffer's or a chunk's, with room for the part.
             file.read(unsafe { slice::from_raw_parts_mut(at as *mut u8, part.len()) }, (offset + part.start) as u64)
         };
         let work = move || match &end.gpu {
@@ -56,8 +56,8 @@ impl Command {
         let (end, size) = (check(queue, &from, &file, offset, CL_FILE_READ_ONLY_AMD)?, from.range().len());
         from.memory.check_host_access(true, false)?;
 
-        // SAFETY: the address is the buffer's or a chunk's, and holds the part.
         let write = move |part: Range<usize>, at: Address| {
+            // SAFETY: the address is the buffer's or a chunk's, and holds the part.
             file.write(unsafe { slice::from_raw_parts(at as *const u8, part.len()) }, (offset + part.start) as u64)
         };
         let work = move || match &end.gpu {
