@@ -23,6 +23,7 @@ mod import;
 mod kernels;
 mod language;
 mod loader;
+mod math;
 mod metadata;
 mod offline;
 mod p2p;

@@ -59,4 +59,15 @@ HELPER void meet(cl_mem_fence_flags flags, memory_scope scope) {
   }
 }
 
+HELPER float exp2_of_fraction(float x) { return __builtin_amdgcn_exp2f(x); }
+
+// The instruction converts NaN to 0, so the saturating conversion costs no more than the plain one.
+PURE int saturate_to_int(float) __asm("llvm.fptosi.sat.i32.f32");
+HELPER float scale(float x, float power) { return __builtin_ldexpf(x, saturate_to_int(power)); }
+
 #include "library.h"
+
+// LLVM builds these on the hardware's instructions, within OpenCL's bounds; libclc uses tables.
+FLOAT_1(log, __builtin_logf(x))
+FLOAT_1(log2, __builtin_log2f(x))
+FLOAT_1(log10, __builtin_log10f(x))

@@ -48,5 +48,12 @@
   BUILTIN float NAME(float x, float y) { return BODY; }                                                                \
   VECTORS_OF_2(float, NAME, float, float)
 
+// scale() for a target with no such instruction: the power is split, so that each factor is a normal number. Adding
+// 1.5 * 2^23 leaves it in the low bits, where a conversion would be undefined for NaN.
+HELPER float scale_in_two_steps(float x, float power) {
+  int n = as_int(power + 0x1.8p23f) - as_int(0x1.8p23f), first = n >> 1;
+  return x * as_float((uint)(first + 127) << 23) * as_float((uint)(n - first + 127) << 23);
+}
+
 // Keeps the optimiser from moving memory accesses past this point. It has no machine code.
 #define COMPILER_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)

@@ -42,6 +42,9 @@ HELPER void meet(cl_mem_fence_flags flags, memory_scope scope) {
     fence(memory_order_acquire, scope);
 }
 
+HELPER float exp2_of_fraction(float x) { return __nvvm_ex2_approx_ftz_f(x); }
+HELPER float scale(float x, float power) { return scale_in_two_steps(x, power); }
+
 #include "library.h"
 
 // libclc leaves these to LLVM, whose NVPTX has no instruction for most of them.
