@@ -29,7 +29,7 @@ pub(super) fn add_parameter(kernel: &mut Kernel, name: &str, kind: ArgumentKind,
             let alignment = alignment.parse().unwrap_or(LOCAL_ALIGNMENT).clamp(1, LOCAL_ALIGNMENT);
             argument(name, ArgumentKind::Local { alignment })?
         }
-        ["ferricl", "launch", word] if size == 8 => {
+        ["ferricl", "launch", word] if size == 4 || size == 8 => {
             kernel.prints |= word == "printf_buffer";
             Header::word(word).ok_or_else(|| format!("this release does not know the parameter {name}"))?
         }

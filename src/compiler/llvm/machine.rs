@@ -29,7 +29,7 @@ impl Machine {
         if llvm!(LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut message)) != 0 {
             return Err(take_message(message));
         }
-        Ok(Self(llvm!(LLVMCreateTargetMachine(
+        let machine = Self(llvm!(LLVMCreateTargetMachine(
             target,
             triple.as_ptr(),
             processor.as_ptr(),
@@ -37,7 +37,10 @@ impl Machine {
             LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
             LLVMRelocMode::LLVMRelocPIC,
             LLVMCodeModel::LLVMCodeModelDefault,
-        ))))
+        )));
+        // A listing for an AMD GPU then ends with each kernel's registers and occupancy.
+        llvm!(LLVMSetTargetMachineAsmVerbosity(machine.0, triple.as_bytes().starts_with(b"amdgcn").into()));
+        Ok(machine)
     }
 
     /// Gives `module` this machine's triple and data layout.

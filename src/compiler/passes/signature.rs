@@ -46,8 +46,12 @@ pub fn rebuild<'c>(
     let is_local = |index: usize| matches!(kernel.arguments[index].kind, ArgumentKind::Local { .. });
     let own = old.parameters().into_iter().enumerate();
     let mut types: Vec<_> = own.map(|(index, old)| if is_local(index) { context.int(32) } else { old.ty() }).collect();
-    let hidden_type = |input| if input == Input::LocalMemory { context.pointer(space::LOCAL) } else { context.int(64) };
-    types.extend(hidden.keys().copied().map(hidden_type));
+    // AMD's code generator forgets the range of a parameter, so a GPU takes only the low half of a local size.
+    types.extend(hidden.iter().map(|(&input, (_, word))| match input {
+        Input::LocalMemory => context.pointer(space::LOCAL),
+        _ if local_memory.is_some() && word.starts_with("local_size") => context.int(32),
+        _ => context.int(64),
+    }));
 
     let new = module.add_function("", context.void(), &types);
     new.set_convention(old.convention());
@@ -58,9 +62,11 @@ pub fn rebuild<'c>(
 
     let count = kernel.arguments.len();
     for (index, (calls, word)) in (count..).zip(hidden.values()) {
-        calls.iter().for_each(|call| call.replace(parameters[index]));
+        calls
+            .iter()
+            .for_each(|&call| call.replace(Builder::before(context, call).resize(parameters[index], call.ty())));
         new.add_attribute(Place::Parameter(index), context.attribute("noundef", 0));
-        if word.starts_with("local_id") || word.starts_with("local_size") {
+        if local_memory.is_none() && (word.starts_with("local_id") || word.starts_with("local_size")) {
             new.add_attribute(Place::Parameter(index), context.range_attribute(0..GROUP_LIMIT));
         }
     }
