@@ -1,4 +1,4 @@
-//! Every setting of the driver, read from the environment once. `docs/settings.md` has the same table.
+//! Every setting of the driver, read from the environment once. `docs/usage.md` has the same table.
 
 use std::env;
 use std::ffi::OsString;

@@ -4,6 +4,7 @@
 //! looked at, with what was there, and is valid while all of those are unchanged; the program binary follows.
 //! The cache is an optimisation: any failure counts as a miss.
 
+use super::builtins::rocm;
 use super::frontend::OWN_FOLDER;
 use super::{Binary, Built, ID, Kind, Unit};
 use crate::settings::SETTINGS;
@@ -64,7 +65,7 @@ pub struct Entry(Option<PathBuf>);
 impl Entry {
     pub fn of(unit: &Unit, kind: Kind) -> Self {
         Self(SETTINGS.cache.as_ref().and_then(|folder| {
-            let key = postcard::to_stdvec(&(ID, unit, kind)).ok().filter(|key| !tells_the_time(key))?;
+            let key = postcard::to_stdvec(&(ID, unit, kind, rocm::stamp())).ok().filter(|key| !tells_the_time(key))?;
             Some(folder.join(blake3::hash(&key).to_hex().as_str()))
         }))
     }

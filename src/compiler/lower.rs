@@ -51,6 +51,9 @@ fn optimise(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flag
     passes::symbols::keep_only_kernels(module, machine)?;
     passes::printf::lower(module);
     builtins::link(module, target.family)?;
+    if target.family == Family::Amdgcn {
+        builtins::rocm::link(module, target)?;
+    }
     passes::symbols::keep_only_kernels(module, machine)?;
     passes::symbols::check_defined(module)?;
     passes::attributes::unify(module, target.family, flags);

@@ -1,6 +1,7 @@
 //! The built-in library: libclc under an overlay of ours (`cl/`), both split by name at build time.
 
 mod archive;
+pub mod rocm;
 
 use super::Family;
 use super::llvm::Module;

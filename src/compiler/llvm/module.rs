@@ -117,7 +117,7 @@ impl<'c> Module<'c> {
     }
 
     /// Takes from `library` the definitions that this module lacks, reading no other function's body.
-    pub fn link_needed(&self, library: &'static [u8]) -> Result<(), String> {
+    pub fn link_needed(&self, library: &[u8]) -> Result<(), String> {
         let mut raw = null_mut();
         llvm!(LLVMGetBitcodeModuleInContext2(self.context.raw, view(library), &mut raw));
         let library = ManuallyDrop::new(self.context.own(raw)?);
