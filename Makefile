@@ -17,7 +17,10 @@ demo: build target/examples/saxpy
 
 test: export FERRICL_CACHE = off
 test: setup-test build $(EXAMPLES)
-	cargo test --release
+	TEST_AMD_TOO=1 TEST_ROCM=$${TEST_ROCM:-$(CURDIR)/target/rocm} cargo test --release
+	tests/hip/abi.py
+	if [ -d target/rocm ]; then benches/amd_code.py $(FERRICL) target/rocm/lib/amdgcn/bitcode; \
+	else echo "skipped the comparison with ROCm's code: its device libraries are not installed"; fi
 	cargo run --release --example histogram
 	for example in $(EXAMPLES); do $(FERRICL) run -- $$example || exit; done
 	tests/cli.sh $(FERRICL)

@@ -34,6 +34,7 @@ impl Device {
         let parts: Vec<_> = match &mut scheme {
             &mut Scheme::Equally(each) => {
                 ensure!(each > 0, CL_INVALID_VALUE, "a sub-device needs a compute unit");
+                ensure!(each <= units, CL_INVALID_DEVICE_PARTITION_COUNT, "{each} exceeds {units} compute units");
                 ensure!(
                     each < units,
                     CL_DEVICE_PARTITION_FAILED,

@@ -57,8 +57,8 @@ pub fn build_all(env: Env, standard: &str, calls: &[String]) {
         )
     };
     for chunk in calls.chunks(500) {
-        let program =
-            env.build(chunk.iter().enumerate().map(kernel).collect::<String>(), &format!("-w -cl-std={standard}"));
+        let source: String = chunk.iter().enumerate().map(kernel).collect();
+        let program = env.build_here(source, &format!("-w -cl-std={standard}"));
         assert_eq!(one!(usize, clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS)), chunk.len());
         ok!(clReleaseProgram(program));
     }

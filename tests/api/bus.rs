@@ -5,14 +5,14 @@ use crate::support::{Arg::*, *};
 
 const WORDS: usize = 2048;
 
-fn surface(env: Env) -> (Handle, [u64; 2]) {
+pub fn surface(env: Env) -> (Handle, [u64; 2]) {
     let flags = CL_MEM_BUS_ADDRESSABLE_AMD | CL_MEM_COPY_HOST_PTR;
     let (buffer, mut address) = (make!(clCreateBuffer(env.context, flags, 4 * WORDS, from(&[9u32; WORDS]))), [1; 2]);
     assert_eq!(enqueue!(clEnqueueMakeBuffersResidentAMD(env.queue, 1, &buffer, CL_TRUE, &mut address)), CL_SUCCESS);
     (buffer, address)
 }
 
-fn window(env: Env, flags: u64, address: [u64; 2]) -> Result<Handle, cl_int> {
+pub fn window(env: Env, flags: u64, address: [u64; 2]) -> Result<Handle, cl_int> {
     try_make!(clCreateBuffer(env.context, CL_MEM_EXTERNAL_PHYSICAL_AMD | flags, 4 * WORDS, from(&address)))
 }
 

@@ -54,6 +54,7 @@ functions! {
     clEnqueueReadSsgFileAMD(queue: Handle, buffer: Handle, blocking: u32, at: usize, size: usize, file: Handle, file_at: usize, n: u32, w: Waits, e: Event) -> cl_int;
     clEnqueueWriteSsgFileAMD(queue: Handle, buffer: Handle, blocking: u32, at: usize, size: usize, file: Handle, file_at: usize, n: u32, w: Waits, e: Event) -> cl_int;
 
+    clGetDiagnosisFERRICL(room: usize, value: Handle, size: *mut usize) -> cl_int;
     clGetOfflineDeviceFERRICL(processor: *const c_char) -> Handle;
     clGetProgramFormFERRICL(program: Handle, form: *const c_char, room: usize, value: Handle, size: *mut usize) -> cl_int;
 }

@@ -137,7 +137,7 @@ fn a_large_private_array_does_not_need_the_callers_stack() {
             for (uint i = 0; i < 300000; i += 1000) table[i] = i + 1;
             *p = table[*p];
         }";
-        assert_eq!(env.apply(env.build(source, ""), &[29_000u32]), [29_001]);
+        assert_eq!(env.apply(env.build_here(source, ""), &[29_000u32]), [29_001]);
     };
     std::thread::Builder::new().stack_size(96 << 10).spawn(work).unwrap().join().unwrap();
 }

@@ -91,7 +91,7 @@ fn the_extension_string_the_list_and_the_macros_agree() {
         "{pragmas}#ifdef cl_khr_gl_msaa_sharing\n#error\n#endif\nkernel void k(global uint *p) {{ *p = 0{sum}; }}"
     );
     assert_eq!(
-        env.apply(env.build(source, "-cl-std=CL3.0 -Werror"), &[0u32]),
+        env.apply(env.build_here(source, "-cl-std=CL3.0 -Werror"), &[0u32]),
         [(listed.len() + features.len()) as u32]
     );
 }

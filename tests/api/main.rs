@@ -8,6 +8,7 @@ mod support;
 #[macro_use]
 mod extensions;
 
+mod amd_code;
 mod bad_input;
 mod bare_code;
 mod buffers;
@@ -29,6 +30,7 @@ mod offline;
 mod p2p;
 mod printf;
 mod programs;
+mod stand_in;
 mod sub_devices;
 mod svm;
 mod terminate;

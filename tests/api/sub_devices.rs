@@ -41,7 +41,7 @@ fn cores_used(env: Env) -> Vec<u32> {
     let source = r#"kernel void k(global uint *p) {
         __asm__ volatile("movl $0x7b, %0; lsl %0, %0; andl $0xfff, %0" : "=r"(p[get_global_id(0)]));
     }"#;
-    let mut cores = env.apply(env.build(source, ""), &[0u32; 512]);
+    let mut cores = env.apply(env.build_here(source, ""), &[0u32; 512]);
     cores.sort_unstable();
     cores.dedup();
     cores
@@ -99,6 +99,7 @@ fn errors() {
         [const { Err(CL_INVALID_VALUE) }; 2]
     );
     assert_eq!(core(device, &[EQUALLY, too_many - 1, 0]), Err(CL_DEVICE_PARTITION_FAILED));
+    assert_eq!(core(device, &[EQUALLY, too_many, 0]), Err(CL_INVALID_DEVICE_PARTITION_COUNT));
     assert_eq!(core(device, &[BY_COUNTS, too_many, 0, 0]), Err(CL_INVALID_DEVICE_PARTITION_COUNT));
     fails!(
         CL_INVALID_VALUE,
@@ -106,7 +107,7 @@ fn errors() {
     );
 
     let [equally, by_counts] = [CL_DEVICE_PARTITION_EQUALLY_EXT, CL_DEVICE_PARTITION_BY_COUNTS_EXT].map(u64::from);
-    assert_eq!(fission(device, &[equally, too_many, 0]), Err(CL_DEVICE_PARTITION_FAILED_EXT));
+    assert_eq!(fission(device, &[equally, too_many - 1, 0]), Err(CL_DEVICE_PARTITION_FAILED_EXT));
     assert_eq!(fission(device, &[by_counts, too_many, 0, 0]), Err(CL_INVALID_PARTITION_COUNT_EXT));
     assert_eq!(fission(device, &[BY_NAMES, too_many, u64::MAX, 0]), Err(CL_INVALID_PARTITION_NAME_EXT));
     assert_eq!(fission(device, &[EQUALLY, 1, 0]), Err(CL_INVALID_PROPERTY));

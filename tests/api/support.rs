@@ -226,8 +226,20 @@ impl Env {
         }
     }
 
+    /// With `TEST_AMD_TOO` set, whatever is built for the CPU has to compile for AMD's processors as well.
     #[track_caller]
     pub fn build(self, source: impl AsRef<[u8]>, options: &str) -> Handle {
+        if std::env::var_os("TEST_AMD_TOO").is_some() && child_task().is_none() && self.is_cpu() {
+            for processor in crate::amd_code::AMD_PROCESSORS {
+                crate::extensions::offline(processor).build_here(source.as_ref(), options);
+            }
+        }
+        self.build_here(source, options)
+    }
+
+    /// For a source that suits only this device.
+    #[track_caller]
+    pub fn build_here(self, source: impl AsRef<[u8]>, options: &str) -> Handle {
         match self.try_build(self.program(source), options) {
             Ok(program) => program,
             Err((status, log)) => panic!("the build failed with {status}:\n{log}"),

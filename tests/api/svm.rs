@@ -122,7 +122,7 @@ fn a_cpu_kernel_and_the_host_talk_through_atomics_in_ordinary_memory() {
             atomic_store_explicit(turn, mine + 1, memory_order_release, memory_scope_all_devices);
         }
     }";
-    env.run(kernel_of(env.build(source, "-cl-std=CL3.0")), &[Pointer(from(&turn))], &[1], &[]);
+    env.run(kernel_of(env.build_here(source, "-cl-std=CL3.0")), &[Pointer(from(&turn))], &[1], &[]);
     ok!(clFlush(env.queue));
     for mine in (0..20).step_by(2) {
         eventually(|| turn.compare_exchange(mine, mine + 1, SeqCst, SeqCst).is_ok());

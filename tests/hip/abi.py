@@ -1,0 +1,115 @@
+#!/usr/bin/env python3
+"""Holds every function, constant and layout that the HIP back end uses against bindings made from HIP's headers."""
+
+import ctypes
+import json
+import re
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = (ROOT / "src/backend/gpu/api.rs").read_text()
+OWN = (ROOT / "src/backend/gpu/hip/runtime.rs").read_text()
+# cubecl-hip-sys names its files by HIP's patch number.
+RELEASES = {"6.2": 41134, "6.3": 42134, "6.4": 43484, "7.0": 51831, "7.14": 60850}
+SCALARS = {
+    **dict.fromkeys(["c_char", "c_uchar", "u8"], ctypes.c_uint8),
+    **dict.fromkeys(["c_ushort", "u16"], ctypes.c_uint16),
+    **dict.fromkeys(["c_int", "c_uint", "u32", "hipDeviceArch_t"], ctypes.c_uint32),
+    **dict.fromkeys(["usize", "Address", "Handle"], ctypes.c_uint64),
+    "hipUUID": ctypes.c_uint8 * 16,
+    "f32": ctypes.c_float,
+}
+CONSTANTS = {
+    "SUCCESS": ["hipSuccess"],
+    "OUT_OF_MEMORY": ["hipErrorOutOfMemory"],
+    "NOT_READY": ["hipErrorNotReady"],
+    "STREAM_NON_BLOCKING": ["hipStreamNonBlocking"],
+    "EVENT_DISABLE_TIMING": ["hipEventDisableTiming"],
+    "PEER_ACCESS_ALREADY_ENABLED": ["hipErrorPeerAccessAlreadyEnabled"],
+    "HOST_PORTABLE_AND_MAPPED": [
+        "hipHostMallocPortable+hipHostMallocMapped",
+        "hipHostRegisterPortable+hipHostRegisterMapped",
+    ],
+    "FUNCTION_MAX_THREADS": ["HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK"],
+    "FUNCTION_SHARED_BYTES": ["HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES"],
+    "FUNCTION_PRIVATE_BYTES": ["HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES"],
+    "MEMCPY_DEFAULT": ["hipMemcpyDefault"],
+    "OLDEST_MAJOR": [],
+}
+
+
+def split(items):
+    return [item.strip() for item in items.split(",") if item.strip()]
+
+
+class Bindings:
+    def __init__(self, path):
+        self.text = re.sub(r"^\s*#\[doc.*\n|::(std::os::raw|libc)::", "", path.read_text(), flags=re.MULTILINE)
+
+    def ctype(self, name):
+        if name.startswith("*"):
+            return ctypes.c_uint64
+        if name in SCALARS:
+            return SCALARS[name]
+        if array := re.fullmatch(r"\[(\w+); (\d+)(?:usize)?\]", name):
+            return self.ctype(array[1]) * int(array[2])
+        if re.search(rf"pub enum {name}\b", self.text):
+            return ctypes.c_uint32
+        return self.ctype(re.search(rf"pub type {name} =\s*(.*?);", self.text)[1])
+
+    def shape(self, name):
+        """A parameter's size, and that of what it points at, where that is a value to be written."""
+        pointee = re.fullmatch(r"\*mut (?!c_void|hipDeviceProp|Properties)(.*)", name)
+        return ctypes.sizeof(self.ctype(name)), pointee and ctypes.sizeof(self.ctype(pointee[1]))
+
+    def parameters(self, function):
+        parameters, result = re.search(rf"pub fn {function}\((.*?)\)\s*-> (.*?);", self.text, re.DOTALL).groups()
+        assert result == ("*const c_char" if function == "hipGetErrorName" else "hipError_t"), function
+        return [self.shape(parameter.split(": ")[1]) for parameter in split(parameters)]
+
+    def constant(self, name):
+        """The value may be another constant's name."""
+        value = re.search(rf"[\s_]{name}(?::\s*\w+)? =\s*(?:\w+::)?(\w+)", self.text, re.IGNORECASE)[1]
+        return int(value) if value.isdigit() else self.constant(value)
+
+    def layout(self, name):
+        fields = re.findall(r"(\w+): (.*),", re.search(rf"struct {name} \{{(.*?)\}}", self.text, re.DOTALL)[1])
+        return type(name, (ctypes.Structure,), {"_fields_": [(field, self.ctype(kind)) for field, kind in fields]})
+
+
+def check(bindings, is_supported):
+    """Returns how many things agree. HIP 5, which hip-sys binds, lacks the properties struct."""
+    tables = dict(re.findall(r"^ {8}(\w+)\(((?:\*|c_|Address|Handle).*)\);$", SHARED + OWN, re.MULTILINE))
+    functions = {symbol: split(tables[field]) for field, symbol in re.findall(r'(\w+): "(hip\w+)"', OWN)}
+    functions |= {"hipRuntimeGetVersion": ["*mut c_int"], "hipGetErrorName": ["c_int"]}
+    assert set(functions) == set(re.findall(r'"(hip\w+)"', OWN))
+    if not is_supported:
+        del functions["hipGetDevicePropertiesR0600"]
+    for symbol, ours in functions.items():
+        assert [bindings.shape(kind) for kind in ours] == bindings.parameters(symbol), symbol
+
+    values = re.findall(r"const (\w+): \w+ = (\d+);", SHARED + OWN)
+    for name, value in values:
+        for theirs in CONSTANTS.get(name, ["hipDeviceAttribute" + name.replace("_", "")]):
+            assert sum(map(bindings.constant, theirs.split("+"))) == int(value), name
+
+    if is_supported:
+        ours, theirs = Bindings(ROOT / "src/backend/gpu/hip/runtime.rs"), bindings.layout("hipDeviceProp_tR0600")
+        ours = ours.layout("Properties")
+        assert (ctypes.sizeof(ours), 8) == (ctypes.sizeof(theirs), ctypes.alignment(theirs))
+        assert (ours.gcn_arch_name.offset, 256) == (theirs.gcnArchName.offset, theirs.gcnArchName.size)
+    return f"{len(functions)} functions, {len(values) - 1} constants"
+
+
+def main():
+    metadata = json.loads(subprocess.check_output(["cargo", "metadata", "--format-version=1"], cwd=ROOT))
+    crates = {package["name"]: Path(package["manifest_path"]).parent for package in metadata["packages"]}
+    for release, patch in RELEASES.items():
+        bindings = Bindings(crates["cubecl-hip-sys"] / f"src/bindings/bindings_{patch}.rs")
+        print(f"ok HIP {release}: {check(bindings, True)} and the properties struct")
+    print(f"ok hip-sys: {check(Bindings(crates['hip-runtime-sys'] / 'src/bindings.rs'), False)}")
+
+
+if __name__ == "__main__":
+    main()

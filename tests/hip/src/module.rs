@@ -1,0 +1,114 @@
+//! Code objects and launches, checked against the object's own metadata.
+
+use crate::{Table, device, memory, stream};
+use object::read::elf::ElfFile64;
+use object::{Object, ObjectSection, ObjectSymbol};
+use rmpv::Value;
+use std::ffi::{CStr, c_char};
+
+/// The header of the metadata's note, with the name `AMDGPU`.
+const NOTE_HEADER_BYTES: usize = 20;
+/// Parameters that HIP mishandles, or that make a launch depend on PCIe atomics or on a device heap.
+const TRAPS: [&str; 8] = [
+    "dynamic_shared_pointer",
+    "sampler",
+    "image",
+    "queue",
+    "hidden_printf_buffer",
+    "hidden_hostcall_buffer",
+    "hidden_heap_v1",
+    "hidden_dynamic_lds_size",
+];
+
+struct Module {
+    device: i32,
+    /// HIP reads the caller's bytes in place.
+    in_place: &'static [u8],
+    as_loaded: Vec<u8>,
+    metadata: Value,
+}
+
+struct Function {
+    module: usize,
+    metadata: Value,
+}
+
+static MODULES: Table<Module> = Table::new();
+static FUNCTIONS: Table<Function> = Table::new();
+
+impl Function {
+    fn number(&self, key: &str) -> u32 {
+        self.metadata[key].as_u64().unwrap() as u32
+    }
+}
+
+/// The section headers come last in the file.
+fn whole_file(header: &'static [u8; 64]) -> &'static [u8] {
+    let sections = usize::from_le_bytes(header[40..48].try_into().unwrap());
+    // SAFETY: as HIP does, we trust the header.
+    unsafe { std::slice::from_raw_parts(header.as_ptr(), sections + 64 * usize::from(header[60])) }
+}
+
+exports! {
+    #[Allocates] fn hipModuleLoadData(handle: &mut usize, header: &'static [u8; 64]) {
+        let in_place = whole_file(header);
+        let file: ElfFile64<'_> = ElfFile64::parse(in_place).unwrap();
+        rule!(!file.dynamic_symbols().any(|symbol| symbol.is_undefined()), "a symbol is undefined");
+        let note = file.section_by_name(".note").unwrap().data().unwrap();
+        let metadata = rmpv::decode::read_value(&mut &note[NOTE_HEADER_BYTES..]).unwrap();
+        let built_for = metadata["amdhsa.target"].as_str().unwrap().trim_start_matches("amdgcn-amd-amdhsa--");
+        let is_ours = |part| device::target().split(':').any(|own| own == part);
+        rule!(built_for.split(':').all(is_ours), "the code is for {built_for}");
+        *handle = MODULES.add(Module { device: device::current(), in_place, as_loaded: in_place.to_vec(), metadata });
+    }
+    #[Plain] fn hipModuleUnload(module: usize) {
+        let module = MODULES.remove(module);
+        rule!(module.device == device::current(), "the module's device is not current");
+        rule!(module.in_place == module.as_loaded, "the code was not kept while it was loaded");
+    }
+    #[Allocates] fn hipModuleGetFunction(handle: &mut usize, module: usize, name: *const c_char) {
+        // SAFETY: the caller passes a C string.
+        let (name, loaded) = (unsafe { CStr::from_ptr(name) }.to_str().ok(), MODULES.get(module));
+        let kernels = loaded.metadata["amdhsa.kernels"].as_array().unwrap();
+        let Some(kernel) = kernels.iter().find(|kernel| kernel[".name"].as_str() == name) else { return 500 };
+        *handle = FUNCTIONS.add(Function { module, metadata: kernel.clone() });
+    }
+    #[Plain] fn hipFuncGetAttribute(value: &mut u32, attribute: i32, function: usize) {
+        *value = FUNCTIONS.get(function).number(match attribute {
+            0 => ".max_flat_workgroup_size",
+            1 => ".group_segment_fixed_size",
+            3 => ".private_segment_fixed_size",
+            _ => crate::broken(&format!("function attribute {attribute} is unknown")),
+        });
+    }
+    #[Allocates] fn hipModuleLaunchKernel(
+        function: usize, gx: u32, gy: u32, gz: u32, lx: u32, ly: u32, lz: u32, local_bytes: u32, stream: usize,
+        values: *const *const usize, extra: usize
+    ) {
+        let (function, stream) = (FUNCTIONS.get(function), stream::own(stream));
+        let device = stream.device;
+        rule!(MODULES.get(function.module).device == device, "the module is another device's");
+        rule!(extra == 0, "the arguments are given twice");
+        let fits = |(groups, size): (u32, u32)| groups.checked_mul(size).is_some_and(|items| items > 0);
+        rule!([(gx, lx), (gy, ly), (gz, lz)].into_iter().all(fits) && gy.max(gz) < 1 << 16, "the range does not fit");
+        rule!(lx * ly * lz <= function.number(".max_flat_workgroup_size"), "the group is too large for the kernel");
+        let local_bytes = local_bytes + function.number(".group_segment_fixed_size");
+        rule!(local_bytes <= device::LOCAL_BYTES, "{local_bytes} bytes of local memory do not fit");
+
+        let mut pointers = Vec::new();
+        for (index, parameter) in function.metadata[".args"].as_array().into_iter().flatten().enumerate() {
+            let kind = parameter[".value_kind"].as_str().unwrap();
+            rule!(!TRAPS.contains(&kind), "the kernel has a {kind} parameter");
+            if kind == "global_buffer" {
+                // SAFETY: the caller passes a value for each parameter that is not hidden.
+                pointers.push(unsafe { (*values.add(index)).read_unaligned() });
+            }
+        }
+        stream.push(move || {
+            MODULES.get(function.module);
+            for pointer in pointers.into_iter().filter(|&pointer| pointer != 0) {
+                rule!(memory::reach(device, pointer, 1).is_some(), "a kernel is given pageable memory");
+            }
+        });
+    }
+}

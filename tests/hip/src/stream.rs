@@ -1,0 +1,115 @@
+//! Streams and events.
+
+use crate::{Table, device};
+use parking_lot::Mutex;
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+const NOT_READY: i32 = 600;
+/// Long enough that a caller who fails to wait reads stale data.
+const LATENCY: Duration = Duration::from_micros(300);
+
+/// When an operation ended.
+type Done = Arc<OnceLock<Instant>>;
+type Operation = Box<dyn FnOnce() + Send>;
+
+pub struct Stream {
+    pub device: i32,
+    /// The way to the stream's thread, and the last operation sent there.
+    queue: Mutex<(Sender<(Operation, Done)>, Done)>,
+}
+
+struct Event {
+    device: i32,
+    is_timed: bool,
+    recorded: Mutex<Option<Done>>,
+}
+
+static STREAMS: Table<Stream> = Table::new();
+static EVENTS: Table<Event> = Table::new();
+
+impl Stream {
+    pub fn push(&self, operation: impl FnOnce() + Send + 'static) -> Done {
+        let mut queue = self.queue.lock();
+        queue.1 = Done::default();
+        queue.0.send((Box::new(operation), queue.1.clone())).unwrap();
+        queue.1.clone()
+    }
+
+    fn last(&self) -> Done {
+        self.queue.lock().1.clone()
+    }
+}
+
+impl Event {
+    fn last(&self) -> Done {
+        self.recorded.lock().clone().unwrap_or_else(|| crate::broken("the event was never recorded"))
+    }
+}
+
+/// A stream of the current device. The null stream, which would hold up all others, is not one.
+pub fn own(handle: usize) -> Arc<Stream> {
+    let stream = STREAMS.get(handle);
+    rule!(stream.device == device::current(), "the stream's device is not current");
+    stream
+}
+
+/// Waits for every stream of the chosen devices.
+pub fn drain(is_chosen: impl Fn(i32) -> bool) {
+    let streams: Vec<_> = STREAMS.0.lock().values().cloned().collect();
+    for stream in streams.iter().filter(|stream| is_chosen(stream.device)) {
+        stream.last().wait();
+    }
+}
+
+exports! {
+    #[Allocates] fn hipStreamCreateWithFlags(handle: &mut usize, flags: u32) {
+        rule!(flags == 1, "a blocking stream waits for the application's null stream");
+        let (sender, operations) = channel::<(Operation, Done)>();
+        std::thread::spawn(move || {
+            for (operation, done) in operations {
+                std::thread::sleep(LATENCY);
+                operation();
+                done.get_or_init(Instant::now);
+            }
+        });
+        let queue = Mutex::new((sender, Arc::new(Instant::now().into())));
+        *handle = STREAMS.add(Stream { device: device::current(), queue });
+    }
+    #[Plain] fn hipStreamDestroy(stream: usize) { STREAMS.remove(stream).last().wait(); }
+    #[Plain] fn hipStreamSynchronize(stream: usize) { own(stream).last().wait(); }
+    #[Plain] fn hipStreamQuery(stream: usize) {
+        if own(stream).last().get().is_none() {
+            return NOT_READY;
+        }
+    }
+    #[Allocates] fn hipStreamWaitEvent(stream: usize, event: usize, flags: u32) {
+        rule!(flags == 0, "hipStreamWaitEvent takes no flags");
+        let awaited = EVENTS.get(event).last();
+        own(stream).push(move || _ = awaited.wait());
+    }
+
+    #[Allocates] fn hipEventCreateWithFlags(handle: &mut usize, flags: u32) {
+        *handle = EVENTS.add(Event { device: device::current(), is_timed: flags & 2 == 0, recorded: Mutex::default() });
+    }
+    #[Plain] fn hipEventDestroy(event: usize) { EVENTS.remove(event); }
+    #[Allocates] fn hipEventRecord(event: usize, stream: usize) {
+        let (event, stream) = (EVENTS.get(event), own(stream));
+        rule!(event.device == stream.device, "an event records only on a stream of its own device");
+        *event.recorded.lock() = Some(stream.push(|| ()));
+    }
+    #[Plain] fn hipEventSynchronize(event: usize) { EVENTS.get(event).last().wait(); }
+    #[Plain] fn hipEventQuery(event: usize) {
+        if EVENTS.get(event).last().get().is_none() {
+            return NOT_READY;
+        }
+    }
+    #[Plain] fn hipEventElapsedTime(milliseconds: &mut f32, start: usize, end: usize) {
+        let (start, end) = (EVENTS.get(start), EVENTS.get(end));
+        rule!(start.is_timed && end.is_timed && start.device == end.device, "the events cannot be compared");
+        let time = |event: &Event| event.last().get().copied();
+        let (start, end) = time(&start).zip(time(&end)).unwrap_or_else(|| crate::broken("an event has not passed"));
+        *milliseconds = 1e3 * ((end - start).as_secs_f32() - (start - end).as_secs_f32());
+    }
+}
