@@ -30,7 +30,23 @@ has '/no/such/hip.so.*Install ROCm' "$output"
 has 'FERRICL_BACKENDS leaves it out' "$output"
 has 'found .*compute units' "$output"
 
-has '^[1-9][0-9]* passed, 0 failed' "$("$ferricl" selftest)"
+stand_in=$(dirname "$ferricl")/libhip_stand_in.so
+if [[ -e $stand_in ]]; then
+    doctor() { FERRICL_BACKENDS=cpu,hip FERRICL_HIP_LIBRARY=$stand_in "$ferricl" doctor; }
+    has 'found +Stand-in .gfx942' "$(doctor)"
+    has 'it is HIP 5.2. Install ROCm 6.0' "$(STAND_IN_VERSION=50221153 doctor)"
+    has 'does not know the processor gfx803.*HSA_OVERRIDE_GFX_VERSION' "$(STAND_IN_TARGET=gfx803 doctor)"
+else
+    echo "skipped the diagnosis of HIP: its stand-in has not been built here"
+fi
+[[ -e /dev/kfd ]] || has '/dev/kfd does not exist' "$(FERRICL_BACKENDS=cpu,hip "$ferricl" doctor)"
+
+output=$("$ferricl" selftest --report "$scratch/report")
+has '^[1-9][0-9]* passed, 0 failed' "$output"
+[[ $output != *skipped* ]]
+for part in 'ICD loader' 'lists .*cl_khr_icd' 'speed .*GB/s' ' 0 failed'; do grep -q "$part" "$scratch/report"; done
+output=$(refused "$ferricl" selftest --report /proc/nowhere/report)
+has 'cannot write' "$output"
 output=$(FERRICL_BACKENDS=none refused "$ferricl" selftest)
 has 'no device' "$output"
 

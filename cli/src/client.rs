@@ -25,7 +25,7 @@ macro_rules! make {
     ($name:ident($($argument:expr),*), $release:literal) => {{
         let mut status: cl_int = 0;
         let raw = call!($name($($argument,)* &raw mut status) -> Handle);
-        $crate::client::check(stringify!($name), status).map(|()| Object { raw, release: $release })
+        $crate::client::check(stringify!($name), status).map(|()| $crate::client::Object { raw, release: $release })
     }};
 }
 pub(crate) use {call, make};

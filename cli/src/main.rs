@@ -1,5 +1,8 @@
 //! The `ferricl` command. It is an ordinary client of `libferricl.so`.
 
+#[allow(dead_code, reason = "these are all of the driver's tokens")]
+#[path = "../../src/runtime/cl.rs"]
+mod cl;
 mod client;
 mod compile;
 mod doctor;
@@ -34,8 +37,12 @@ enum Command {
     Uninstall(Registry),
     /// Show the devices, and for each missing GPU or library the reason and the remedy
     Doctor,
-    /// Run checked kernels on every device; the exit status is 0 if all pass
-    Selftest,
+    /// Check every feature of every device; the exit status is 0 if all pass
+    Selftest {
+        /// Add a short benchmark, and write all that a bug report needs to this file
+        #[arg(long, value_name = "FILE")]
+        report: Option<PathBuf>,
+    },
     /// Compile OpenCL C ahead of time
     Compile(compile::Request),
     /// Tell for each device whether a binary, code object or PTX file suits it; the exit status is 0 if any does
@@ -61,7 +68,7 @@ fn execute(command: Command) -> Result<bool> {
         Command::Install(registry) => install::install(&registry.vendors).map(|()| true),
         Command::Uninstall(registry) => install::uninstall(&registry.vendors).map(|()| true),
         Command::Doctor => doctor::report(&mut std::io::stdout()),
-        Command::Selftest => selftest::run(),
+        Command::Selftest { report } => selftest::run(report.as_deref()),
         Command::Compile(request) => compile::compile(&request).map(|()| true),
         Command::Check { target, file } => compile::check(&file, &target),
     }

@@ -2,25 +2,35 @@
 
 use super::{Bench, Check, same};
 use crate::client::Argument::{Buffer, Local, Value};
-use crate::client::{Handle, NONE, Object, call, make, query};
+use crate::client::{Handle, NONE, call, make, query};
 use anyhow::{Result, ensure};
 use bytemuck::Pod;
 use cl_sys::*;
 
 pub const CHECKS: &[Check] = &[
-    ("integer arithmetic with a global offset", arithmetic),
-    ("barriers and local memory", barriers),
-    ("private arrays and function calls", private_memory),
-    ("structs by value and constant tables", structs),
-    ("32- and 64-bit atomics", atomics),
-    ("single-precision math", single_math),
-    ("double-precision math", double_math),
-    ("fills and copies", transfers),
-    ("user events and profiling", events),
-    ("program binaries", binaries),
+    Check::of("integer arithmetic with a global offset", &[], arithmetic),
+    Check::of("barriers and local memory", &[], barriers),
+    Check::of("private arrays and function calls", &[], private_memory),
+    Check::of("structs by value and constant tables", &[], structs),
+    Check::of("32- and 64-bit atomics", ATOMICS, atomics),
+    Check::of("single-precision math", &[], single_math),
+    Check::of("double-precision math", &["cl_khr_fp64", "cl_amd_fp64"], double_math),
+    Check::of("stores of single bytes", &["cl_khr_byte_addressable_store"], bytes),
+    Check::of("fills and copies", &[], transfers),
+    Check::of("user events and profiling", &[], events),
+    Check::of("program binaries", &[], binaries),
 ];
 
-const COUNT: usize = 1024;
+const ATOMICS: &[&str] = &[
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+];
+
+pub const COUNT: usize = 1024;
 
 impl Bench {
     /// Runs `source` over `values`, in groups of 64, and returns what it left there.
@@ -94,12 +104,13 @@ fn atomics(bench: &Bench) -> Result<()> {
         barrier(CLK_LOCAL_MEM_FENCE);
         atomic_inc(&count);
         barrier(CLK_LOCAL_MEM_FENCE);
-        atomic_add((global uint *)p, count);
+        atomic_add((global uint *)p, atomic_max(&count, 1u));
+        atomic_or((global uint *)p + 1, 1u);
         atom_add(p + 1, 1ul << 32);
         atomic_fetch_max((global atomic_ulong *)p + 2, get_global_id(0) << 33);
     }";
     let count = COUNT as u64;
-    same(bench.transform(source, &[0u64; 3])?, [64 * count, count << 32, (count - 1) << 33])
+    same(bench.transform(source, &[0u64; 3])?, [64 * count + (1 << 32), count << 32, (count - 1) << 33])
 }
 
 /// Compares a formula over 0.01 to 10 with the host's, to a relative tolerance.
@@ -125,6 +136,11 @@ fn single_math(bench: &Bench) -> Result<()> {
 
 fn double_math(bench: &Bench) -> Result<()> {
     math(bench, "double", |x| x, 16.0 * f64::EPSILON)
+}
+
+fn bytes(bench: &Bench) -> Result<()> {
+    let source = "kernel void run(global uchar *p) { p[get_global_id(0)] = get_global_id(0); }";
+    same(bench.transform(source, &[0u8; COUNT])?, (0..COUNT).map(|index| index as u8))
 }
 
 fn transfers(bench: &Bench) -> Result<()> {

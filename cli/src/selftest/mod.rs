@@ -1,11 +1,18 @@
 //! `ferricl selftest`.
 
 mod core;
+mod extensions;
+mod memory;
+mod speed;
 
-use crate::client::{Context, Driver, Queue};
-use anyhow::{Result, bail, ensure};
-use cl_sys::CL_DEVICE_NAME;
+use crate::cl::{CL_DEVICE_EXTENSIONS, CL_DEVICE_NAME, CL_DRIVER_VERSION};
+use crate::client::{Context, Device, Driver, Queue};
+use anyhow::{Context as _, Result, bail, ensure};
+use indicatif::ProgressBar;
 use std::fmt::Debug;
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
 
 /// What a check runs on.
 struct Bench {
@@ -13,7 +20,24 @@ struct Bench {
     queue: Queue,
 }
 
-type Check = (&'static str, fn(&Bench) -> Result<()>);
+impl Bench {
+    fn new(device: Device) -> Result<Self> {
+        Context::new(device).and_then(|context| Ok(Self { queue: context.queue()?, context }))
+    }
+}
+
+struct Check {
+    name: &'static str,
+    /// The check runs where all of these are listed.
+    extensions: &'static [&'static str],
+    run: fn(&Bench) -> Result<()>,
+}
+
+impl Check {
+    const fn of(name: &'static str, extensions: &'static [&'static str], run: fn(&Bench) -> Result<()>) -> Self {
+        Self { name, extensions, run }
+    }
+}
 
 fn same<T: PartialEq + Debug>(got: Vec<T>, expected: impl IntoIterator<Item = T>) -> Result<()> {
     let expected: Vec<_> = expected.into_iter().collect();
@@ -24,24 +48,70 @@ fn same<T: PartialEq + Debug>(got: Vec<T>, expected: impl IntoIterator<Item = T>
     }
 }
 
-pub fn run() -> Result<bool> {
-    let (mut passed, mut failed) = (0, 0);
-    for device in Driver::get()?.devices()? {
-        println!("{}", device.text(CL_DEVICE_NAME)?);
-        for (name, check) in core::CHECKS {
-            let bench = Context::new(device).and_then(|context| Ok(Bench { queue: context.queue()?, context }));
-            match bench.and_then(|bench| check(&bench)) {
-                Ok(()) => {
-                    println!("  ok      {name}");
-                    passed += 1;
-                }
-                Err(error) => {
-                    println!("  FAILED  {name}: {error:#}");
-                    failed += 1;
-                }
-            }
+/// Each line reaches the report at once: a GPU fault can end the process.
+struct Output {
+    progress: ProgressBar,
+    report: Option<File>,
+}
+
+impl Output {
+    fn record(&self, line: &str) -> Result<()> {
+        Ok(self.report.as_ref().map_or(Ok(()), |mut file| writeln!(file, "{line}"))?)
+    }
+
+    fn show(&self, line: &str) -> Result<()> {
+        self.progress.suspend(|| println!("{line}"));
+        self.record(line)
+    }
+}
+
+fn start_report(path: &Path) -> Result<File> {
+    let mut file = File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
+    crate::doctor::report(&mut file)?;
+    writeln!(file, "\n{}", std::fs::read_to_string("/proc/version").unwrap_or_default())?;
+    let prefixes = ["FERRICL_", "HIP_", "ROCR_", "ROCM_PATH", "HSA_", "CUDA_VISIBLE_DEVICES"];
+    for (name, value) in std::env::vars_os() {
+        if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            writeln!(file, "{}={}", name.display(), value.display())?;
         }
     }
-    println!("{passed} passed, {failed} failed");
+    Ok(file)
+}
+
+pub fn run(report: Option<&Path>) -> Result<bool> {
+    let report = report.map(start_report).transpose()?;
+    let devices = Driver::get()?.devices()?;
+    let checks: Vec<_> = [core::CHECKS, memory::CHECKS, extensions::CHECKS].into_iter().flatten().collect();
+    let out = Output { progress: ProgressBar::new((devices.len() * checks.len()) as u64), report };
+    let (mut passed, mut failed) = (0, 0);
+    for device in devices {
+        let listed = device.text(CL_DEVICE_EXTENSIONS)?;
+        let mut unchecked: Vec<_> = listed.split(' ').filter(|&name| name != memory::BUS).collect();
+        out.show(&device.text(CL_DEVICE_NAME)?)?;
+        out.record(&format!("  driver  {}\n  lists   {listed}", device.text(CL_DRIVER_VERSION)?))?;
+        for check in &checks {
+            out.progress.inc(1);
+            if !check.extensions.iter().all(|&needed| listed.split(' ').any(|name| name == needed)) {
+                continue;
+            }
+            unchecked.retain(|name| !check.extensions.contains(name));
+            let outcome = Bench::new(device).and_then(|bench| (check.run)(&bench));
+            *(if outcome.is_ok() { &mut passed } else { &mut failed }) += 1;
+            out.show(&match outcome {
+                Ok(()) => format!("  ok      {}", check.name),
+                Err(error) => format!("  FAILED  {}: {error:#}", check.name),
+            })?;
+        }
+        unchecked.iter().try_for_each(|name| out.show(&format!("  skipped {name}: it has no check")))?;
+        if out.report.is_some() {
+            let speed = Bench::new(device).and_then(|bench| speed::measure(&bench));
+            failed += usize::from(speed.is_err());
+            out.show(
+                &speed.map_or_else(|error| format!("  FAILED  speed: {error:#}"), |text| format!("  speed   {text}")),
+            )?;
+        }
+    }
+    out.progress.finish_and_clear();
+    out.show(&format!("{passed} passed, {failed} failed"))?;
     Ok(failed == 0)
 }
