@@ -293,3 +293,20 @@ fn the_low_bits_of_a_computed_float_are_stored_as_bits() {
     let got = env.apply(env.build(source, ""), &[2.1f64.to_bits(), 0, 0, 0, 0]);
     assert_eq!(got[1..], [wide & 0xffff_ffff, narrow & 0xffff, narrow & 0xff, wide & 0xff]);
 }
+
+#[test]
+fn a_group_copies_to_local_memory_and_back_in_every_language_version() {
+    let source = "kernel void k(global uint *p, local uint *l) {
+        event_t in = async_work_group_copy(l, p, 64, 0);
+        wait_group_events(1, &in);
+        event_t out = async_work_group_strided_copy(p + 64, l, 32, 2, 0);
+        wait_group_events(1, &out);
+    }";
+    let (env, mut expected) = (Env::new(), ramp(128));
+    (0..32).for_each(|index| expected[64 + 2 * index] = index as u32);
+    for standard in ["CL1.2", "CL2.0", "CL3.0", "CLC++"] {
+        let (kernel, buffer) = (kernel_of(env.build(source, &format!("-cl-std={standard}"))), env.buffer(&ramp(128)));
+        env.run(kernel, &[Mem(buffer), Local(256)], &[16], &[16]);
+        assert_eq!(env.read::<u32>(buffer), expected, "{standard}");
+    }
+}

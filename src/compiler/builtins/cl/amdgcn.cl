@@ -67,6 +67,11 @@ HELPER float scale(float x, float power) { return __builtin_ldexpf(x, saturate_t
 
 #include "library.h"
 
+// Only on this target does a private pointer make another symbol than a generic one.
+BUILTIN void wait_group_events(int count, private event_t *events) {
+  wait_group_events(count, (generic event_t *)events);
+}
+
 // LLVM builds these on the hardware's instructions, within OpenCL's bounds; libclc uses tables.
 FLOAT_1(log, __builtin_logf(x))
 FLOAT_1(log2, __builtin_log2f(x))
