@@ -49,15 +49,31 @@ fn start(library: &libloading::Library, path: &Path) -> Result<(&'static Hip, St
 }
 
 fn check_kernel_driver() -> Result<(), String> {
-    match OpenOptions::new().read(true).write(true).open(KERNEL_DRIVER).map_err(|error| error.kind()) {
-        Ok(_) => Ok(()),
-        Err(ErrorKind::NotFound) => Err(format!(
+    OpenOptions::new().read(true).write(true).open(KERNEL_DRIVER).map(drop).map_err(|error| explain(error.kind()))
+}
+
+fn explain(error: ErrorKind) -> String {
+    match error {
+        ErrorKind::NotFound => format!(
             "{KERNEL_DRIVER} does not exist. To use an AMD GPU, load the amdgpu kernel driver; \
              in a container, pass in {KERNEL_DRIVER} and /dev/dri."
-        )),
-        Err(ErrorKind::PermissionDenied) => Err(format!(
+        ),
+        ErrorKind::PermissionDenied => format!(
             "this user may not open {KERNEL_DRIVER}. Run `sudo usermod -aG render,video $USER` and log in again."
-        )),
-        Err(error) => Err(format!("{KERNEL_DRIVER} cannot be opened: {error}. Check `dmesg` for amdgpu's messages.")),
+        ),
+        _ => format!("{KERNEL_DRIVER} cannot be opened: {error}. Check `dmesg` for amdgpu's messages."),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_reason_not_to_open_the_kernel_driver_has_its_remedy() {
+        for (errno, remedy) in [(libc::ENOENT, "load the amdgpu"), (libc::EACCES, "render,video"), (libc::EIO, "dmesg")]
+        {
+            assert!(explain(std::io::Error::from_raw_os_error(errno).kind()).contains(remedy), "{remedy}");
+        }
     }
 }
