@@ -65,6 +65,38 @@ fn uniform_loads_are_scalar_and_native_math_is_one_instruction() {
     }
 }
 
+#[test]
+fn media_operations_become_their_instructions() {
+    let operations = [
+        ("amd_bitalign(a, b, c)", "v_alignbit_b32"),
+        ("amd_bytealign(a, b, c)", "v_alignbyte_b32"),
+        ("amd_lerp(a, b, c)", "v_lerp_u8"),
+        ("amd_sad(a, b, c)", "v_sad_u8"),
+        ("amd_sadhi(a, b, c)", "v_sad_hi_u8"),
+        ("amd_sadw(a, b, c)", "v_sad_u16"),
+        ("amd_sadd(a, b, c)", "v_sad_u32"),
+        ("amd_msad(a, b, c)", "v_msad_u8"),
+        ("amd_qsad(upsample(a, b), c, upsample(c, a))", "v_qsad_pk_u16_u8"),
+        ("amd_mqsad(upsample(a, b), c, upsample(c, a))", "v_mqsad_pk_u16_u8"),
+        ("amd_bfe(a, b, c)", "v_bfe_u32"),
+        ("amd_min3(a, b, c)", "v_min3_u32"),
+        ("amd_max3(a, b, c)", "v_max3_u32"),
+        ("amd_median3(a, b, c)", "v_med3_u32"),
+        ("amd_pack((float4)as_float(a))", "v_cvt_pk_u8_f32"),
+        ("as_uint(amd_unpack2(a))", "v_cvt_f32_ubyte2"),
+    ];
+    for (call, instruction) in operations {
+        let source = format!(
+            "#pragma OPENCL EXTENSION cl_amd_media_ops : enable
+            #pragma OPENCL EXTENSION cl_amd_media_ops2 : enable
+            kernel void k(global uint *p) {{ p += get_local_id(0); uint a = p[0], b = p[1], c = p[2]; *p = {call}; }}"
+        );
+        for processor in ["gfx942", "gfx1100"] {
+            assert!(listing(processor, &source).contains(instruction), "{call} on {processor}");
+        }
+    }
+}
+
 /// Runs the present test again with the ROCm that `TEST_ROCM` names; gives its folder only there.
 macro_rules! with_rocm {
     ($($setting:literal = $file:literal)?) => {{
