@@ -20,9 +20,12 @@ fn the_dispatch_table_is_full_and_agrees_with_the_lookup_by_name() {
     assert!(!table.contains(&0));
     assert_eq!((0..SLOTS).filter(|&slot| table[slot] == ICD2_TAG).collect::<Vec<_>>(), [0, 31]);
 
-    let find = raw!(std::mem::transmute::<usize, extern "C" fn(Handle, *const c_char) -> usize>(extension(
-        c"clIcdGetFunctionAddressForPlatformKHR"
-    )));
+    let find = extension(c"clIcdGetFunctionAddressForPlatformKHR");
+    if find == 0 && words(platform())[0] != words(platform())[1] {
+        skip!("this loader uses the lookup by name itself, and hides it from applications")
+    }
+    assert_ne!(find, 0);
+    let find = raw!(std::mem::transmute::<usize, extern "C" fn(Handle, *const c_char) -> usize>(find));
     for (slot, name) in
         [(1, c"clGetPlatformInfo"), (59, c"clEnqueueNDRangeKernel"), (148, c"clSetContextDestructorCallback")]
     {
@@ -38,14 +41,13 @@ fn dispatch_data_reaches_old_and_new_objects() {
         return drop(in_child("set", &[]));
     }
     let old = Env::new();
-    let set = raw!(std::mem::transmute::<usize, extern "C" fn(Handle, usize) -> cl_int>(extension(
-        c"clIcdSetPlatformDispatchDataKHR"
-    )));
     let (before, platform) = (words(old.device)[1], platform());
     assert_ne!(before, 0, "a second loader in the process would follow it");
     if before != words(platform)[0] {
         return assert_eq!(words(old.queue)[1], before, "this loader has set the data itself");
     }
+    let set = extension(c"clIcdSetPlatformDispatchDataKHR");
+    let set = raw!(std::mem::transmute::<usize, extern "C" fn(Handle, usize) -> cl_int>(set));
     assert_eq!(set(old.context, 5), CL_INVALID_PLATFORM);
     assert_eq!(set(platform, 0x1234), CL_SUCCESS);
     let new: Vec<_> = (0..5000).map(|_| old.gate()).collect();
