@@ -16,6 +16,10 @@ pub struct Settings {
     pub cache: Option<PathBuf>,
     /// `FERRICL_BUS_ADDRESSABLE`: whether to list cl_amd_bus_addressable_memory.
     pub bus_addressable: bool,
+    /// `FERRICL_CPU_LEVEL`: a level of x86-64 to compile for, in place of the host's processor.
+    pub cpu_level: Option<String>,
+    /// `FERRICL_CPU_TEAM`: the lanes and rows of work-items that run together, in place of the compiler's choice.
+    pub cpu_team: Option<[u32; 2]>,
     /// `FERRICL_LOG`: the log filter.
     pub log: Option<String>,
 }
@@ -30,6 +34,8 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
         None => user_cache().map(|folder| folder.join("ferricl")),
     },
     bus_addressable: variable("FERRICL_BUS_ADDRESSABLE").is_some_and(|value| value == "1"),
+    cpu_level: text("FERRICL_CPU_LEVEL"),
+    cpu_team: text("FERRICL_CPU_TEAM").and_then(|text| team(&text)),
     log: text("FERRICL_LOG"),
 });
 
@@ -45,4 +51,11 @@ fn text(name: &str) -> Option<String> {
 fn user_cache() -> Option<PathBuf> {
     let xdg = variable("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     xdg.or_else(|| Some(PathBuf::from(variable("HOME")?).join(".cache")))
+}
+
+/// `8` or `8x2`.
+fn team(text: &str) -> Option<[u32; 2]> {
+    let (lanes, rows) = text.split_once('x').unwrap_or((text, "1"));
+    let side = |text: &str| text.parse().ok().filter(|&side: &u32| side.is_power_of_two() && side <= 64);
+    Some([side(lanes)?, side(rows)?])
 }

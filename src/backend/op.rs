@@ -3,6 +3,7 @@
 use super::{Address, Function};
 use crate::compiler::abi::Header;
 use smallvec::SmallVec;
+use std::ops::Range;
 use std::sync::Arc;
 
 #[expect(clippy::large_enum_variant, reason = "a launch is the common case, and must not allocate")]
@@ -73,6 +74,27 @@ pub struct Launch {
     /// What the `local` arguments take together.
     pub local_bytes: u32,
     pub batch: Batch,
+    pub reach: Reach,
+}
+
+/// What is known of the memory behind a launch's pointer arguments.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    /// The size of the largest allocation.
+    pub largest: u64,
+    pub are_distinct: bool,
+}
+
+impl Reach {
+    pub const UNKNOWN: Self = Self { largest: u64::MAX, are_distinct: false };
+
+    pub fn of(allocations: &mut [Range<Address>]) -> Self {
+        allocations.sort_unstable_by_key(|range| range.start);
+        Self {
+            largest: allocations.iter().map(|range| range.end - range.start).max().unwrap_or(0),
+            are_distinct: allocations.is_sorted_by(|one, next| one.end <= next.start),
+        }
+    }
 }
 
 /// How many groups a CPU thread takes at a time.

@@ -55,8 +55,9 @@ pub(super) fn split_dimension(name: &str) -> Option<(&str, usize)> {
 /// The alignment of the local memory that `local` arguments point into: that of `long16`.
 pub const LOCAL_ALIGNMENT: u32 = 128;
 
-/// A CPU kernel runs the groups `x_begin..x_end` of one row. `local` holds the kernel's own local variables, then
-/// its `local` arguments; `state` has [`Kernel::state_bytes`] bytes.
+/// A CPU kernel runs the groups `x_begin..x_end` of one row, or those tiles if it ignores groups. `local` holds the
+/// kernel's own local variables, then its `local` arguments; `state` has
+/// [`Fit::group_state_bytes`](super::variant::Fit::group_state_bytes) bytes.
 ///
 /// The three words before `local` tell the address spaces apart: they hold where local memory ends, where the
 /// state ends, and where the stack was before the call.
@@ -78,10 +79,10 @@ pub struct Kernel {
     pub is_native: bool,
     /// CPU: the size of the kernel's own local variables, a multiple of [`LOCAL_ALIGNMENT`].
     pub local_bytes: u64,
-    /// CPU: private memory that is kept off the stack, for one work-item.
+    /// CPU: the size of a work-item's private variables.
     pub private_bytes: u64,
-    /// CPU: whether the work-items of a group take turns, so that each needs private memory of its own.
-    pub has_barriers: bool,
+    /// CPU: nothing that the kernel does depends on how the range is cut into groups.
+    pub ignores_groups: bool,
 }
 
 impl Kernel {
@@ -110,15 +111,6 @@ impl Kernel {
             offset,
             size,
         }))
-    }
-
-    pub fn state_bytes(&self, group_items: u64) -> u64 {
-        self.private_bytes * if self.has_barriers { group_items } else { 1 }
-    }
-
-    /// The name of a CPU kernel's [`CpuEntry`]; a kernel may well be called `memcpy`.
-    pub fn cpu_symbol(&self) -> String {
-        format!("{}.run", self.name)
     }
 }
 

@@ -2,12 +2,14 @@
 //!
 //! An entry's name hashes everything that is known before compiling. The entry lists each path that clang then
 //! looked at, with what was there, and is valid while all of those are unchanged; the program binary follows.
+//! A variant of a CPU kernel has an entry of its own, which depends on nothing but its name.
 //! The cache is an optimisation: any failure counts as a miss.
 
 use super::builtins::rocm;
 use super::frontend::OWN_FOLDER;
 use super::{Binary, Built, ID, Kind, Unit};
 use crate::settings::SETTINGS;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -64,8 +66,12 @@ pub struct Entry(Option<PathBuf>);
 
 impl Entry {
     pub fn of(unit: &Unit, kind: Kind) -> Self {
+        Self::named(&(unit, kind, rocm::stamp()))
+    }
+
+    pub fn named(key: &impl Serialize) -> Self {
         Self(SETTINGS.cache.as_ref().and_then(|folder| {
-            let key = postcard::to_stdvec(&(ID, unit, kind, rocm::stamp())).ok().filter(|key| !tells_the_time(key))?;
+            let key = postcard::to_stdvec(&(ID, key)).ok().filter(|key| !tells_the_time(key))?;
             Some(folder.join(blake3::hash(&key).to_hex().as_str()))
         }))
     }
@@ -80,8 +86,29 @@ impl Entry {
 
     /// A file that changed during the compilation may have been read in either state, so nothing is stored then.
     pub fn store(&self, built: &Built, inputs: Inputs) {
-        if let Some(path) = self.0.as_ref().filter(|_| inputs.unchanged())
-            && let Err(error) = write(path, built, &inputs)
+        if self.0.is_some()
+            && inputs.unchanged()
+            && let Ok(head) = postcard::to_stdvec(&(inputs, &built.log))
+        {
+            self.write(&[&head, &built.binary.encode()]);
+        }
+    }
+
+    pub fn load_value<T: DeserializeOwned>(&self) -> Option<T> {
+        let bytes = fs::read(self.0.as_ref()?).ok()?;
+        let (hash, value) = bytes.split_first_chunk::<{ blake3::OUT_LEN }>()?;
+        postcard::from_bytes(value).ok().filter(|_| blake3::hash(value) == *hash)
+    }
+
+    pub fn store_value(&self, value: &impl Serialize) {
+        if let Some(Ok(bytes)) = self.0.as_ref().map(|_| postcard::to_stdvec(value)) {
+            self.write(&[blake3::hash(&bytes).as_bytes(), &bytes]);
+        }
+    }
+
+    fn write(&self, parts: &[&[u8]]) {
+        if let Some(path) = &self.0
+            && let Err(error) = write(path, parts)
         {
             log::info!("cannot write to the cache at {}: {error}", path.display());
         }
@@ -89,12 +116,11 @@ impl Entry {
 }
 
 /// Readers see all of an entry or none of it.
-fn write(path: &Path, built: &Built, inputs: &Inputs) -> io::Result<()> {
+fn write(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&postcard::to_stdvec(&(inputs, &built.log)).map_err(io::Error::other)?)?;
-    file.write_all(&built.binary.encode())?;
+    parts.iter().try_for_each(|part| file.write_all(part))?;
     file.persist(path)?;
     Ok(())
 }

@@ -33,7 +33,7 @@ pub struct Code {
     /// `None` for bare code, which runs wherever it is accepted.
     pub target: Option<Target>,
     pub kernels: Vec<abi::Kernel>,
-    /// An AMDGPU code object, PTX text or a host object file.
+    /// An AMDGPU code object, PTX text or a [`Prepared`](super::variant::Prepared) program for the CPU.
     #[serde(skip)]
     pub bytes: Vec<u8>,
 }

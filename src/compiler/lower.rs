@@ -2,6 +2,7 @@
 
 use super::abi::Kernel;
 use super::llvm::{Machine, Module, Output, link_shared_object};
+use super::variant::Prepared;
 use super::{Code, Family, Flags, Target, builtins, passes, reflect};
 
 /// A readable form of the machine code.
@@ -14,19 +15,22 @@ pub enum Listing {
 
 pub fn generate(module: &Module<'_>, target: &Target, flags: Flags) -> Result<Code, String> {
     let machine = target.machine()?;
-    let kernels = optimise(module, target, &machine, flags)?;
+    let mut kernels = optimise(module, target, &machine, flags)?;
     let bytes = match target.family {
         Family::Amdgcn => link_shared_object(&machine.emit(module, Output::Object)?)?,
         Family::Ptx => assembly(module, target, &machine)?,
-        Family::X86_64 => machine.emit(module, Output::Object)?,
+        Family::X86_64 => Prepared::new(module, target, flags, &mut kernels)?.encode(),
     };
     Ok(Code { target: Some(target.clone()), kernels, bytes })
 }
 
 pub fn list(module: &Module<'_>, target: &Target, flags: Flags, listing: Listing) -> Result<Vec<u8>, String> {
     let machine = target.machine()?;
-    optimise(module, target, &machine, flags)?;
+    let mut kernels = optimise(module, target, &machine, flags)?;
     match listing {
+        _ if target.family == Family::X86_64 => {
+            Prepared::new(module, target, flags, &mut kernels)?.list(&kernels, listing)
+        }
         Listing::Assembly => assembly(module, target, &machine),
         Listing::Ir => Ok(module.text().into_bytes()),
     }
@@ -42,7 +46,7 @@ fn assembly(module: &Module<'_>, target: &Target, machine: &Machine) -> Result<V
         .into())
 }
 
-/// Leaves `module` ready for the code generator.
+/// Leaves a GPU's module ready for the code generator, and the CPU's complete with its built-ins.
 fn optimise(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flags) -> Result<Vec<Kernel>, String> {
     passes::constructors::gather(module, target.family);
     let mut kernels = reflect::kernels(module)?;
@@ -61,11 +65,10 @@ fn optimise(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flag
         passes::precision::make_exact(module);
     }
 
-    // Even unoptimised code gets -O1: it removes the hidden arguments that would make HIP set up host calls.
-    let pipeline = if flags.has(Flags::UNOPTIMISED) { "default<O1>" } else { "default<O3>" };
-    match target.family {
-        Family::X86_64 => passes::cpu::lower(module, machine, &mut kernels, target.stoppable, pipeline)?,
-        family => passes::gpu::lower(module, machine, &mut kernels, family, pipeline)?,
+    if target.family != Family::X86_64 {
+        // Even unoptimised code gets -O1: it removes the hidden arguments that would make HIP set up host calls.
+        let pipeline = if flags.has(Flags::UNOPTIMISED) { "default<O1>" } else { "default<O3>" };
+        passes::gpu::lower(module, machine, &mut kernels, target.family, pipeline)?;
     }
     Ok(kernels)
 }

@@ -15,6 +15,7 @@ mod options;
 mod passes;
 mod reflect;
 mod target;
+pub mod variant;
 
 pub use bare::assemble;
 pub use container::{Binary, Code, Kind};

@@ -1,6 +1,7 @@
 //! The processors that the compiler knows.
 
 use super::llvm::{Machine, host_processor};
+use crate::settings::SETTINGS;
 use serde::{Deserialize, Serialize};
 
 /// The numbers are stored in program binaries.
@@ -21,6 +22,33 @@ pub struct Target {
     /// Whether loops poll [`Header::stop_flag`](super::abi::Header::stop_flag). Only for the CPU.
     pub stoppable: bool,
 }
+
+/// What a CPU's vector unit can do.
+#[derive(Clone, Copy)]
+pub struct Simd {
+    pub register_bits: u32,
+    pub registers: u32,
+    pub has_mask_registers: bool,
+    /// The size of the narrowest elements that it loads and stores under a mask.
+    pub masks_from_bytes: u32,
+    pub gathers: bool,
+    pub scatters: bool,
+}
+
+impl Simd {
+    /// The 32-bit lanes of a register.
+    pub fn lanes(self) -> u32 {
+        self.register_bits / 32
+    }
+}
+
+/// The levels of the x86-64 psABI, each with the features that [`Target::simd`] asks about.
+const X86_LEVELS: [(&str, &str); 4] = [
+    ("x86-64", ""),
+    ("x86-64-v2", ""),
+    ("x86-64-v3", "+avx,+avx2,+fma"),
+    ("x86-64-v4", "+avx,+avx2,+fma,+avx512f,+avx512bw"),
+];
 
 /// The AMD processors that both LLVM and ROCm's runtime know, each with its number in an ELF header.
 #[rustfmt::skip]
@@ -58,7 +86,43 @@ impl Target {
 
     pub fn host() -> Self {
         let (processor, features) = host_processor();
-        Self::new(Family::X86_64, processor, features)
+        let host = Self::new(Family::X86_64, processor, features);
+        let can_run = |features: &str| features.split_terminator(',').all(|feature| host.has(&feature[1..]));
+        match X86_LEVELS
+            .iter()
+            .find(|&&(name, features)| SETTINGS.cpu_level.as_deref() == Some(name) && can_run(features))
+        {
+            Some(&(name, features)) => Self::new(Family::X86_64, name.into(), features.into()),
+            None => host,
+        }
+    }
+
+    fn has(&self, feature: &str) -> bool {
+        self.features.split(',').any(|listed| listed.strip_prefix('+') == Some(feature))
+    }
+
+    pub fn simd(&self) -> Simd {
+        let is_avx512 = self.has("avx512f") && self.has("avx512bw");
+        Simd {
+            register_bits: if is_avx512 {
+                512
+            } else if self.has("avx2") {
+                256
+            } else {
+                128
+            },
+            registers: if is_avx512 { 32 } else { 16 },
+            has_mask_registers: is_avx512,
+            masks_from_bytes: if is_avx512 {
+                1
+            } else if self.has("avx") {
+                4
+            } else {
+                u32::MAX
+            },
+            gathers: is_avx512 || std::env::var_os("XG").is_some(),
+            scatters: is_avx512,
+        }
     }
 
     /// From a target id such as `gfx90a:sramecc+:xnack-`.
@@ -115,7 +179,8 @@ impl Target {
 
     pub(super) fn machine(&self) -> Result<Machine, String> {
         let triple = if self.family == Family::X86_64 { "x86_64-unknown-linux-gnu" } else { self.source_triple() };
-        Machine::new(triple, &self.processor, &self.features)
+        let tuning = if self.family == Family::X86_64 && self.simd().gathers { ",+fast-gather" } else { "" };
+        Machine::new(triple, &self.processor, &format!("{}{tuning}", self.features))
     }
 }
 

@@ -7,10 +7,11 @@ use super::pointers::Owner;
 use super::program::{Attachment, Entry};
 use super::queue::{Resources, Use};
 use super::{Device, Memory, Program, Result};
-use crate::backend::{Address, Batch, Launch, Needs};
+use crate::backend::{Address, Batch, Launch, Needs, Reach};
 use crate::compiler::abi::{self, Argument, ArgumentKind};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
+use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 pub struct Kernel {
@@ -215,6 +216,7 @@ impl Kernel {
         let mut resources = Resources::default();
         let arguments = self.arguments.lock();
         let mut block = SmallVec::from_slice(&arguments.block);
+        let mut allocations = SmallVec::<[_; 8]>::new();
         for (index, (argument, slot)) in self.info().arguments.iter().zip(&arguments.slots).enumerate() {
             let missing = |why| error!(CL_INVALID_KERNEL_ARGS, "argument {index} ('{}') {why}", argument.name);
             match slot {
@@ -224,13 +226,18 @@ impl Kernel {
                     let access =
                         if argument.kind == ArgumentKind::Constant { Access::Read } else { memory.kernel_access() };
                     resources.uses.push(Use::new(&memory, 0..memory.size, access));
-                    put(&mut block, argument, &memory.address(Some(device))?.to_ne_bytes());
+                    let address = memory.address(Some(device))?;
+                    allocations.push(address..address + memory.size as u64);
+                    put(&mut block, argument, &address.to_ne_bytes());
                 }
-                Slot::Pointer(address) => self.reach(*address, &mut resources),
+                // Memory that we know nothing of may be anywhere.
+                Slot::Pointer(address) => {
+                    allocations.push(self.reach(*address, &mut resources).unwrap_or(0..Address::MAX))
+                }
                 Slot::InBlock | Slot::Local(_) => {}
             }
         }
-        arguments.indirect.iter().flatten().for_each(|&address| self.reach(address, &mut resources));
+        arguments.indirect.iter().flatten().for_each(|&address| _ = self.reach(address, &mut resources));
         if arguments.reaches_any.contains(&true) {
             resources.others.push(self.program.context.begin_indirect_access());
         }
@@ -239,15 +246,14 @@ impl Kernel {
         let (needed, limit) =
             (entry.function.needs().local_bytes.saturating_add(local as u64), device.caps().local_bytes);
         ensure!(needed <= limit, CL_OUT_OF_RESOURCES, "the kernel needs {needed} bytes of local memory, of {limit}");
-        Ok((
-            Launch { function: entry.function.clone(), block, local_bytes: local as u32, batch: arguments.batch },
-            resources,
-        ))
+        let (function, reach) = (entry.function.clone(), Reach::of(&mut allocations));
+        Ok((Launch { function, block, local_bytes: local as u32, batch: arguments.batch, reach }, resources))
     }
 
-    /// Notes that a launch uses whatever allocation holds `address`.
-    fn reach(&self, address: Address, resources: &mut Resources) {
-        let Some(allocation) = self.program.context.find_pointer(address) else { return };
+    /// Notes that a launch uses whatever allocation holds `address`, and returns where that lies.
+    fn reach(&self, address: Address, resources: &mut Resources) -> Option<Range<Address>> {
+        let allocation = self.program.context.find_pointer(address)?;
+        let extent = allocation.base..allocation.base + allocation.size as u64;
         match &allocation.owner {
             Owner::Buffer(buffer) => {
                 resources
@@ -256,5 +262,6 @@ impl Kernel {
             }
             Owner::Itself(_) => resources.others.push(allocation),
         }
+        Some(extent)
     }
 }

@@ -30,6 +30,7 @@ mod offline;
 mod p2p;
 mod printf;
 mod programs;
+mod random_kernels;
 mod stand_in;
 mod sub_devices;
 mod svm;

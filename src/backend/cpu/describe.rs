@@ -27,19 +27,12 @@ pub fn host() -> Caps {
     let clock_mhz = clock_mhz.or_else(|| Some(field("cpu MHz")?.parse::<f64>().ok()? as u64));
     let mut uuid = [0; 16];
     blake3::Hasher::new().update(maker.name.as_bytes()).update(name.as_bytes()).finalize_xof().fill(&mut uuid);
-    let lanes = if is_x86_feature_detected!("avx512f") {
-        16
-    } else if is_x86_feature_detected!("avx2") {
-        8
-    } else {
-        4
-    };
+    let target = Target::host();
 
     Caps {
         board: name.clone(),
         name,
         maker,
-        target: Target::host(),
         uuid,
         // This respects the affinity mask and the cgroup's quota.
         compute_units: std::thread::available_parallelism().map_or(1, |count| count.get() as u32),
@@ -50,7 +43,8 @@ pub fn host() -> Caps {
         local_bytes: LOCAL_BYTES,
         max_group_items: MAX_GROUP_ITEMS,
         max_group_size: [MAX_GROUP_ITEMS; 3],
-        lanes,
+        lanes: target.simd().lanes() as usize,
+        target,
         is_present: true,
         gpu: None,
     }

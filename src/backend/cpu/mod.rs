@@ -1,15 +1,19 @@
 //! The host's processor as a device.
 
+mod batch;
 mod describe;
 mod execute;
+mod launch;
 mod pool;
 mod stream;
 mod topology;
+mod variants;
 
 use super::{
-    Address, Caps, Device, Domain, Fault, Found, Function, HostMemory, Memory, Op, Pitched, Placement, Stream, Transfer,
+    Address, Caps, Device, Domain, Fault, Found, Function, HostMemory, Memory, Pitched, Placement, Stream, Transfer,
 };
 use crate::compiler::Code;
+use execute::Work;
 use pool::Pool;
 use std::sync::Arc;
 
@@ -46,7 +50,7 @@ impl Device for Cpu {
     }
 
     fn load(&self, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault> {
-        execute::load(code, self.caps.max_group_items).map_err(Fault::Failed)
+        variants::load(code, self.caps.max_group_items).map_err(Fault::Failed)
     }
 
     fn stream(&self) -> Result<Box<dyn Stream>, Fault> {
@@ -74,6 +78,6 @@ impl Device for Cpu {
     unsafe fn copy_now(&self, to: Address, from: Address, bytes: usize) -> Result<(), Fault> {
         let [to, from] = [to, from].map(|address| Pitched::linear(address, true));
         // SAFETY: the caller vouches for both ranges.
-        unsafe { execute::run(&self.pool, Op::Copy(Transfer { to, from, extent: [bytes, 1, 1] })) }
+        unsafe { Work::Copy(Transfer { to, from, extent: [bytes, 1, 1] }).run(&self.pool) }
     }
 }

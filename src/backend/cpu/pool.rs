@@ -1,19 +1,20 @@
 //! The threads that run CPU work. They start on first need, and use no time when there is none.
 
+use super::batch::Batch;
 use parking_lot::{Condvar, Mutex};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::*};
-use std::thread::{self, Thread};
+use std::sync::atomic::{AtomicUsize, Ordering::*};
+use std::thread;
 use std::time::{Duration, Instant};
 
 /// Work often follows work, and waking a thread costs about this much.
 const SPIN: Duration = Duration::from_micros(30);
 const STACK_BYTES: usize = 16 << 20;
-/// Enough pieces that the threads finish together.
-const PIECES_PER_THREAD: u64 = 16;
+/// How many sleeping threads one thread wakes. Those wake more, so that none spends long on it.
+const WAKE_UPS: usize = 2;
 
 pub trait Task: Send + Sync {
     fn run(&self);
@@ -40,9 +41,13 @@ struct State {
 
 /// Polls for a short while; returns whether the condition came true.
 pub fn spin_until(condition: impl Fn() -> bool) -> bool {
+    spin_for(SPIN, condition)
+}
+
+pub fn spin_for(limit: Duration, condition: impl Fn() -> bool) -> bool {
     let start = Instant::now();
     while !condition() {
-        if start.elapsed() > SPIN {
+        if start.elapsed() > limit {
             return false;
         }
         std::hint::spin_loop();
@@ -60,7 +65,11 @@ impl Pool {
         let mut state = self.state.lock();
         state.tasks.extend(std::iter::repeat_n(task, copies));
         self.queued.store(state.tasks.len(), Release);
-        for _ in 0..copies.min(state.tasks.len().saturating_sub(state.spinning)) {
+        self.wake(&mut state);
+    }
+
+    fn wake(self: &Arc<Self>, state: &mut State) {
+        for _ in 0..WAKE_UPS.min(state.tasks.len().saturating_sub(state.spinning)) {
             if !self.posted.notify_one() && state.threads < self.width {
                 let pool = self.clone();
                 let thread = thread::Builder::new().name("ferricl-cpu".into()).stack_size(STACK_BYTES);
@@ -69,19 +78,24 @@ impl Pool {
         }
     }
 
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     /// Lets the threads end.
     pub fn close(&self) {
         self.state.lock().closed = true;
         self.posted.notify_all();
     }
 
-    fn work(&self) {
+    fn work(self: &Arc<Self>) {
         // A new thread inherits the affinity of whichever thread started it.
         super::topology::confine_thread(&self.cores);
         let mut state = self.state.lock();
         loop {
             if let Some(task) = state.tasks.pop_front() {
                 self.queued.store(state.tasks.len(), Release);
+                self.wake(&mut state);
                 // The panic is logged, and the task reports it to its owner.
                 parking_lot::MutexGuard::unlocked(&mut state, move || {
                     drop(catch_unwind(AssertUnwindSafe(|| task.run())))
@@ -101,54 +115,28 @@ impl Pool {
         }
     }
 
-    /// A good size for the pieces of `count` things.
-    pub fn piece_of(&self, count: u64) -> u64 {
-        count.div_ceil(self.width as u64 * PIECES_PER_THREAD).max(1)
+    /// A size below which pieces of `count` things no longer help the threads to finish together.
+    pub fn least_piece(&self, count: u64) -> u64 {
+        count.div_ceil(self.width as u64 * 256)
     }
 
-    /// Calls `body` on pieces that cover `0..count`, here and on other threads. Returns whether all returned true.
+    /// Calls `body` on pieces that cover `range`, here and on other threads. Returns whether all returned true.
     pub fn for_each(
         self: &Arc<Self>,
-        count: u64,
-        piece: u64,
+        range: Range<u64>,
+        least_piece: u64,
         body: impl Fn(Range<u64>) -> bool + Send + Sync + 'static,
     ) -> bool {
-        let helpers = count.div_ceil(piece).min(self.width as u64).saturating_sub(1);
-        if helpers == 0 {
-            return body(0..count);
+        let threads = (range.end - range.start).div_ceil(least_piece).min(self.width as u64) as usize;
+        if threads < 2 {
+            return range.is_empty() || body(range);
         }
-        let (next, left) = (AtomicU64::new(0), AtomicU64::new(count));
-        let batch = Arc::new(Batch { body, count, piece, next, left, failed: false.into(), owner: thread::current() });
-        self.post(batch.clone(), helpers as usize);
+        let batch = Arc::new(Batch::new(range, threads, least_piece, body));
+        self.post(batch.clone(), threads - 1);
         batch.run();
-        while !spin_until(|| batch.left.load(Acquire) == 0) {
+        while !spin_until(|| batch.is_done()) {
             thread::park();
         }
-        !batch.failed.load(Relaxed)
-    }
-}
-
-struct Batch<F> {
-    body: F,
-    count: u64,
-    piece: u64,
-    next: AtomicU64,
-    left: AtomicU64,
-    failed: AtomicBool,
-    owner: Thread,
-}
-
-impl<F: Fn(Range<u64>) -> bool + Send + Sync> Task for Batch<F> {
-    fn run(&self) {
-        let claim = |start: u64| (start < self.count).then(|| start.saturating_add(self.piece));
-        while let Ok(start) = self.next.fetch_update(Relaxed, Relaxed, claim) {
-            let size = self.piece.min(self.count - start);
-            if !catch_unwind(AssertUnwindSafe(|| (self.body)(start..start + size))).unwrap_or(false) {
-                self.failed.store(true, Relaxed);
-            }
-            if self.left.fetch_sub(size, AcqRel) == size {
-                self.owner.unpark();
-            }
-        }
+        batch.succeeded()
     }
 }

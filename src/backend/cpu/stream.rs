@@ -1,13 +1,17 @@
 //! A CPU stream has no thread of its own: a waiting thread runs its operations, or else a worker of the pool.
 
-use super::execute;
-use super::pool::{Pool, Task, spin_until};
+use super::execute::Work;
+use super::pool::{Pool, Task, spin_for, spin_until};
 use crate::backend::{Fault, Op, Stream, Ticket, Times, Tracking, now};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::*};
+use std::time::Duration;
+
+/// A program that waits at once does so within this time. Its thread had better run the operation than sleep.
+const GRACE: Duration = Duration::from_micros(2);
 
 pub struct CpuStream(Arc<Shared>);
 
@@ -21,7 +25,7 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    ops: VecDeque<(Op, Tracking)>,
+    ops: VecDeque<(Work, Tracking)>,
     submitted: Ticket,
     /// Some thread is running operations.
     driven: bool,
@@ -59,7 +63,7 @@ impl Shared {
             let outcome = MutexGuard::unlocked(state, || {
                 let start = (tracking == Tracking::Times).then(now);
                 // SAFETY: whoever submitted the operation vouched for it until its ticket is reached, below.
-                let ran = catch_unwind(AssertUnwindSafe(|| unsafe { execute::run(&self.pool, op) }));
+                let ran = catch_unwind(AssertUnwindSafe(|| unsafe { op.run(&self.pool) }));
                 ran.unwrap_or_else(|_| Err(Fault::Failed("internal error".into()))).map(|()| start.map(|t| [t, now()]))
             });
             let ticket = self.reached.load(Relaxed) + 1;
@@ -75,6 +79,7 @@ impl Shared {
 
 impl Task for Shared {
     fn run(&self) {
+        spin_for(GRACE, || !self.waiters_work);
         let mut state = self.state.lock();
         state.posted = false;
         if !state.driven {
@@ -85,8 +90,9 @@ impl Task for Shared {
 
 impl Stream for CpuStream {
     unsafe fn submit(&self, op: Op, tracking: Tracking) -> Result<Ticket, Fault> {
+        let op = Work::of(op, &self.0.pool)?;
         // A small operation waits for a flush or a waiter, who can do it in less time than a wake-up takes.
-        let is_large = execute::is_large(&op);
+        let is_large = op.is_large();
         let mut state = self.0.state.lock();
         state.ops.push_back((op, tracking));
         state.submitted += 1;

@@ -5,10 +5,10 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMBuilderRef;
 use std::ffi::c_char;
 
-const UNNAMED: *const c_char = c"".as_ptr();
+pub(super) const UNNAMED: *const c_char = c"".as_ptr();
 
 pub struct Builder<'c> {
-    raw: LLVMBuilderRef,
+    pub(super) raw: LLVMBuilderRef,
     pub context: &'c Context,
 }
 
@@ -62,14 +62,28 @@ impl<'c> Builder<'c> {
         Value::new(llvm!(LLVMBuildBinOp(self.raw, opcode, left.raw, right.raw, UNNAMED)))
     }
 
-    /// An addition that is known not to wrap.
+    /// An addition that is known not to wrap, signed or unsigned.
     pub fn add(&self, left: Value<'c>, right: Value<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildNUWAdd(self.raw, left.raw, right.raw, UNNAMED)))
+        self.without_wrapping(Opcode::LLVMAdd, left, right)
     }
 
-    /// A multiplication that is known not to wrap.
+    /// A multiplication that is known not to wrap, signed or unsigned.
     pub fn multiply(&self, left: Value<'c>, right: Value<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildNUWMul(self.raw, left.raw, right.raw, UNNAMED)))
+        self.without_wrapping(Opcode::LLVMMul, left, right)
+    }
+
+    fn without_wrapping(&self, opcode: Opcode, left: Value<'c>, right: Value<'c>) -> Value<'c> {
+        let result = self.binary(opcode, left, right);
+        if result.is(opcode) {
+            llvm!(LLVMSetNUW(result.raw, 1));
+            llvm!(LLVMSetNSW(result.raw, 1));
+        }
+        result
+    }
+
+    /// A binary operation with a constant, which is repeated in every lane of a vector.
+    pub fn with(&self, opcode: Opcode, left: Value<'c>, right: i64) -> Value<'c> {
+        self.binary(opcode, left, left.ty().constant(right as u64))
     }
 
     pub fn compare(&self, how: Compare, left: Value<'c>, right: Value<'c>) -> Value<'c> {
@@ -93,8 +107,13 @@ impl<'c> Builder<'c> {
         Value::new(llvm!(LLVMBuildIntCast2(self.raw, value.raw, to.raw, 0, UNNAMED)))
     }
 
+    /// Truncates or sign-extends an integer.
+    pub fn resize_signed(&self, value: Value<'c>, to: Type<'c>) -> Value<'c> {
+        Value::new(llvm!(LLVMBuildIntCast2(self.raw, value.raw, to.raw, 1, UNNAMED)))
+    }
+
     pub fn extract(&self, vector: Value<'c>, lane: u32) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildExtractElement(self.raw, vector.raw, self.context.u32(lane).raw, UNNAMED)))
+        self.extract_at(vector, self.context.u32(lane))
     }
 
     pub fn insert(&self, vector: Value<'c>, lane: u32, value: Value<'c>) -> Value<'c> {
@@ -108,6 +127,18 @@ impl<'c> Builder<'c> {
     /// `pointer` advanced by a number of bytes.
     pub fn offset(&self, pointer: Value<'c>, mut bytes: Value<'c>) -> Value<'c> {
         Value::new(llvm!(LLVMBuildGEP2(self.raw, self.context.int(8).raw, pointer.raw, &mut bytes.raw, 1, UNNAMED)))
+    }
+
+    /// The same, if both lie in one object.
+    pub fn in_bounds(&self, pointer: Value<'c>, mut bytes: Value<'c>) -> Value<'c> {
+        Value::new(llvm!(LLVMBuildInBoundsGEP2(
+            self.raw,
+            self.context.int(8).raw,
+            pointer.raw,
+            &mut bytes.raw,
+            1,
+            UNNAMED
+        )))
     }
 
     pub fn load(&self, of: Type<'c>, from: Value<'c>) -> Value<'c> {
@@ -145,6 +176,60 @@ impl<'c> Builder<'c> {
         for (value, to) in cases {
             llvm!(LLVMAddCase(switch, on.ty().constant(value).raw, to.raw));
         }
+    }
+
+    /// Emits a loop over every `step`th number of `from..to`, which is not empty.
+    pub fn repeat(&self, from: Value<'c>, to: Value<'c>, step: u64, body: impl FnOnce(Value<'c>)) {
+        if from.as_integer().zip(to.as_integer()).is_some_and(|(from, to)| from + step >= to) {
+            return body(from);
+        }
+        let (before, head) = (self.block(), self.add_block());
+        self.jump(head);
+        self.go_to(head);
+        let index = self.phi(from.ty());
+        index.add_incoming(from, before);
+        body(index);
+        let (next, after) = (self.add(index, from.ty().constant(step)), self.add_block());
+        index.add_incoming(next, self.block());
+        self.branch(self.compare(Compare::LLVMIntULT, next, to), head, after);
+        self.go_to(after);
+    }
+
+    /// Emits both arms of a branch, and returns the values of the one that ran.
+    pub fn either(
+        &self,
+        condition: Value<'c>,
+        then: impl FnOnce() -> Vec<Value<'c>>,
+        otherwise: impl FnOnce() -> Vec<Value<'c>>,
+    ) -> Vec<Value<'c>> {
+        let [first, second, after] = [(); 3].map(|()| self.add_block());
+        self.branch(condition, first, second);
+        let close = |values| {
+            self.jump(after);
+            (values, self.block())
+        };
+        self.go_to(first);
+        let (firsts, first) = close(then());
+        self.go_to(second);
+        let (seconds, second) = close(otherwise());
+        self.go_to(after);
+        let merge = |(one, other): (Value<'c>, Value<'c>)| {
+            let phi = self.phi(one.ty());
+            phi.add_incoming(one, first);
+            phi.add_incoming(other, second);
+            phi
+        };
+        firsts.into_iter().zip(seconds).map(merge).collect()
+    }
+
+    pub fn load_aligned(&self, of: Type<'c>, from: Value<'c>, alignment: u32) -> Value<'c> {
+        let load = self.load(of, from);
+        load.set_alignment(alignment);
+        load
+    }
+
+    pub fn add_block(&self) -> Block<'c> {
+        self.block().function().add_block()
     }
 
     pub fn ret(&self, value: Option<Value<'c>>) {

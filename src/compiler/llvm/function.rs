@@ -51,8 +51,12 @@ impl<'c> Function<'c> {
         }
         old.parameters().into_iter().zip(arguments).for_each(|(parameter, &argument)| parameter.replace_uses(argument));
         old.replace_uses(*self);
-        llvm!(LLVMDeleteFunction(old.raw));
+        old.erase();
         entry
+    }
+
+    pub fn erase(self) {
+        llvm!(LLVMDeleteFunction(self.raw));
     }
 
     pub fn convention(self) -> u32 {
@@ -169,9 +173,9 @@ impl Context {
         Attribute(llvm!(LLVMCreateStringAttribute(self.raw, key, key_length, value, value_length)), PhantomData)
     }
 
-    /// Says that a 64-bit parameter lies in `range`.
-    pub fn range_attribute(&self, range: std::ops::Range<u64>) -> Attribute<'_> {
-        let raw = llvm!(LLVMCreateConstantRangeAttribute(self.raw, kind_of("range"), 64, &range.start, &range.end));
+    /// Says that an integer parameter of this size lies in `range`.
+    pub fn range_attribute(&self, bits: u32, range: std::ops::Range<u64>) -> Attribute<'_> {
+        let raw = llvm!(LLVMCreateConstantRangeAttribute(self.raw, kind_of("range"), bits, &range.start, &range.end));
         Attribute(raw, PhantomData)
     }
 }
@@ -222,7 +226,17 @@ impl<'c> Function<'c> {
     }
 }
 
-impl Value<'_> {
+impl<'c> Value<'c> {
+    /// The stated alignment of what a call's argument points at.
+    pub fn call_alignment(self, place: Place) -> u32 {
+        let found = llvm!(LLVMGetCallSiteEnumAttribute(self.raw, place.index(), kind_of("align")));
+        if found.is_null() { 1 } else { llvm!(LLVMGetEnumAttributeValue(found)) as u32 }
+    }
+
+    pub fn add_call_attribute(self, place: Place, attribute: Attribute<'c>) {
+        llvm!(LLVMAddCallSiteAttribute(self.raw, place.index(), attribute.0));
+    }
+
     /// Removes one of LLVM's own attributes from a call.
     pub fn remove_call_attribute(self, place: Place, name: &str) {
         llvm!(LLVMRemoveCallSiteEnumAttribute(self.raw, place.index(), kind_of(name)));

@@ -1,10 +1,10 @@
 //! Host code loaded into the process.
 
-use super::shim::{ferricl_jit_find, ferricl_jit_load, ferricl_jit_unload, logged};
+use super::shim::{ferricl_jit_add, ferricl_jit_create, ferricl_jit_find, ferricl_jit_unload, logged};
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
-/// A loaded object file. Its code is unmapped on drop.
+/// Loaded object files, which see each other's symbols. They are unmapped on drop.
 pub struct Image(NonNull<c_void>);
 
 // SAFETY: an ORC session locks internally and is tied to no thread.
@@ -13,9 +13,14 @@ unsafe impl Send for Image {}
 unsafe impl Sync for Image {}
 
 impl Image {
-    pub fn load(object: &[u8]) -> Result<Self, String> {
-        let (image, log) = logged(|log| llvm!(ferricl_jit_load(object.into(), log)));
+    pub fn new() -> Result<Self, String> {
+        let (image, log) = logged(|log| llvm!(ferricl_jit_create(log)));
         NonNull::new(image).map(Self).ok_or(log)
+    }
+
+    pub fn add(&mut self, object: &[u8]) -> Result<(), String> {
+        let (succeeded, log) = logged(|log| llvm!(ferricl_jit_add(self.0.as_ptr(), object.into(), log)));
+        if succeeded { Ok(()) } else { Err(log) }
     }
 
     pub fn find(&mut self, symbol: &str) -> Result<NonNull<c_void>, String> {

@@ -15,6 +15,7 @@ macro_rules! llvm {
 
 mod builder;
 mod function;
+mod instruction;
 mod isolate;
 mod jit;
 mod linker;
@@ -23,6 +24,7 @@ mod module;
 mod shim;
 mod types;
 mod value;
+mod vectors;
 
 pub use builder::Builder;
 pub use function::{Block, Function, Place};

@@ -1,7 +1,7 @@
 //! Contexts and modules.
 
 use super::shim::{self, File, Sink, logged};
-use super::{Function, Type, Value, c_string, take_buffer, take_message, walk};
+use super::{Function, Machine, Type, Value, c_string, take_buffer, take_message, walk};
 use llvm_sys::LLVMDiagnosticSeverity;
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
@@ -72,6 +72,15 @@ impl Context {
         (self.own(raw).ok(), log)
     }
 
+    /// A module of the function `name` and what it refers to. No other function's body is read.
+    pub fn extract(&self, bitcode: &[u8], name: &str, machine: &Machine) -> Result<Module<'_>, String> {
+        let module = self.own(llvm!(LLVMModuleCreateWithNameInContext(c"".as_ptr(), self.raw)))?;
+        machine.adopt(&module);
+        module.add_function(name, self.void(), &[]);
+        module.link_needed(bitcode)?;
+        Ok(module)
+    }
+
     pub fn parse(&self, bitcode: &[u8]) -> Result<Module<'_>, String> {
         let (buffer, mut raw) = (view(bitcode), null_mut());
         llvm!(LLVMParseBitcodeInContext2(self.raw, buffer, &mut raw));
@@ -98,6 +107,10 @@ impl Drop for Module<'_> {
 impl<'c> Module<'c> {
     pub fn bitcode(&self) -> Vec<u8> {
         take_buffer(llvm!(llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer(self.raw)))
+    }
+
+    pub fn duplicate(&self) -> Self {
+        Self { raw: llvm!(LLVMCloneModule(self.raw)), context: self.context }
     }
 
     pub fn text(&self) -> String {
@@ -170,6 +183,15 @@ impl<'c> Module<'c> {
     pub fn declare_variable(&self, name: &str, contents: Type<'c>, address_space: u32) -> Value<'c> {
         let add = || llvm!(LLVMAddGlobalInAddressSpace(self.raw, contents.raw, c_string(name).as_ptr(), address_space));
         self.variable(name).unwrap_or_else(|| Value::new(add()))
+    }
+
+    /// A read-only variable of this module's own, defined first if need be.
+    pub fn constant(&self, name: &str, value: Value<'c>, address_space: u32) -> Value<'c> {
+        let variable = self.declare_variable(name, value.ty(), address_space);
+        llvm!(LLVMSetInitializer(variable.raw, value.raw));
+        llvm!(LLVMSetGlobalConstant(variable.raw, 1));
+        variable.set_linkage(super::Linkage::LLVMInternalLinkage);
+        variable
     }
 
     /// Bytes from one array element of this type to the next.

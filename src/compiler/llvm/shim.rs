@@ -1,6 +1,6 @@
 //! The Rust side of `shim/`: what LLVM's C API lacks.
 
-use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
+use llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef, LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
 use llvm_sys::target_machine::LLVMTargetMachineRef;
 use std::ffi::{c_char, c_void};
 use std::marker::PhantomData;
@@ -53,8 +53,22 @@ unsafe extern "C" {
     pub fn ferricl_assemble(machine: LLVMTargetMachineRef, source: Bytes<'_>, object: Sink<'_>, log: Sink<'_>) -> bool;
     pub fn ferricl_link_needed(module: LLVMModuleRef, library: LLVMModuleRef) -> bool;
     pub fn ferricl_expand_constant_users(global: LLVMValueRef);
+    pub fn ferricl_define_elsewhere(variable: LLVMValueRef);
     pub fn ferricl_merge_address_space(module: LLVMModuleRef, from: u32, to: u32);
-    pub fn ferricl_jit_load(object: Bytes<'_>, log: Sink<'_>) -> *mut c_void;
+    pub fn ferricl_intrinsic_name(id: u32, name: Sink<'_>);
+    pub fn ferricl_call_intrinsic(
+        builder: LLVMBuilderRef,
+        id: u32,
+        result: LLVMTypeRef,
+        arguments: *const LLVMValueRef,
+        count: usize,
+    ) -> LLVMValueRef;
+    pub fn ferricl_scalar_arguments(call: LLVMValueRef) -> i32;
+    pub fn ferricl_is_pure(instruction: LLVMValueRef) -> bool;
+    pub fn ferricl_drop_promises(instruction: LLVMValueRef);
+    pub fn ferricl_make_non_atomic(instruction: LLVMValueRef);
+    pub fn ferricl_jit_create(log: Sink<'_>) -> *mut c_void;
+    pub fn ferricl_jit_add(image: *mut c_void, object: Bytes<'_>, log: Sink<'_>) -> bool;
     pub fn ferricl_jit_find(image: *mut c_void, name: Bytes<'_>, log: Sink<'_>) -> *mut c_void;
     pub fn ferricl_jit_unload(image: *mut c_void);
 }

@@ -32,6 +32,10 @@ impl Context {
         Type::new(llvm!(LLVMIntTypeInContext(self.raw, bits)))
     }
 
+    pub fn double(&self) -> Type<'_> {
+        Type::new(llvm!(LLVMDoubleTypeInContext(self.raw)))
+    }
+
     pub fn pointer(&self, address_space: u32) -> Type<'_> {
         Type::new(llvm!(LLVMPointerTypeInContext(self.raw, address_space)))
     }
@@ -71,6 +75,42 @@ impl<'c> Type<'c> {
         Self::new(llvm!(LLVMArrayType2(self.raw, length)))
     }
 
+    pub fn vector(self, lanes: u32) -> Self {
+        Self::new(llvm!(LLVMVectorType(self.raw, lanes)))
+    }
+
+    /// Of an array or a vector.
+    pub fn element(self) -> Option<Self> {
+        use LLVMTypeKind::*;
+        let has_one = matches!(llvm!(LLVMGetTypeKind(self.raw)), LLVMArrayTypeKind | LLVMVectorTypeKind);
+        has_one.then(|| Self::new(llvm!(LLVMGetElementType(self.raw))))
+    }
+
+    /// The members of a struct or the elements of an array; none for any other type.
+    pub fn fields(self) -> Vec<Self> {
+        llvm!(match LLVMGetTypeKind(self.raw) {
+            LLVMTypeKind::LLVMStructTypeKind => {
+                (0..LLVMCountStructElementTypes(self.raw))
+                    .map(|at| Self::new(LLVMStructGetTypeAtIndex(self.raw, at)))
+                    .collect()
+            }
+            LLVMTypeKind::LLVMArrayTypeKind => {
+                vec![Self::new(LLVMGetElementType(self.raw)); LLVMGetArrayLength2(self.raw) as usize]
+            }
+            _ => Vec::new(),
+        })
+    }
+
+    /// The size of a number, a pointer or a vector; 0 for any other type.
+    pub fn bits(self) -> u32 {
+        match self.class() {
+            Class::Integer(bits) | Class::Float(bits) => bits,
+            Class::Pointer { .. } => 64,
+            Class::Vector(element, count) => element.bits() * count,
+            Class::Other => 0,
+        }
+    }
+
     pub fn class(self) -> Class<'c> {
         use LLVMTypeKind::*;
         llvm!(match LLVMGetTypeKind(self.raw) {
@@ -102,10 +142,27 @@ impl<'c> Type<'c> {
     /// An integer constant, repeated in every lane of a vector.
     pub fn constant(self, value: u64) -> Value<'c> {
         let Class::Vector(element, count) = self.class() else {
-            return Value::new(llvm!(LLVMConstInt(self.raw, value, 0)));
+            return Value::new(llvm!(LLVMConstInt(
+                self.raw,
+                value & (u64::MAX >> 64u32.saturating_sub(self.bits())),
+                0
+            )));
         };
-        let mut lanes = vec![element.constant(value).raw; count as usize];
-        Value::new(llvm!(LLVMConstVector(lanes.as_mut_ptr(), count)))
+        element.constants((0..count).map(|_| value))
+    }
+
+    /// A vector of integers of this type.
+    pub fn constants(self, values: impl IntoIterator<Item = u64>) -> Value<'c> {
+        let mut lanes: Vec<_> = values.into_iter().map(|value| self.constant(value).raw).collect();
+        Value::new(llvm!(LLVMConstVector(lanes.as_mut_ptr(), lanes.len() as u32)))
+    }
+
+    pub fn zero(self) -> Value<'c> {
+        Value::new(llvm!(LLVMConstNull(self.raw)))
+    }
+
+    pub fn undefined(self) -> Value<'c> {
+        Value::new(llvm!(LLVMGetUndef(self.raw)))
     }
 
     pub fn all_ones(self) -> Value<'c> {

@@ -1,6 +1,6 @@
 //! Values: constants, symbols and instructions.
 
-use super::{Block, Context, Function, Linkage, Opcode, Type, copy_text, shim, walk};
+use super::{Block, Class, Context, Function, Linkage, Opcode, Type, copy_text, shim, walk};
 use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMContextRef, LLVMValueRef};
 use std::marker::PhantomData;
@@ -39,7 +39,8 @@ impl<'c> Value<'c> {
     }
 
     pub fn as_integer(self) -> Option<u64> {
-        Self::maybe(llvm!(LLVMIsAConstantInt(self.raw))).map(|_| llvm!(LLVMConstIntGetZExtValue(self.raw)))
+        let constant = Self::maybe(llvm!(LLVMIsAConstantInt(self.raw)))?;
+        matches!(constant.ty().class(), Class::Integer(..=64)).then(|| llvm!(LLVMConstIntGetZExtValue(self.raw)))
     }
 
     pub fn as_function(self) -> Option<Function<'c>> {
@@ -112,6 +113,16 @@ impl<'c> Value<'c> {
         Self::maybe(llvm!(LLVMGetInitializer(self.raw))).into_iter().flat_map(Self::operands).collect()
     }
 
+    /// Whether a variable is never written.
+    pub fn is_read_only(self) -> bool {
+        llvm!(LLVMIsGlobalConstant(self.raw)) != 0
+    }
+
+    /// Leaves a variable's storage to another module. A constant keeps its value for the optimiser.
+    pub fn define_elsewhere(self) {
+        llvm!(shim::ferricl_define_elsewhere(self.raw));
+    }
+
     pub fn erase_variable(self) {
         llvm!(LLVMDeleteGlobal(self.raw));
     }
@@ -169,9 +180,10 @@ impl<'c> Value<'c> {
         Type::new(llvm!(LLVMGetAllocatedType(self.raw)))
     }
 
-    /// Whether a load or store is atomic.
+    /// Whether a memory access is atomic.
     pub fn is_atomic(self) -> bool {
-        llvm!(LLVMGetOrdering(self.raw)) != llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
+        self.is(Opcode::LLVMAtomicCmpXchg)
+            || llvm!(LLVMGetOrdering(self.raw)) != llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
     }
 
     pub fn set_volatile(self) {

@@ -1,16 +1,22 @@
-//! Inlines into the kernels every function that needs to know about the launch.
-//!
-//! Primitives become kernel parameters, which only the kernel itself can see. Other functions are left to LLVM's
-//! own judgement.
+//! Inlining that LLVM would not do by its own judgement.
 
 use super::{PRIMITIVE, primitive};
 use crate::compiler::llvm::{Function, Machine, Module, Place, Value};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// Clang puts a kernel's body in a function of this name, so that other kernels can call it.
 const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 
-/// `also` are further functions that must end up inside kernels.
+/// The instructions that a kernel may grow to when everything is inlined.
+const GROWTH_LIMIT: usize = 100_000;
+
+fn force<'c>(module: &Module<'c>, function: Function<'c>) {
+    ["noinline", "optnone"].iter().for_each(|name| function.remove_attribute(Place::Function, name));
+    function.add_attribute(Place::Function, module.context.attribute("alwaysinline", 0));
+}
+
+/// Inlines into the kernels every function that needs to know about the launch: primitives become kernel parameters,
+/// which only the kernel itself can see. `also` are further functions that must end up inside kernels.
 pub fn into_kernels<'c>(module: &Module<'c>, machine: &Machine, also: Vec<Function<'c>>) -> Result<(), String> {
     let named = |function: &Function<'_>| [PRIMITIVE, KERNEL_BODY].iter().any(|p| function.name().starts_with(p));
     let mut pending: Vec<_> = module.functions().filter(named).chain(also).collect();
@@ -20,8 +26,7 @@ pub fn into_kernels<'c>(module: &Module<'c>, machine: &Machine, also: Vec<Functi
             continue;
         }
         if !function.is_declaration() {
-            ["noinline", "optnone"].iter().for_each(|name| function.remove_attribute(Place::Function, name));
-            function.add_attribute(Place::Function, module.context.attribute("alwaysinline", 0));
+            force(module, function);
         }
         for call in function.users().filter(|user| user.callee() == Some(function)) {
             call.remove_call_attribute(Place::Function, "noinline");
@@ -35,4 +40,34 @@ pub fn into_kernels<'c>(module: &Module<'c>, machine: &Machine, also: Vec<Functi
         Some(function) => Err(format!("error: '{}' is recursive, which OpenCL C does not allow\n", function.name())),
         None => Ok(()),
     }
+}
+
+/// The vectoriser sees through no call, so all that is not marked `noinline` goes into the kernel if it fits.
+pub fn everything<'c>(module: &Module<'c>, machine: &Machine, kernel: Function<'c>) -> Result<(), String> {
+    if inlined_size(kernel, &mut HashMap::new()) > GROWTH_LIMIT {
+        return machine.run(module, "cgscc(inline),globaldce");
+    }
+    module
+        .functions()
+        .filter(|&function| function != kernel && may_inline(function))
+        .for_each(|function| force(module, function));
+    machine.run(module, "always-inline,globaldce")
+}
+
+fn may_inline(function: Function<'_>) -> bool {
+    !function.is_declaration() && !function.has_attribute(Place::Function, "noinline")
+}
+
+fn inlined_size<'c>(function: Function<'c>, known: &mut HashMap<Function<'c>, usize>) -> usize {
+    if let Some(&size) = known.get(&function) {
+        return size;
+    }
+    // A recursive call finds this.
+    known.insert(function, usize::MAX);
+    let size_of = |instruction: Value<'c>| {
+        instruction.callee().filter(|&callee| may_inline(callee)).map_or(1, |callee| inlined_size(callee, known))
+    };
+    let size = function.instructions().map(size_of).fold(0, usize::saturating_add);
+    known.insert(function, size);
+    size
 }

@@ -12,7 +12,8 @@ use std::collections::BTreeMap;
 pub enum Input {
     /// This offset in the launch block.
     Block(u32),
-    LocalId(usize),
+    /// The CPU's: see `cpu/assume.rs`.
+    Position(usize),
     GroupId(usize),
     LocalMemory,
 }
@@ -20,16 +21,13 @@ pub enum Input {
 impl Input {
     fn of_primitive(name: &str) -> Option<Self> {
         match split_dimension(name) {
-            Some(("local_id", dimension)) => Some(Self::LocalId(dimension)),
-            Some(("group_id", dimension)) => Some(Self::GroupId(dimension)),
+            Some(("position", dimension)) => Some(Self::Position(dimension)),
+            Some(("group" | "small_group", dimension)) => Some(Self::GroupId(dimension)),
             _ if name == "local_memory" => Some(Self::LocalMemory),
             _ => Header::word(name).map(Self::Block),
         }
     }
 }
-
-/// No device has larger groups. Knowing a bound lets LLVM keep index arithmetic narrow.
-const GROUP_LIMIT: u64 = 1 << 16;
 
 /// Replaces the kernel's function, whose `local` arguments become offsets from `local_memory`; without one, that
 /// base is a last parameter. Returns the new function and the source of each of its parameters.
@@ -47,10 +45,10 @@ pub fn rebuild<'c>(
     let own = old.parameters().into_iter().enumerate();
     let mut types: Vec<_> = own.map(|(index, old)| if is_local(index) { context.int(32) } else { old.ty() }).collect();
     // AMD's code generator forgets the range of a parameter, so a GPU takes only the low half of a local size.
-    types.extend(hidden.iter().map(|(&input, (_, word))| match input {
+    types.extend(hidden.iter().map(|(&input, (calls, word))| match input {
         Input::LocalMemory => context.pointer(space::LOCAL),
         _ if local_memory.is_some() && word.starts_with("local_size") => context.int(32),
-        _ => context.int(64),
+        _ => calls[0].ty(),
     }));
 
     let new = module.add_function("", context.void(), &types);
@@ -61,19 +59,18 @@ pub fn rebuild<'c>(
     let base = local_memory.or(parameters.last().copied()).ok_or("error: no local memory")?;
 
     let count = kernel.arguments.len();
-    for (index, (calls, word)) in (count..).zip(hidden.values()) {
+    for (index, (calls, _)) in (count..).zip(hidden.values()) {
         calls
             .iter()
             .for_each(|&call| call.replace(Builder::before(context, call).resize(parameters[index], call.ty())));
         new.add_attribute(Place::Parameter(index), context.attribute("noundef", 0));
-        if local_memory.is_none() && (word.starts_with("local_id") || word.starts_with("local_size")) {
-            new.add_attribute(Place::Parameter(index), context.range_attribute(0..GROUP_LIMIT));
-        }
     }
     let builder = Builder::before(context, old.instructions().next().ok_or("error: a kernel has no body")?);
     for (index, parameter) in parameters.iter_mut().enumerate().take(count) {
         if is_local(index) {
-            *parameter = builder.offset(base, builder.resize(*parameter, context.int(64)));
+            let start =
+                if kernel.local_bytes == 0 { base } else { builder.offset(base, context.u64(kernel.local_bytes)) };
+            *parameter = builder.offset(start, builder.resize(*parameter, context.int(64)));
         } else {
             copy_attributes(Place::Parameter(index));
         }

@@ -1,7 +1,7 @@
 //! Puts a built program on its device.
 
 use super::{Entry, Executable};
-use crate::backend::{Launch, Op, Tracking};
+use crate::backend::{Launch, Op, Reach, Tracking};
 use crate::compiler::Built;
 use crate::compiler::abi::Kernel;
 use crate::runtime::{Device, NdRange, Result, printf};
@@ -32,7 +32,7 @@ fn construct(device: &Device, constructor: &Entry) -> Result<()> {
     let stream = device.backend.stream()?;
     printf::Buffer::default().around(
         device,
-        Launch { function, block, local_bytes: 0, batch: Default::default() },
+        Launch { function, block, local_bytes: 0, batch: Default::default(), reach: Reach::UNKNOWN },
         |launch| {
             // SAFETY: the kernel has no arguments, and we wait for it.
             let ticket = unsafe { stream.submit(Op::Launch(launch), Tracking::None) }?;

@@ -2,6 +2,7 @@
 
 #include "common.h"
 
+#define HAS_GLOBAL_ID
 PER_DIMENSION(local_id, 0)
 PER_DIMENSION(group_id, 0)
 __attribute__((convergent)) void __ferricl_barrier(void);

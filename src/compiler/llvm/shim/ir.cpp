@@ -26,6 +26,15 @@ extern "C" void ferricl_expand_constant_users(LLVMValueRef global) {
   unwrap<Constant>(global)->removeDeadConstantUsers();
 }
 
+// Leaves a variable's storage to another object file, which may be loaded at any distance.
+extern "C" void ferricl_define_elsewhere(LLVMValueRef handle) {
+  auto *variable = unwrap<GlobalVariable>(handle);
+  variable->setLinkage(variable->isConstant() ? GlobalValue::AvailableExternallyLinkage : GlobalValue::ExternalLinkage);
+  variable->setDSOLocal(false);
+  if (!variable->isConstant())
+    variable->setInitializer(nullptr);
+}
+
 namespace {
 
 class SpaceMapper final : public ValueMapTypeRemapper, public ValueMaterializer {

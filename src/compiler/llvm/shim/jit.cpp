@@ -1,4 +1,4 @@
-// Loads one host object file into the process with ORC.
+// Loads host object files into the process with ORC.
 
 #include "shim.h"
 
@@ -41,18 +41,21 @@ struct Image {
 
 } // namespace
 
-extern "C" Image *ferricl_jit_load(Bytes object, Sink log) {
+extern "C" Image *ferricl_jit_create(Sink log) {
   auto process = SelfExecutorProcessControl::Create(nullptr, std::make_unique<InPlaceTaskDispatcher>());
   if (!process) {
     log(toString(process.takeError()));
     return nullptr;
   }
-  auto image = std::make_unique<Image>(std::move(*process));
-  if (Error error = image->linker.add(image->library, MemoryBuffer::getMemBufferCopy(object.view()))) {
-    log(toString(std::move(error)));
-    return nullptr;
-  }
-  return image.release();
+  return new Image(std::move(*process));
+}
+
+extern "C" bool ferricl_jit_add(Image *image, Bytes object, Sink log) {
+  Error error = image->linker.add(image->library, MemoryBuffer::getMemBufferCopy(object.view()));
+  if (!error)
+    return true;
+  log(toString(std::move(error)));
+  return false;
 }
 
 extern "C" void *ferricl_jit_find(Image *image, Bytes name, Sink log) {

@@ -1,18 +1,19 @@
-//! Wraps a work-item's step function in the loops over groups, regions and work-items.
+//! Wraps a team's step function in the loops over groups, regions and teams.
 
+use super::assume::{Order, Walk};
 use super::barriers::{FINISHED, Step};
-use crate::compiler::abi::{Header, Kernel};
-use crate::compiler::llvm::{Builder, Compare, Module, Place, Value};
+use crate::compiler::abi::Header;
+use crate::compiler::llvm::{Builder, Compare, Module, Opcode, Place, Value};
 use crate::compiler::passes::signature::Input;
 use crate::compiler::target::space;
 use std::mem::offset_of;
 
-/// Emits the kernel's [`CpuEntry`](crate::compiler::abi::CpuEntry).
-pub fn wrap<'c>(module: &Module<'c>, kernel: &Kernel, step: &Step<'c>, inputs: &[Input]) {
+/// Emits the kernel's [`CpuEntry`](crate::compiler::abi::CpuEntry). A team covers `tile` positions in x and y.
+pub fn wrap<'c>(module: &Module<'c>, symbol: &str, step: &Step<'c>, inputs: &[Input], walk: Walk, tile: [u32; 2]) {
     let context = module.context;
     let (pointer, word) = (context.pointer(0), context.int(64));
     let types = [pointer, word, word, word, word, context.pointer(space::LOCAL), pointer];
-    let run = module.add_function(&kernel.cpu_symbol(), context.void(), &types);
+    let run = module.add_function(symbol, context.void(), &types);
     run.add_attribute(Place::Function, context.attribute("nounwind", 0));
     // There is no C library to turn loops into calls of.
     run.add_attribute(Place::Function, context.text_attribute("no-builtins", ""));
@@ -21,123 +22,156 @@ pub fn wrap<'c>(module: &Module<'c>, kernel: &Kernel, step: &Step<'c>, inputs: &
 
     let builder = Builder::at_end(context, run.add_block());
     let in_block = |offset: u64| builder.offset(block, context.u64(offset));
-    let load = |of, offset| {
-        let value = builder.load(of, in_block(offset));
-        value.set_alignment(1);
-        value
+    let load = |of, offset| builder.load_aligned(of, in_block(offset), 1);
+    let size = |dimension: usize| load(context.int(32), (offset_of!(Header, local_size) + 8 * dimension) as u64);
+    let extent = match (walk.extent(), walk.order) {
+        (Some(extent), _) => extent.map(|side| context.u32(side)),
+        (None, Order::Line) => {
+            [builder.multiply(builder.multiply(size(0), size(1)), size(2)), context.u32(1), context.u32(1)]
+        }
+        (None, _) => [0, 1, 2].map(size),
     };
-    let size = [0, 1, 2].map(|dimension| match kernel.required_size {
-        Some(size) => context.u64(size[dimension].into()),
-        None => builder.resize(load(context.int(16), (offset_of!(Header, local_size) + 8 * dimension) as u64), word),
-    });
     let fixed = inputs.iter().zip(step.function.parameters()).map(|(&input, parameter)| match input {
         // A struct is passed by its address; buffers are in other address spaces.
-        Input::Block(offset) if parameter.ty() == pointer => Some(in_block(offset.into())),
-        Input::Block(offset) => Some(load(parameter.ty(), offset.into())),
-        _ => None,
+        Input::Block(offset) if parameter.ty() == pointer => in_block(offset.into()),
+        Input::Block(offset) => load(parameter.ty(), offset.into()),
+        _ => local,
     });
-    let fixed = fixed.collect();
+    let fixed: Vec<_> = fixed.collect();
     let next = builder.alloca(context.int(32));
+    let shared = [(); 2].map(|()| step.shared.iter().map(|&ty| builder.alloca(ty)).collect());
+    let tile = [tile[0], tile[1], 1];
 
-    repeat(&builder, x_begin, x_end, |x| {
-        let group = Group { builder: &builder, step, inputs, fixed: &fixed, id: [x, y, z], size, local, state };
-        if step.regions > 1 {
-            group.run_regions(next);
-        } else {
-            group.for_each_item(|id, _| _ = group.call(id, context.u64(0), context.u64(1), 1));
+    builder.repeat(x_begin, x_end, 1, |x| {
+        let id = [x, y, z];
+        let group =
+            Group { builder: &builder, step, inputs, fixed: &fixed, id, extent, tile, state, shared: &shared, next };
+        let alone = |position| _ = group.call(position, context.u64(0), context.u64(1), 1);
+        match walk.order {
+            Order::Range => {
+                alone([0, 1, 2].map(|d| builder.multiply(builder.resize(id[d], context.int(32)), context.u32(tile[d]))))
+            }
+            _ if step.regions == 1 => group.for_each_team(|position, _| alone(position)),
+            _ => group.run_regions(),
         }
     });
     builder.ret(None);
-}
-
-/// Emits a loop over `from..to`, which is not empty.
-fn repeat<'c>(builder: &Builder<'c>, from: Value<'c>, to: Value<'c>, body: impl FnOnce(Value<'c>)) {
-    let before = builder.block();
-    let head = before.function().add_block();
-    builder.jump(head);
-    builder.go_to(head);
-    let index = builder.phi(from.ty());
-    index.add_incoming(from, before);
-    body(index);
-    let next = builder.add(index, builder.context.u64(1));
-    index.add_incoming(next, builder.block());
-    let after = before.function().add_block();
-    builder.branch(builder.compare(Compare::LLVMIntULT, next, to), head, after);
-    builder.go_to(after);
 }
 
 struct Group<'a, 'c> {
     builder: &'a Builder<'c>,
     step: &'a Step<'c>,
     inputs: &'a [Input],
-    /// The inputs that come from the launch block.
-    fixed: &'a Vec<Option<Value<'c>>>,
+    /// The values of the inputs that are the same for the whole launch.
+    fixed: &'a [Value<'c>],
     id: [Value<'c>; 3],
-    size: [Value<'c>; 3],
-    local: Value<'c>,
+    extent: [Value<'c>; 3],
+    tile: [u32; 3],
     state: Value<'c>,
+    /// The variables for [`Step::shared`], as a region finds them and as it leaves them.
+    shared: &'a [Vec<Value<'c>>; 2],
+    /// The variable for the region to run next.
+    next: Value<'c>,
 }
 
 impl<'c> Group<'_, 'c> {
-    /// `body` gets the local id and the linear one.
-    fn for_each_item(&self, body: impl FnOnce([Value<'c>; 3], Value<'c>)) {
-        let (builder, [width, height, depth]) = (self.builder, self.size);
-        let zero = builder.context.u64(0);
-        repeat(builder, zero, depth, |z| {
-            repeat(builder, zero, height, |y| {
+    /// How many teams lie along each side.
+    fn teams(&self) -> [Value<'c>; 3] {
+        let (builder, word) = (self.builder, self.builder.context.int(64));
+        [0, 1, 2].map(|d| {
+            let tile = i64::from(self.tile[d]);
+            builder.with(
+                Opcode::LLVMUDiv,
+                builder.with(Opcode::LLVMAdd, builder.resize(self.extent[d], word), tile - 1),
+                tile,
+            )
+        })
+    }
+
+    /// `body` gets a team's position and its number.
+    fn for_each_team(&self, body: impl FnOnce([Value<'c>; 3], Value<'c>)) {
+        let (builder, context, [width, height, depth]) = (self.builder, self.builder.context, self.teams());
+        let position =
+            |team, d: usize| builder.multiply(builder.resize(team, context.int(32)), context.u32(self.tile[d]));
+        builder.repeat(context.u64(0), depth, 1, |z| {
+            builder.repeat(context.u64(0), height, 1, |y| {
                 let row = builder.multiply(builder.add(builder.multiply(z, height), y), width);
-                repeat(builder, zero, width, |x| body([x, y, z], builder.add(row, x)));
+                builder.repeat(context.u64(0), width, 1, |x| {
+                    body([position(x, 0), position(y, 1), position(z, 2)], builder.add(row, x))
+                });
             });
         });
     }
 
-    fn call(&self, id: [Value<'c>; 3], item: Value<'c>, count: Value<'c>, region: u64) -> Value<'c> {
-        let value = |(input, fixed): (&Input, &Option<Value<'c>>)| match *input {
-            Input::LocalId(dimension) => id[dimension],
-            Input::GroupId(dimension) => self.id[dimension],
-            _ => fixed.unwrap_or(self.local),
+    fn call(&self, position: [Value<'c>; 3], team: Value<'c>, count: Value<'c>, region: u64) -> Value<'c> {
+        let value = |((input, &fixed), parameter): ((&Input, &Value<'c>), Value<'c>)| match *input {
+            Input::Position(dimension) => position[dimension],
+            Input::GroupId(dimension) => self.builder.resize(self.id[dimension], parameter.ty()),
+            _ => fixed,
         };
-        let mut arguments: Vec<_> = self.inputs.iter().zip(self.fixed).map(value).collect();
-        arguments.extend([self.state, item, count, self.builder.context.u32(region as u32)]);
+        let mut arguments: Vec<_> =
+            self.inputs.iter().zip(self.fixed).zip(self.step.function.parameters()).map(value).collect();
+        arguments.extend([self.state, team, count, self.builder.context.u32(region as u32)]);
+        arguments.extend(self.shared.concat());
         self.builder.call(self.step.function, &arguments)
     }
 
-    /// Runs regions until every item has finished.
-    ///
-    /// Each item remembers the region that it waits for. The specification has all of them agree, but kernels
-    /// written for GPUs let some items return before a barrier that the others reach.
-    fn run_regions(&self, next: Value<'c>) {
-        let (builder, context) = (self.builder, self.builder.context);
-        let function = builder.block().function();
-        let count = builder.multiply(builder.multiply(self.size[0], self.size[1]), self.size[2]);
-        let waiting = builder.offset(self.state, builder.multiply(count, context.u64(self.step.state_bytes - 4)));
-        let starts: Vec<_> = (1..=self.step.regions).map(|region| (region, function.add_block())).collect();
-        let (dispatch, done) = (function.add_block(), function.add_block());
+    /// Runs regions until every team has finished.
+    fn run_regions(&self) {
+        let (builder, context, [width, height, depth]) = (self.builder, self.builder.context, self.teams());
+        let count = builder.multiply(builder.multiply(width, height), depth);
+        let starts: Vec<_> = (1..=self.step.regions).map(|region| (region, builder.add_block())).collect();
+        let done = builder.add_block();
         builder.jump(starts[0].1);
-
         for &(region, start) in &starts {
             builder.go_to(start);
-            builder.store(context.u32(FINISHED as u32), next);
-            self.for_each_item(|id, item| {
-                let mine = builder.offset(waiting, builder.multiply(item, context.u64(4)));
-                let (run, after) = (function.add_block(), function.add_block());
-                if region == 1 {
-                    builder.jump(run);
-                } else {
-                    let wanted = builder.load(context.int(32), mine);
-                    builder.branch(builder.compare(Compare::LLVMIntEQ, wanted, context.u32(region as u32)), run, after);
-                }
-                builder.go_to(run);
-                builder.store(self.call(id, item, count, region), mine);
-                builder.jump(after);
-                builder.go_to(after);
-                let (wanted, best) = (builder.load(context.int(32), mine), builder.load(context.int(32), next));
-                builder.store(builder.select(builder.compare(Compare::LLVMIntUGT, wanted, best), wanted, best), next);
-            });
-            builder.jump(dispatch);
+            if self.step.is_in_step {
+                self.for_each_team(|position, team| {
+                    _ = builder.store(self.call(position, team, count, region), self.next)
+                });
+                let [found, left] = self.shared;
+                found
+                    .iter()
+                    .zip(left)
+                    .for_each(|(&found, &left)| _ = builder.store(builder.load(left.allocated_type(), left), found));
+            } else {
+                self.run_those_waiting(region, count);
+            }
+            if region > self.step.first_pause {
+                // Each pause gets its turn, since the teams at one may wait for those at another.
+                builder.jump(starts[region as usize - 2].1);
+            } else {
+                let is_possible =
+                    |(next, _): &(u64, _)| *next > 1 && (!self.step.is_in_step || self.step.follows(region, *next));
+                builder.switch(
+                    builder.load(context.int(32), self.next),
+                    done,
+                    starts.iter().copied().filter(is_possible),
+                );
+            }
         }
-        builder.go_to(dispatch);
-        builder.switch(builder.load(context.int(32), next), done, starts.into_iter().skip(1));
         builder.go_to(done);
+    }
+
+    /// Each team remembers the region that it waits for, and the last of those runs next. The specification has all
+    /// of them agree, but kernels written for GPUs let some work-items return before a barrier that others reach.
+    fn run_those_waiting(&self, region: u64, count: Value<'c>) {
+        let (builder, context, next) = (self.builder, self.builder.context, self.next);
+        let waiting = builder.offset(self.state, builder.multiply(count, context.u64(self.step.state_bytes - 4)));
+        builder.store(context.u32(FINISHED as u32), next);
+        self.for_each_team(|position, team| {
+            let mine = builder.element(context.int(32), waiting, team);
+            let run = || vec![self.call(position, team, count, region)];
+            let wanted = if region == 1 {
+                run()[0]
+            } else {
+                let wanted = builder.load(context.int(32), mine);
+                builder.either(builder.compare(Compare::LLVMIntEQ, wanted, context.u32(region as u32)), run, || {
+                    vec![wanted]
+                })[0]
+            };
+            builder.store(wanted, mine);
+            builder.store(builder.intrinsic("umax", wanted.ty(), &[wanted, builder.load(wanted.ty(), next)]), next);
+        });
     }
 }

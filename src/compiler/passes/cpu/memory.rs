@@ -5,11 +5,29 @@ use crate::compiler::llvm::{Builder, Function, Module, Opcode, Place, Value};
 use crate::compiler::passes::all_instructions;
 use crate::compiler::target::space;
 
-/// Kernels also run on the application's threads, whose stacks may be small.
-const LARGEST_ON_STACK: u64 = 2048;
+/// A kernel keeps this much of its private variables on the stack, and the rest in the thread's scratch memory.
+const STACK_BYTES: u64 = 16 << 10;
 
-pub fn is_too_large_for_stack<'c>(module: &Module<'c>, instruction: Value<'c>) -> bool {
-    instruction.is(Opcode::LLVMAlloca) && module.size_of(instruction.allocated_type()) > LARGEST_ON_STACK
+fn size_of_variable<'c>(module: &Module<'c>, instruction: Value<'c>) -> u64 {
+    if instruction.is(Opcode::LLVMAlloca) { module.size_of(instruction.allocated_type()) } else { 0 }
+}
+
+pub fn private_bytes<'c>(module: &Module<'c>, function: Function<'c>) -> u64 {
+    function.instructions().map(|instruction| size_of_variable(module, instruction)).sum()
+}
+
+/// The private variables that belong in scratch memory, and those that can stay on the stack.
+pub fn place_private_variables<'c>(
+    module: &Module<'c>,
+    function: Function<'c>,
+    takes_turns: bool,
+) -> (Vec<Value<'c>>, Vec<Value<'c>>) {
+    let mut room = STACK_BYTES;
+    function.instructions().filter(|instruction| instruction.is(Opcode::LLVMAlloca)).partition(|&variable| {
+        let left = room.checked_sub(size_of_variable(module, variable)).filter(|_| !takes_turns);
+        room = left.unwrap_or(room);
+        left.is_none() && !variable.has_metadata(super::lanes::TEMPORARY)
+    })
 }
 
 fn local_variables<'c>(module: &Module<'c>) -> impl Iterator<Item = Value<'c>> + use<'c> {
@@ -19,19 +37,17 @@ fn local_variables<'c>(module: &Module<'c>) -> impl Iterator<Item = Value<'c>> +
 /// Only a kernel can reach the worker's scratch memory, so these have to be inlined.
 pub fn functions_needing_scratch<'c>(module: &Module<'c>) -> Vec<Function<'c>> {
     local_variables(module).for_each(Value::expand_constant_users);
-    let large = all_instructions(module).filter(|&instruction| is_too_large_for_stack(module, instruction));
+    let large = all_instructions(module).filter(|&instruction| size_of_variable(module, instruction) > STACK_BYTES / 8);
     local_variables(module).flat_map(Value::users).chain(large).filter_map(Value::function).collect()
 }
 
-/// Puts the local variables that `function` uses at the start of its local memory, which is its last parameter,
-/// and its `local` arguments after them. Returns the size of the variables.
+/// Puts the local variables that `function` uses at the start of its local memory. Returns their size, which is
+/// where its `local` arguments start.
 pub fn place_local_variables<'c>(module: &Module<'c>, function: Function<'c>, kernel: &Kernel) -> u64 {
     local_variables(module).for_each(Value::expand_constant_users);
-    let (context, parameters) = (module.context, function.parameters());
-    let (Some(&base), Some(first)) = (parameters.last(), function.instructions().next()) else { return 0 };
-    // The arguments' offsets vary; the built-in library's do not.
-    let is_argument = |user: &Value<'_>| user.is(Opcode::LLVMGetElementPtr) && user.operand(1).as_integer().is_none();
-    let (builder, arguments) = (Builder::before(context, first), base.users().filter(is_argument));
+    let (context, Some(first)) = (module.context, function.instructions().next()) else { return 0 };
+    let builder = Builder::before(context, first);
+    let base = || builder.call(module.declare("__ferricl_local_memory", context.pointer(space::LOCAL), &[]), &[]);
 
     let mut end = 0u64;
     for variable in local_variables(module) {
@@ -40,16 +56,12 @@ pub fn place_local_variables<'c>(module: &Module<'c>, function: Function<'c>, ke
             let alignment = variable.alignment().max(module.alignment_of(variable.contents()));
             let offset = end.next_multiple_of(alignment.into());
             end = offset + module.size_of(variable.contents());
-            let address = builder.offset(base, context.u64(offset));
+            let address = builder.offset(base(), context.u64(offset));
             users.into_iter().for_each(|user| user.replace_operand(variable, address));
         }
     }
-    if kernel.arguments.iter().any(|argument| matches!(argument.kind, ArgumentKind::Local { .. })) {
-        end = end.next_multiple_of(LOCAL_ALIGNMENT.into());
-        let after = builder.offset(base, context.u64(end));
-        arguments.for_each(|argument| argument.replace_operand(base, after));
-    }
-    end
+    let has_arguments = kernel.arguments.iter().any(|argument| matches!(argument.kind, ArgumentKind::Local { .. }));
+    if has_arguments { end.next_multiple_of(LOCAL_ALIGNMENT.into()) } else { end }
 }
 
 /// Gives each work-item its own copy of the struct arguments, which it may change.

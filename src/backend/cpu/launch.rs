@@ -1,0 +1,169 @@
+//! Runs a kernel's groups, on as many threads as are worth waking.
+
+use super::pool::Pool;
+use super::variants::{CpuFunction, Variant};
+use crate::backend::{Batch, Fault, HostMemory, Launch, Memory};
+use crate::compiler::variant::Groups;
+use std::any::Any;
+use std::arch::asm;
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// A launch that takes one thread less than this would be over before another had woken.
+const BRIEF: Duration = Duration::from_micros(10);
+/// The stop flag is looked at between calls.
+const GROUPS_PER_CALL: u64 = 4096;
+/// A thread keeps scratch memory up to this size for its next launch.
+const KEPT_SCRATCH_BYTES: usize = 16 << 20;
+/// Kernels also run on the application's threads. One with less stack left than this gets a temporary stack.
+const STACK_BYTES: usize = 1 << 20;
+
+thread_local! {
+    static SCRATCH: Cell<Option<HostMemory>> = const { Cell::new(None) };
+}
+
+/// A launch with its code.
+pub struct Run {
+    launch: Launch,
+    variant: Arc<Variant>,
+    /// How many groups, or tiles, lie along each side.
+    grid: [u64; 3],
+    /// Where the local memory starts, where the state does, and where that ends.
+    offsets: [u64; 3],
+}
+
+impl Run {
+    pub fn new(launch: Launch, pool: &Pool) -> Result<Self, Fault> {
+        let function = (&*launch.function as &dyn Any).downcast_ref::<CpuFunction>();
+        let function = function.ok_or_else(|| Fault::Failed("the kernel is another device's".into()))?;
+        let (variant, header) = (function.variant_for(&launch, pool.width()).map_err(Fault::Failed)?, launch.header());
+        let ([x, y, z], [width, height]) = (header.global_size, variant.fit.tile.map(u64::from));
+        let grid = match variant.assumptions.groups {
+            Groups::Ignored { .. } => [x.div_ceil(width), y / height, z],
+            _ => header.group_count,
+        };
+        let local =
+            (function.kernel.local_bytes + u64::from(launch.local_bytes)).next_multiple_of(HostMemory::PAGE as u64);
+        // The first page ends with the three words of `CpuEntry`.
+        let offsets = [0, local, local + variant.fit.group_state_bytes(header.local_size)]
+            .map(|offset| HostMemory::PAGE as u64 + offset);
+        Ok(Self { launch, variant, grid, offsets })
+    }
+
+    fn count(&self) -> u64 {
+        self.grid.iter().product()
+    }
+
+    fn items(&self) -> u64 {
+        self.launch.header().global_size.iter().product()
+    }
+
+    /// Whether one thread would be done in a moment; `None` if the kernel has not been timed.
+    fn is_brief(&self) -> Option<bool> {
+        let each = Some(self.variant.picoseconds.load(Relaxed)).filter(|&each| each != 0)?;
+        Some(u128::from(each.saturating_mul(self.items()) / 1000) < BRIEF.as_nanos())
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.is_brief().map_or(self.items() > 4096, |is_brief| !is_brief)
+    }
+
+    /// Returns whether there was memory for it.
+    ///
+    /// # Safety
+    /// The arguments are valid, and all that they refer to is alive.
+    pub unsafe fn run(self, pool: &Arc<Pool>) -> bool {
+        // SAFETY: the caller vouches for the arguments, and every range below lies within the launch.
+        let groups = |run: &Self, range| unsafe { run.groups(range) }.is_some();
+        let mut rest = 0..self.count();
+        if rest.end == 1 {
+            return groups(&self, rest);
+        }
+        if self.is_brief() == Some(true) {
+            // The arguments may have made it long this time, so look at the clock after a part.
+            let start = Instant::now();
+            for end in [rest.end.div_ceil(8), rest.end] {
+                if start.elapsed() < BRIEF {
+                    if !groups(&self, rest.start..end) {
+                        return false;
+                    }
+                    rest.start = end;
+                }
+            }
+            self.note_time(rest.start, start);
+        }
+        let Batch { groups: given, modifier } = self.launch.batch;
+        let least = if given == 0 { pool.least_piece(rest.end) } else { given.into() };
+        pool.for_each(rest, least.saturating_add_signed(modifier.into()).max(1), move |range| {
+            let start = (range.start == 0).then(Instant::now);
+            let succeeded = groups(&self, range.clone());
+            start.inspect(|&start| self.note_time(range.end, start));
+            succeeded
+        })
+    }
+
+    fn note_time(&self, groups: u64, start: Instant) {
+        let items = u128::from(groups) * u128::from(self.items().div_ceil(self.count()));
+        self.variant.picoseconds.store(1 + (start.elapsed().as_nanos() * 1000 / items.max(1)) as u64, Relaxed);
+    }
+
+    /// Runs the groups with these linear ids; `None` if there is no memory for them.
+    unsafe fn groups(&self, groups: Range<u64>) -> Option<()> {
+        let needed = self.offsets[2] as usize;
+        // An application's thread may already have dropped its thread-local values.
+        let kept = SCRATCH.try_with(Cell::take).ok().flatten().filter(|scratch| scratch.size() >= needed);
+        let scratch = kept.or_else(|| HostMemory::new(needed.max(16 * HostMemory::PAGE)).ok())?;
+        // SAFETY: the caller vouches for the arguments, and the scratch memory is what the kernel asked for.
+        stacker::maybe_grow(STACK_BYTES, 2 * STACK_BYTES, || unsafe { self.call(groups, &scratch) });
+        if scratch.size() <= KEPT_SCRATCH_BYTES {
+            let _ = SCRATCH.try_with(|slot| slot.set(Some(scratch)));
+        }
+        Some(())
+    }
+
+    unsafe fn call(&self, mut groups: Range<u64>, scratch: &HostMemory) {
+        let [local, state, end] = self.offsets.map(|offset| (scratch.address() + offset) as *mut u8);
+        let stack: usize;
+        // SAFETY: this reads the stack pointer, and writes within the scratch memory.
+        unsafe {
+            asm!("mov {}, rsp", out(reg) stack, options(nomem, nostack));
+            local.cast::<[usize; 3]>().sub(1).write([state.addr(), end.addr(), stack]);
+        }
+        // SAFETY: the flag is among what the launch refers to.
+        let stop = unsafe { (self.launch.header().stop_flag as *const AtomicBool).as_ref() };
+
+        let _ieee = IeeeArithmetic::enter();
+        let ([width, height, _], block) = (self.grid, self.launch.block.as_ptr().cast());
+        while !groups.is_empty() && !stop.is_some_and(|flag| flag.load(Relaxed)) {
+            let (row, x) = (groups.start / width, groups.start % width);
+            let count = (groups.end - groups.start).min(width - x).min(GROUPS_PER_CALL);
+            // SAFETY: as the caller says.
+            unsafe { (self.variant.entry)(block, x, x + count, row % height, row / height, local, state) };
+            groups.start += count;
+        }
+    }
+}
+
+/// Kernels round to nearest, keep subnormals and never trap, whatever the application has set on its thread.
+struct IeeeArithmetic(u32);
+
+impl IeeeArithmetic {
+    const DEFAULT: u32 = 0x1f80;
+
+    fn enter() -> Self {
+        let mut saved = 0;
+        // SAFETY: this reads MXCSR and sets it to the value that Rust assumes.
+        unsafe { asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut saved, in(reg) &Self::DEFAULT, options(nostack)) };
+        Self(saved)
+    }
+}
+
+impl Drop for IeeeArithmetic {
+    fn drop(&mut self) {
+        // SAFETY: this puts back what the thread had.
+        unsafe { asm!("ldmxcsr [{}]", in(reg) &self.0, options(nostack)) };
+    }
+}

@@ -1,0 +1,157 @@
+//! What the vectoriser asks of an instruction.
+
+use super::{Compare, Module, Opcode, Type, Value, shim};
+use llvm_sys::core::*;
+use llvm_sys::target::{LLVMGetModuleDataLayout, LLVMOffsetOfElement};
+
+/// What a `getelementptr` adds to its pointer, in bytes.
+pub struct Offset<'c> {
+    pub constant: i64,
+    /// Each index with its factor.
+    pub terms: Vec<(Value<'c>, i64)>,
+}
+
+impl<'c> Value<'c> {
+    pub fn as_signed(self) -> Option<i64> {
+        self.as_integer().map(|_| llvm!(LLVMConstIntGetSExtValue(self.raw)))
+    }
+
+    pub fn is_constant(self) -> bool {
+        llvm!(LLVMIsConstant(self.raw)) != 0
+    }
+
+    /// The opcode, but `Add` for an `or` whose operands share no bit.
+    pub fn operation(self) -> Option<Opcode> {
+        let is_sum = self.is(Opcode::LLVMOr) && llvm!(LLVMGetIsDisjoint(self.raw)) != 0;
+        if is_sum { Some(Opcode::LLVMAdd) } else { self.opcode() }
+    }
+
+    pub fn is_binary(self) -> bool {
+        !llvm!(LLVMIsABinaryOperator(self.raw)).is_null()
+    }
+
+    pub fn is_cast(self) -> bool {
+        !llvm!(LLVMIsACastInst(self.raw)).is_null()
+    }
+
+    pub fn is_division(self) -> bool {
+        matches!(self.opcode(), Some(Opcode::LLVMSDiv | Opcode::LLVMUDiv | Opcode::LLVMSRem | Opcode::LLVMURem))
+    }
+
+    pub fn is_in_bounds(self) -> bool {
+        llvm!(LLVMIsInBounds(self.raw)) != 0
+    }
+
+    /// Of an `icmp`.
+    pub fn predicate(self) -> Compare {
+        llvm!(LLVMGetICmpPredicate(self.raw))
+    }
+
+    /// The operands, less a call's function.
+    pub fn inputs(self) -> Vec<Self> {
+        if self.is(Opcode::LLVMCall) { self.arguments().collect() } else { self.operands().collect() }
+    }
+
+    /// What a pointer is an offset from.
+    pub fn root(self) -> Self {
+        let mut pointer = self;
+        while pointer.is(Opcode::LLVMGetElementPtr) || pointer.is(Opcode::LLVMAddrSpaceCast) {
+            pointer = pointer.operand(0);
+        }
+        pointer
+    }
+
+    /// The path of an `extractvalue` or `insertvalue`.
+    pub fn field_path(self) -> Vec<u32> {
+        llvm!(std::slice::from_raw_parts(LLVMGetIndices(self.raw), LLVMGetNumIndices(self.raw) as usize)).to_vec()
+    }
+
+    /// The address of a load, a store or an atomic operation.
+    pub fn address(self) -> Option<Self> {
+        match self.opcode()? {
+            Opcode::LLVMLoad | Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg => Some(self.operand(0)),
+            Opcode::LLVMStore => Some(self.operand(1)),
+            _ => None,
+        }
+    }
+
+    /// The type that a load or store moves.
+    pub fn moved_type(self) -> Type<'c> {
+        if self.is(Opcode::LLVMStore) { self.operand(0).ty() } else { self.ty() }
+    }
+
+    /// Whether this is a load or store that is neither atomic nor volatile.
+    pub fn is_plain_access(self) -> bool {
+        (self.is(Opcode::LLVMLoad) || self.is(Opcode::LLVMStore)) && !self.is_atomic() && !self.is_volatile()
+    }
+
+    /// Whether this is inline assembly or an intrinsic of the source triple's processor.
+    pub fn is_machine_specific(self) -> bool {
+        self.is(Opcode::LLVMCall) && self.callee().is_none_or(|callee| callee.name().starts_with("llvm.nvvm."))
+    }
+
+    pub fn calls(self, name: &str) -> bool {
+        self.callee().is_some_and(|callee| callee.name() == name)
+    }
+
+    /// The intrinsic that this calls, less its prefix and types: `llvm.uadd.sat.i32` gives `uadd.sat`.
+    pub fn intrinsic(self) -> Option<String> {
+        let id = llvm!(LLVMGetIntrinsicID(self.callee()?.raw));
+        let ((), name) = shim::logged(|name| llvm!(shim::ferricl_intrinsic_name(id, name)));
+        name.strip_prefix("llvm.").map(str::to_owned)
+    }
+
+    /// If this calls an intrinsic that takes vectors lane by lane, a bit for each argument that stays a scalar.
+    pub fn scalar_arguments(self) -> Option<u32> {
+        u32::try_from(llvm!(shim::ferricl_scalar_arguments(self.raw))).ok()
+    }
+
+    /// Whether running this has no effect but its result, which depends on its operands alone. It may still trap.
+    pub fn is_pure(self) -> bool {
+        llvm!(shim::ferricl_is_pure(self.raw))
+    }
+
+    /// Drops what an instruction promises about its operands and result, so that it may run on any.
+    pub fn drop_promises(self) {
+        llvm!(shim::ferricl_drop_promises(self.raw));
+    }
+
+    /// Replaces an atomic operation by a load and a store.
+    pub fn make_non_atomic(self) {
+        llvm!(shim::ferricl_make_non_atomic(self.raw));
+    }
+
+    pub fn take_fast_math(self, from: Self) {
+        if [self, from]
+            .iter()
+            .all(|value| value.opcode().is_some() && llvm!(LLVMCanValueUseFastMathFlags(value.raw)) != 0)
+        {
+            llvm!(LLVMSetFastMathFlags(self.raw, LLVMGetFastMathFlags(from.raw)));
+        }
+    }
+}
+
+impl<'c> Module<'c> {
+    pub fn offset_of(&self, element_pointer: Value<'c>) -> Offset<'c> {
+        let mut offset = Offset { constant: 0, terms: Vec::new() };
+        let mut within = Type::new(llvm!(LLVMGetGEPSourceElementType(element_pointer.raw))).array(0);
+        for index in element_pointer.operands().skip(1) {
+            let bytes = match (within.element(), index.as_signed()) {
+                (Some(element), constant) => {
+                    within = element;
+                    let size = self.size_of(element) as i64;
+                    offset.terms.extend(constant.is_none().then_some((index, size)));
+                    constant.unwrap_or(0).wrapping_mul(size)
+                }
+                (None, field) => {
+                    let (field, layout) = (field.unwrap_or(0) as u32, llvm!(LLVMGetModuleDataLayout(self.raw)));
+                    let bytes = llvm!(LLVMOffsetOfElement(layout, within.raw, field));
+                    within = within.fields()[field as usize];
+                    bytes as i64
+                }
+            };
+            offset.constant = offset.constant.wrapping_add(bytes);
+        }
+        offset
+    }
+}

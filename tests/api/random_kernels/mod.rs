@@ -1,0 +1,104 @@
+//! Random kernels give the same results in every team as one work-item at a time.
+//!
+//! `TEST_SEEDS=FIRST..END` picks other kernels, and `TEST_SHOW=1` prints each one that differs.
+
+mod generate;
+
+use crate::support::*;
+use generate::{Case, Random, SPARE_INPUT, WORDS_PER_ITEM};
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// A value for `FERRICL_CPU_TEAM`, where none leaves it to the compiler, and one for `FERRICL_CPU_LEVEL`.
+/// The first is the oracle.
+const WIDTHS: [(&str, &str); 6] = [("1", ""), ("", ""), ("4", "x86-64"), ("8", "x86-64-v3"), ("16", ""), ("32", "")];
+/// Each of these gets a share of the kernels.
+const OTHERS: [(&str, &str); 6] =
+    [("1x2", ""), ("1x4", ""), ("4x4", ""), ("8x2", ""), ("16x4", "x86-64-v3"), ("64", "")];
+
+fn case_for(env: Env, seed: u64) -> Case {
+    // Fewer work-items would be cut into narrow tiles.
+    generate::case(seed, 256 * one!(u32, clGetDeviceInfo(env.device, CL_DEVICE_MAX_COMPUTE_UNITS)) as usize)
+}
+
+fn digest(env: Env, seed: u64) -> u64 {
+    let Case { source, offset, global, local } = case_for(env, seed);
+    let (items, mut random) = (global.iter().product::<usize>(), Random(!seed));
+    // Words of all magnitudes, so that some are valid indices.
+    let input: Vec<_> = (0..4 * items + SPARE_INPUT).map(|_| random.next() as u32 >> (random.next() % 32)).collect();
+    let (out, input) = (env.buffer(&vec![0u32; WORDS_PER_ITEM * (items + 1)]), env.buffer(&input));
+    let program = env.build_here(&source, "-w");
+    let kernel = kernel_of(program);
+    let arguments = [
+        Arg::Mem(out),
+        Arg::Mem(input),
+        Arg::Int(items as i32),
+        Arg::Int(random.next() as i32 & 0xffff),
+        Arg::Local(1024),
+    ];
+    set_arguments(kernel, &arguments[..one!(u32, clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS)) as usize]);
+    ok!(clEnqueueNDRangeKernel(
+        env.queue,
+        kernel,
+        3,
+        offset.as_ptr(),
+        global.as_ptr(),
+        local.as_ptr(),
+        0,
+        null(),
+        null_mut()
+    ));
+    let mut hasher = DefaultHasher::new();
+    env.read::<u32>(out).hash(&mut hasher);
+    ok!(clReleaseKernel(kernel));
+    ok!(clReleaseProgram(program));
+    [out, input].into_iter().for_each(|buffer| ok!(clReleaseMemObject(buffer)));
+    hasher.finish()
+}
+
+fn digests(seeds: impl Iterator<Item = u64>, (team, level): (&str, &str)) -> BTreeMap<u64, String> {
+    let task = seeds.map(|seed| seed.to_string()).collect::<Vec<_>>().join(" ") + " ";
+    let settings = [
+        ("FERRICL_CPU_TEAM", team),
+        ("FERRICL_CPU_LEVEL", level),
+        ("FERRICL_BACKENDS", "cpu"),
+        ("FERRICL_LOG", "warn"),
+    ];
+    let (output, _) = in_child(&task, &settings);
+    let lines = output.lines().filter_map(|line| line.split_once("seed ")?.1.split_once(" gives "));
+    lines.map(|(seed, digest)| (seed.parse().unwrap(), digest.to_owned())).collect()
+}
+
+#[test]
+fn every_team_agrees_with_one_work_item_at_a_time() {
+    let env = Env::sharing(&devices()[devices().len() - 1..])[0];
+    if !env.is_cpu() {
+        skip!("there is no CPU device");
+    }
+    if let Some(task) = child_task() {
+        for seed in task.split_whitespace() {
+            print!("seed {seed} ");
+            println!("gives {}", digest(env, seed.parse().unwrap()));
+        }
+        return;
+    }
+    let range = std::env::var("TEST_SEEDS").unwrap_or("0..200".into());
+    let (first, end) = range.split_once("..").unwrap();
+    let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
+
+    let expected = digests(seeds.clone(), WIDTHS[0]);
+    assert_eq!(expected.len(), seeds.clone().count());
+    let all = WIDTHS[1..].iter().map(|&width| (width, seeds.clone().collect::<Vec<_>>()));
+    let shares =
+        (0..).zip(OTHERS).map(|(share, width)| (width, seeds.clone().filter(|seed| seed % 6 == share).collect()));
+    let mut wrong = Vec::new();
+    for (width, seeds) in all.chain(shares) {
+        let found = digests(seeds.iter().copied(), width);
+        wrong.extend(seeds.into_iter().filter(|seed| found[seed] != expected[seed]).map(|seed| (seed, width)));
+    }
+    for &(seed, _) in wrong.iter().filter(|_| std::env::var_os("TEST_SHOW").is_some()) {
+        let Case { source, offset, global, local } = case_for(env, seed);
+        println!("// {seed}: offset {offset:?}, global {global:?}, local {local:?}\n{source}");
+    }
+    assert_eq!(wrong, [], "these seeds differ in these teams");
+}
