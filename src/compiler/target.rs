@@ -50,6 +50,9 @@ const X86_LEVELS: [(&str, &str); 4] = [
     ("x86-64-v4", "+avx,+avx2,+fma,+avx512f,+avx512bw"),
 ];
 
+/// The processors whose gather instructions lose to a load for each lane.
+const SLOW_GATHERS: [&str; 5] = ["haswell", "bdver4", "znver1", "znver2", "x86-64-v3"];
+
 /// The AMD processors that both LLVM and ROCm's runtime know, each with its number in an ELF header.
 #[rustfmt::skip]
 pub(super) const AMD_PROCESSORS: &[(&str, u32)] = &[
@@ -120,7 +123,7 @@ impl Target {
             } else {
                 u32::MAX
             },
-            gathers: is_avx512 || std::env::var_os("XG").is_some(),
+            gathers: self.has("avx2") && !SLOW_GATHERS.contains(&&*self.processor),
             scatters: is_avx512,
         }
     }

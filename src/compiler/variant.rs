@@ -19,6 +19,9 @@ pub struct Assumptions {
     pub reach_bits: u32,
     /// No two buffer arguments overlap.
     pub has_distinct_buffers: bool,
+    /// If each work-item writes this much, the launch writes more than the cache holds. The kernel may then store
+    /// past the cache, so a fence has to follow it.
+    pub streams_from_bytes: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -37,8 +40,13 @@ pub enum Groups {
 impl Assumptions {
     pub const SMALL: u64 = (1 << 31) - 256;
     /// These hold for every launch.
-    pub const NONE: Self =
-        Self { groups: Groups::Any, has_small_ids: false, reach_bits: 64, has_distinct_buffers: false };
+    pub const NONE: Self = Self {
+        groups: Groups::Any,
+        has_small_ids: false,
+        reach_bits: 64,
+        has_distinct_buffers: false,
+        streams_from_bytes: u32::MAX,
+    };
 
     /// The second step is the reach of a 32-bit index of 32-bit elements.
     pub fn reach_bits_for(bytes: u64) -> u32 {
@@ -134,7 +142,13 @@ impl Prepared {
                 _ if kernel.ignores_groups => Groups::Ignored { tile: [64, 4], is_ragged: false },
                 size => size.map_or(Groups::Any, Groups::Sized),
             };
-            let usual = Assumptions { groups, has_small_ids: true, reach_bits: 32, has_distinct_buffers: true };
+            let usual = Assumptions {
+                groups,
+                has_small_ids: true,
+                reach_bits: 32,
+                has_distinct_buffers: true,
+                ..Assumptions::NONE
+            };
             let (_, text) =
                 self.specialised(kernel, &usual, &format!("{}.run", kernel.name), |module, machine| match listing {
                     Listing::Assembly => machine.emit(module, Output::Assembly),

@@ -144,6 +144,10 @@ impl Run {
             unsafe { (self.variant.entry)(block, x, x + count, row % height, row / height, local, state) };
             groups.start += count;
         }
+        if self.variant.assumptions.streams_from_bytes != u32::MAX {
+            // SAFETY: every x86-64 processor has this instruction.
+            unsafe { std::arch::x86_64::_mm_sfence() };
+        }
     }
 }
 

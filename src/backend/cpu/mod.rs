@@ -50,7 +50,7 @@ impl Device for Cpu {
     }
 
     fn load(&self, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault> {
-        variants::load(code, self.caps.max_group_items).map_err(Fault::Failed)
+        variants::load(code, &self.caps).map_err(Fault::Failed)
     }
 
     fn stream(&self) -> Result<Box<dyn Stream>, Fault> {

@@ -1,6 +1,6 @@
 //! A CPU kernel's machine code, compiled for each kind of launch when that first comes.
 
-use crate::backend::{Function, Launch, Needs};
+use crate::backend::{Caps, Function, Launch, Needs};
 use crate::compiler::abi::{CpuEntry, Kernel};
 use crate::compiler::variant::{Assumptions, Fit, Groups, Prepared};
 use crate::compiler::{Code, Image};
@@ -21,6 +21,7 @@ pub struct CpuFunction {
     pub kernel: Kernel,
     program: Arc<Program>,
     max_group_items: usize,
+    cache_bytes: u64,
     variants: RwLock<Vec<Arc<Variant>>>,
     /// Held while a variant is made, so that it is made once.
     compiling: Mutex<()>,
@@ -42,7 +43,7 @@ impl Function for CpuFunction {
     }
 }
 
-pub fn load(code: &Code, max_group_items: usize) -> Result<Vec<Arc<dyn Function>>, String> {
+pub fn load(code: &Code, &Caps { max_group_items, cache_bytes, .. }: &Caps) -> Result<Vec<Arc<dyn Function>>, String> {
     let (prepared, mut image) = (Prepared::of(code)?, Image::new()?);
     prepared.variables.iter().try_for_each(|object| image.add(object))?;
     let program = Arc::new(Program { prepared: prepared.into(), image: image.into() });
@@ -52,6 +53,7 @@ pub fn load(code: &Code, max_group_items: usize) -> Result<Vec<Arc<dyn Function>
             kernel,
             program,
             max_group_items,
+            cache_bytes,
             variants: RwLock::default(),
             compiling: Mutex::default(),
         })
@@ -97,11 +99,15 @@ impl CpuFunction {
             true => tiles(header.global_size, threads),
             false => Groups::Sized(header.local_size.map(|side| side as u32)),
         };
+        let items: u64 = header.global_size.iter().product();
+        let overflows_cache =
+            |&bytes: &u32| items.saturating_mul(bytes.into()).min(launch.reach.largest) >= self.cache_bytes;
         Assumptions {
             groups,
             has_small_ids: is_small && header.global_offset == [0; 3],
             reach_bits: Assumptions::reach_bits_for(launch.reach.largest),
             has_distinct_buffers: launch.reach.are_distinct,
+            streams_from_bytes: [4, 8, 16].into_iter().find(overflows_cache).unwrap_or(u32::MAX),
         }
     }
 }

@@ -195,6 +195,14 @@ impl<'c> Builder<'c> {
         self.go_to(after);
     }
 
+    pub fn if_else(&self, condition: Value<'c>, then: impl FnOnce(), otherwise: impl FnOnce()) {
+        fn no_values<T>(emit: impl FnOnce()) -> Vec<T> {
+            emit();
+            Vec::new()
+        }
+        self.either(condition, || no_values(then), || no_values(otherwise));
+    }
+
     /// Emits both arms of a branch, and returns the values of the one that ran.
     pub fn either(
         &self,

@@ -115,6 +115,11 @@ impl<'c> Block<'c> {
         (0..llvm!(LLVMGetNumSuccessors(last))).map(move |index| Self::new(llvm!(LLVMGetSuccessor(last, index))))
     }
 
+    /// One for each edge.
+    pub fn predecessor_count(self) -> usize {
+        Value::new(llvm!(LLVMBasicBlockAsValue(self.raw))).users().count()
+    }
+
     /// Ends this block with a jump after `last`, and returns the block that holds what followed.
     pub fn split_after(self, last: Value<'c>, context: &'c Context) -> Self {
         // The C API cannot rename a block in its successors' phis, so the original block stays as the tail.

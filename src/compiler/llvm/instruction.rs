@@ -85,9 +85,10 @@ impl<'c> Value<'c> {
         (self.is(Opcode::LLVMLoad) || self.is(Opcode::LLVMStore)) && !self.is_atomic() && !self.is_volatile()
     }
 
-    /// Whether this is inline assembly or an intrinsic of the source triple's processor.
+    /// Whether this is inline assembly or an intrinsic of some one processor.
     pub fn is_machine_specific(self) -> bool {
-        self.is(Opcode::LLVMCall) && self.callee().is_none_or(|callee| callee.name().starts_with("llvm.nvvm."))
+        self.is(Opcode::LLVMCall)
+            && self.callee().is_none_or(|callee| llvm!(shim::ferricl_is_target_intrinsic(callee.raw)))
     }
 
     pub fn calls(self, name: &str) -> bool {

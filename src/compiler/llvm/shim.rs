@@ -64,6 +64,7 @@ unsafe extern "C" {
         count: usize,
     ) -> LLVMValueRef;
     pub fn ferricl_scalar_arguments(call: LLVMValueRef) -> i32;
+    pub fn ferricl_is_target_intrinsic(function: LLVMValueRef) -> bool;
     pub fn ferricl_is_pure(instruction: LLVMValueRef) -> bool;
     pub fn ferricl_drop_promises(instruction: LLVMValueRef);
     pub fn ferricl_make_non_atomic(instruction: LLVMValueRef);

@@ -227,6 +227,14 @@ impl<'c> Value<'c> {
         llvm!(LLVMSetMetadata(self.raw, self.metadata_kind(name), node));
     }
 
+    /// Makes a store go past the cache.
+    pub fn mark_streaming(self) {
+        let context = self.raw_context();
+        let mut one = llvm!(LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), 1, 0)));
+        let node = llvm!(LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &mut one, 1)));
+        llvm!(LLVMSetMetadata(self.raw, self.metadata_kind("nontemporal"), node));
+    }
+
     pub fn remove_metadata(self, name: &str) {
         llvm!(LLVMSetMetadata(self.raw, self.metadata_kind(name), std::ptr::null_mut()));
     }

@@ -47,3 +47,4 @@ HELPER float exp2_of_fraction(float x) {
 HELPER float scale(float x, float power) { return scale_in_two_steps(x, power); }
 
 #include "library.h"
+#include "vector_math.h"

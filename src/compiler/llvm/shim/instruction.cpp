@@ -27,6 +27,11 @@ extern "C" int ferricl_scalar_arguments(LLVMValueRef value) {
   return scalars;
 }
 
+extern "C" bool ferricl_is_target_intrinsic(LLVMValueRef handle) {
+  auto *function = unwrap<Function>(handle);
+  return function->isIntrinsic() && (!function->getIntrinsicID() || function->isTargetIntrinsic());
+}
+
 extern "C" bool ferricl_is_pure(LLVMValueRef value) {
   auto *instruction = unwrap<Instruction>(value);
   auto *call = dyn_cast<CallInst>(instruction);

@@ -1,11 +1,10 @@
 //! Atomics, given that one thread runs all work-items of a group.
 
 use super::PAUSE;
-use super::flow::Graph;
-use crate::compiler::llvm::{Builder, Module, Opcode, Value};
+use super::flow::{Flow, Graph, Loop, Shape, Team};
+use crate::compiler::llvm::{Block, Builder, Function, Module, Opcode, Value};
 use crate::compiler::passes::all_instructions;
 use crate::compiler::target::space;
-use rustc_hash::FxHashSet;
 
 /// No other thread sees local memory, so its atomics need no lock. Comes after the lanes have been put in order.
 pub fn unlock_local(module: &Module<'_>) {
@@ -15,31 +14,27 @@ pub fn unlock_local(module: &Module<'_>) {
     all_instructions(module).filter(is_local).filter(|access| access.is_atomic()).for_each(Value::make_non_atomic);
 }
 
-/// The last instruction of each loop that may be waiting for another work-item: one that branches on what an
-/// atomic or volatile access found.
-pub fn polling_loops<'c>(graph: &Graph<'c>) -> Vec<Value<'c>> {
-    let is_poll = |access: &Value<'c>| {
-        access.address().is_some_and(|at| !access.is_plain_access() && !at.root().is(Opcode::LLVMAlloca))
-    };
-    let polls = graph.loops.iter().filter(|found| {
-        let nodes = found.header..found.repeat;
-        let mut pending: Vec<_> = nodes
-            .clone()
-            .filter_map(|node| graph.block(node))
-            .flat_map(|block| block.instructions())
-            .filter(is_poll)
-            .collect();
-        let mut seen = FxHashSet::default();
-        while let Some(value) = pending.pop() {
-            if value.is(Opcode::LLVMBr) {
-                return true;
-            }
-            let is_inside = |user: &Value<'c>| graph.node_of(user.block()).is_some_and(|node| nodes.contains(&node));
-            pending.extend(value.users().filter(is_inside).filter(|&user| seen.insert(user)));
-        }
-        false
-    });
-    polls.filter_map(|found| Some(graph.block(found.repeat - 1)?.terminator())).collect()
+fn is_poll(access: Value<'_>) -> bool {
+    access.address().is_some_and(|address| !access.is_plain_access() && !address.root().is(Opcode::LLVMAlloca))
+}
+
+/// The last instruction of each loop that may be waiting for another work-item: one whose end depends on what an
+/// atomic or volatile access in it finds.
+pub fn polling_loops<'c>(module: &Module<'c>, graph: &Graph<'c>) -> Vec<Value<'c>> {
+    let blocks = |found: &Loop| (found.header..found.repeat).filter_map(|node| graph.block(node));
+    let mut loops: Vec<_> = graph.loops.iter().filter(|found| blocks(found).flat_map(Block::instructions).any(is_poll)).collect();
+    if !loops.is_empty() {
+        // These are the loops that would diverge if work-items differed in nothing else.
+        let given = |value: Value<'c>, _: &Flow<'c>| value.is(Opcode::LLVMCall).then_some(Shape::UNIFORM).filter(|_| !value.is_pure());
+        let flow = Flow::of(module, graph, Team { lanes: 1, rows: 2 }, given);
+        loops.retain(|found| flow.visits[found.header].starts_divergent_loop);
+    }
+    loops.into_iter().filter_map(|found| Some(blocks(found).next_back()?.terminator())).collect()
+}
+
+/// Whether a function that was not inlined may be waiting, or be part of a loop that is.
+pub fn callees_poll<'c>(module: &Module<'c>, kernel: Function<'c>) -> bool {
+    module.functions().filter(|&function| function != kernel).flat_map(Function::instructions).any(is_poll)
 }
 
 /// Lets the rest of the group run before each further round of those loops.

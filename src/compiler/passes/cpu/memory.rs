@@ -98,7 +98,8 @@ pub fn forget_alignment(module: &Module<'_>) {
             }
             _ => continue,
         };
-        if is_buffer(pointer) && !instruction.is_atomic() {
+        // A streaming store has tested its address.
+        if is_buffer(pointer) && !instruction.is_atomic() && !instruction.has_metadata("nontemporal") {
             instruction.set_alignment(instruction.alignment().min(8));
         }
     }

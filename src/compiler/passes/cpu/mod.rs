@@ -97,8 +97,8 @@ pub fn specialise(
     super::remove_compiler_fences(module);
     machine.run(module, NORMALISE)?;
 
-    let setting =
-        Setting { simd, reach_bits: if assume::finds_pointers(module) { 64 } else { assumptions.reach_bits } };
+    let reach_bits = if assume::finds_pointers(module) { 64 } else { assumptions.reach_bits };
+    let setting = Setting { simd, reach_bits, streams_from_bytes: assumptions.streams_from_bytes };
     let job = Job { module, machine, name: &kernel.name, inputs: &inputs, walk, setting };
     let layout = job.vectorise(has_sub_groups, is_optimised)?;
     atomics::unlock_local(module);
@@ -140,13 +140,14 @@ impl<'c> Job<'_, 'c> {
     fn vectorise(&self, has_sub_groups: bool, is_optimised: bool) -> Result<Layout, String> {
         let Self { module, machine, name, inputs, walk, setting } = *self;
         let graph = Graph::of(self.function()?);
-        let polls = graph.as_ref().map(atomics::polling_loops).unwrap_or_default();
+        let polls = graph.as_ref().map(|graph| atomics::polling_loops(module, graph)).unwrap_or_default();
         let fixed = |lanes, rows, axis| plan::layout_for(Team { lanes, rows }, axis, 32, setting);
         let chosen = match SETTINGS.cpu_team {
             _ if has_sub_groups => Ok(fixed(setting.simd.lanes(), 1, 0)),
             _ if !is_optimised => Err("optimisation is off"),
             // The lanes of a vector would wait for each other.
             _ if !polls.is_empty() => Err("a loop in it polls an atomic or volatile variable"),
+            _ if atomics::callees_poll(module, self.function()?) => Err("it calls printf, or a function with atomics that is not inlined"),
             Some([lanes, rows]) => {
                 let smaller = (0..=lanes.ilog2())
                     .rev()

@@ -6,7 +6,7 @@ mod graph;
 mod schedule;
 mod shape;
 
-pub use graph::{Graph, loop_heads};
+pub use graph::{Graph, Loop, loop_heads};
 pub use schedule::Visit;
 pub use shape::{Shape, Spread};
 

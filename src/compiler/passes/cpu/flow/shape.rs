@@ -54,6 +54,11 @@ impl Shape {
         }
     }
 
+    /// Whether the lanes of a row count up from a multiple of their number.
+    pub fn counts_lanes(self, width: u32, lanes: u32) -> bool {
+        Line::of(self, width).is_some_and(|line| line.stride == 1 && line.low_bits(lanes).is_some())
+    }
+
     /// What holds for both.
     pub fn meet(self, other: Self) -> Self {
         use Spread::*;

@@ -117,7 +117,10 @@ impl<'c> Widener<'_, 'c> {
             if self.is_same(pointer) {
                 // Lanes that store different values in one place are in a race, which any of them may win.
                 let once = || _ = self.copy(store, |operand| self.in_lane(operand, row, self.first_lane(mask)));
-                self.only_if(self.is_row_active(row).filter(|_| by_row), once);
+                match self.is_row_active(row).filter(|_| by_row) {
+                    Some(is_active) => self.builder.if_else(is_active, once, || ()),
+                    None => once(),
+                }
             } else if let Some(access) = self.access(store, pointer, row, mask) {
                 let parts = self.vectors(value, row);
                 let parts = self.reinterpret(&parts, value.ty(), access.unit.ty()).unwrap_or(parts);
@@ -130,15 +133,6 @@ impl<'c> Widener<'_, 'c> {
                 self.lanes_of(mask, store, row);
             }
         }
-    }
-
-    fn only_if(&self, condition: Option<Value<'c>>, emit: impl FnOnce()) {
-        let Some(condition) = condition else { return emit() };
-        let then = || {
-            emit();
-            Vec::new()
-        };
-        self.builder.either(condition, then, Vec::new);
     }
 
     /// Moves the row as one block where that is right, testing first whatever is not certain.
@@ -161,6 +155,7 @@ impl<'c> Widener<'_, 'c> {
                 Some(mask) if step == 0 => {
                     self.builder.either(self.any(mask), || block(whole, run), || self.nothing(unit))
                 }
+                Some(_) if is_store && self.may_blend(access) => block(access, run),
                 // A masked store is slow where there are no mask registers.
                 Some(mask) if !can_mask || is_store && !simd.has_mask_registers => {
                     self.builder.either(self.all(mask), || block(whole, run), partly)
@@ -171,13 +166,20 @@ impl<'c> Widener<'_, 'c> {
         if bits < self.setting.reach_bits {
             let (fits, first) = self.test_stride(self.addresses(pointer, row), mask, stride);
             self.builder.either(fits, || whole_or_masked(first), || scattered(access))
-        } else if mask.is_none() || !self.has_vectors(pointer) {
-            whole_or_masked(self.builder.freeze(self.base(pointer, row)))
         } else {
-            // An inactive lane's index may have wrapped, so an active one's has to be asked.
-            let lane = self.first_lane(mask);
-            whole_or_masked(self.builder.freeze(self.advanced(self.in_lane(pointer, row, lane), lane, -stride)))
+            whole_or_masked(self.builder.freeze(self.first_address(pointer, row, mask, stride)))
         }
+    }
+
+    /// Whether a store may write back what the inactive lanes have: no other team sees private memory.
+    fn may_blend(&self, access: Access<'c>) -> bool {
+        let is_private =
+            access.instruction.has_metadata(super::private::INTERLEAVED) && !self.setting.simd.has_mask_registers;
+        // The index is one that an active lane has, so the whole row lies in the variable.
+        is_private
+            && self.layout.team.rows == 1
+            && access.pointer.is(Opcode::LLVMGetElementPtr)
+            && self.is_same(access.pointer.operand(1))
     }
 
     fn nothing(&self, unit: Unit<'c>) -> Vec<Value<'c>> {
@@ -245,11 +247,13 @@ impl<'c> Widener<'_, 'c> {
         // Reversing the lanes twice changes nothing, so `start` also tells the lane at a place.
         let block = builder
             .pick(builder.join(parts), (0..lanes * count).map(|at| at % count * lanes + start(at / count) / count));
-        if access.mask.is_some() {
-            let mask = self.element_mask(access, lanes * count, &start);
-            self.masked("masked.store", self.module.context.void(), &[block, lowest, mask], access);
-        } else {
-            builder.store(block, lowest).set_alignment(access.alignment);
+        match access.mask.map(|_| self.element_mask(access, lanes * count, &start)) {
+            None => self.store_block(access.instruction, block, lowest, access.alignment),
+            Some(mask) if self.may_blend(access) => {
+                let old = builder.load_aligned(block.ty(), lowest, access.alignment);
+                builder.store(builder.select(mask, block, old), lowest).set_alignment(access.alignment);
+            }
+            Some(mask) => _ = self.masked("masked.store", self.module.context.void(), &[block, lowest, mask], access),
         }
         Vec::new()
     }

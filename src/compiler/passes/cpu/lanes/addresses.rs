@@ -2,7 +2,7 @@
 
 use super::Widener;
 use crate::compiler::llvm::Opcode::*;
-use crate::compiler::llvm::{Type, Value};
+use crate::compiler::llvm::{Compare, Type, Value};
 
 /// How far 64-bit arithmetic is followed back, to do it in 32 bits.
 const NARROW_DEPTH: u32 = 5;
@@ -17,7 +17,29 @@ pub struct Addresses<'c> {
 
 impl<'c> Widener<'_, 'c> {
     pub(super) fn addresses(&self, pointer: Value<'c>, row: usize) -> Addresses<'c> {
-        self.indexed(pointer, row).unwrap_or_else(|| Addresses { index: self.vector(pointer, row), base: None })
+        self.indexed(pointer, row, |index| self.narrowed(index, row, NARROW_DEPTH))
+            .unwrap_or_else(|| Addresses { index: self.vector(pointer, row), base: None })
+    }
+
+    /// The address of a row's first lane, given that the active lanes lie `stride` apart. If the first is inactive its
+    /// index may have wrapped, so that its own address is of no use.
+    pub(super) fn first_address(
+        &self,
+        pointer: Value<'c>,
+        row: usize,
+        mask: Option<Value<'c>>,
+        stride: i64,
+    ) -> Value<'c> {
+        if mask.is_none() || !self.has_vectors(pointer) {
+            return self.base(pointer, row);
+        }
+        if let Some(first) =
+            self.indexed(pointer, row, |index| self.builder.resize(self.base(index, row), self.module.context.int(32)))
+        {
+            return self.address_at(first, first.index);
+        }
+        let lane = self.first_lane(mask);
+        self.advanced(self.in_lane(pointer, row, lane), lane, -stride)
     }
 
     /// The pointer for an index, or the pointers for a vector of them.
@@ -40,13 +62,18 @@ impl<'c> Widener<'_, 'c> {
             Some(_) => builder.binary(LLVMAdd, self.splat(first), self.steps(first.ty(), step)),
             None => builder.offset(first, self.steps(context.int(64), step)),
         };
-        let differs = self.kept(builder.compare(crate::compiler::llvm::Compare::LLVMIntNE, addresses.index, expected));
+        let differs = self.kept(builder.compare(Compare::LLVMIntNE, addresses.index, expected));
         let differs = mask.map_or(differs, |mask| builder.binary(LLVMAnd, builder.freeze(differs), mask));
         (builder.with(LLVMXor, self.any(differs), 1), self.address_at(addresses, first))
     }
 
     /// An active lane's address lies in its object, and so less than 2^31 bytes from any other pointer into that.
-    fn indexed(&self, mut pointer: Value<'c>, row: usize) -> Option<Addresses<'c>> {
+    fn indexed(
+        &self,
+        mut pointer: Value<'c>,
+        row: usize,
+        narrow: impl Fn(Value<'c>) -> Value<'c>,
+    ) -> Option<Addresses<'c>> {
         let (builder, context) = (&self.builder, self.module.context);
         let (mut constant, mut terms, mut is_inside) = (0i64, Vec::new(), true);
         while pointer.is(LLVMGetElementPtr) && !(is_inside && self.is_same(pointer)) {
@@ -60,11 +87,10 @@ impl<'c> Widener<'_, 'c> {
         (is_near && self.is_same(pointer)).then_some(())?;
 
         let shift = terms.iter().map(|(_, factor)| factor.trailing_zeros()).min()?.min(3);
-        let term =
-            |&(index, factor): &(Value<'c>, i64)| match (self.narrowed(index, row, NARROW_DEPTH), factor >> shift) {
-                (index, 1) => index,
-                (index, factor) => builder.with(LLVMMul, index, factor),
-            };
+        let term = |&(index, factor): &(Value<'c>, i64)| match (narrow(index), factor >> shift) {
+            (index, 1) => index,
+            (index, factor) => builder.with(LLVMMul, index, factor),
+        };
         let index = terms.iter().map(term).reduce(|sum, term| builder.binary(LLVMAdd, sum, term))?;
         let (whole, rest) = (constant >> shift, constant & ((1 << shift) - 1));
         // A small constant goes into the instruction; a large one may cancel an index that is out of range.

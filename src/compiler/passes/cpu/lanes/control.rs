@@ -5,7 +5,7 @@
 
 use super::values::{Wide, components};
 use super::{Widener, is_advice};
-use crate::compiler::llvm::{Block, Opcode, Value};
+use crate::compiler::llvm::{Block, Compare, Opcode, Value};
 use crate::compiler::passes::cpu::flow::Graph;
 
 /// A block of at most this much arithmetic runs even with no lane active: the test would cost as much.
@@ -89,14 +89,54 @@ impl<'c> Control<'_, '_, 'c> {
         if !self.stops[node].mask_cells.is_empty() {
             let mask: Vec<_> = self.stops[node].mask_cells.iter().map(|&cell| self.read(cell)).collect();
             if let Some(next) = visit.next(&[]).filter(|_| !visit.starts_divergent_loop && !self.is_cheap(node)) {
-                let (builder, is_anyone) = (&self.widener.builder, self.widener.any(self.widener.union(&mask)));
-                let body = builder.add_block();
-                builder.branch(is_anyone, body, self.stops[next].start);
-                builder.go_to(body);
+                let builder = &self.widener.builder;
+                let only_if = |condition| {
+                    let body = builder.add_block();
+                    builder.branch(condition, body, self.stops[next].start);
+                    builder.go_to(body);
+                };
+                let (passes, before) = (self.does_any_lane_pass(node), self.graph.nodes[node].dominator);
+                passes.inspect(|&passes| only_if(passes));
+                if passes.is_none() || self.widener.flow.visits[before].mask_of != 0 {
+                    only_if(self.widener.any(self.widener.union(&mask)));
+                }
             }
             self.stops[node].mask = Some(mask);
         }
         self.widener.mask = self.stops[visit.mask_of].mask.clone();
+    }
+
+    /// For a node behind a test such as `id < n`, one scalar comparison tells whether any lane passed, active or not.
+    fn does_any_lane_pass(&self, node: usize) -> Option<Value<'c>> {
+        let (widener, before) = (&*self.widener, self.graph.nodes[node].dominator);
+        let (builder, branch) = (&widener.builder, self.graph.block(before)?.terminator());
+        let is_only_way =
+            self.graph.block(node)?.predecessor_count() == 1 && self.graph.nodes[before].successors.len() == 2;
+        let test = is_only_way
+            .then(|| branch.operand(0))
+            .filter(|&test| test.is(Opcode::LLVMICmp) && widener.rows_of(test).len() == 1)?;
+        let [left, right] = [0, 1].map(|index| test.operand(index));
+        let (id, bound) = if widener.is_same(right) { (left, right) } else { (right, left) };
+        (widener.is_same(bound) && widener.flow.shape(id).counts_lanes(id.ty().bits(), widener.lanes()))
+            .then_some(())?;
+
+        let (first, last) = (widener.base(id, 0), i64::from(widener.lanes()) - 1);
+        let is_then = self.graph.nodes[before].successors[0] == node;
+        let passes = |lane| {
+            let value = builder.with(Opcode::LLVMOr, first, lane);
+            let holds = builder.like(
+                test,
+                &[left, right].map(|side| if side == id { value } else { widener.base(side, 0) }),
+                test.ty(),
+            );
+            if is_then { holds } else { widener.not(holds) }
+        };
+        Some(builder.freeze(match (test.predicate(), is_then) {
+            (Compare::LLVMIntEQ, true) | (Compare::LLVMIntNE, false) => {
+                builder.compare(Compare::LLVMIntEQ, first, builder.with(Opcode::LLVMAnd, widener.base(bound, 0), !last))
+            }
+            _ => builder.binary(Opcode::LLVMOr, passes(0), passes(last)),
+        }))
     }
 
     fn is_cheap(&self, node: usize) -> bool {

@@ -12,6 +12,7 @@ mod masks;
 pub mod plan;
 pub mod private;
 mod serial;
+mod streams;
 pub mod sub_groups;
 mod values;
 
@@ -76,6 +77,8 @@ pub struct Setting {
     pub simd: Simd,
     /// Two addresses within one object that agree in this many low bits are the same.
     pub reach_bits: u32,
+    /// If each work-item writes this much, the launch writes more than the cache holds.
+    pub streams_from_bytes: u32,
 }
 
 struct Widener<'a, 'c> {
@@ -101,7 +104,10 @@ pub fn widen<'c>(
 ) -> Result<(), &'static str> {
     let graph = Graph::of(item)?;
     let inputs: Vec<_> = item.parameters().into_iter().zip(inputs.iter().copied()).collect();
-    let flow = Flow::of(module, &graph, layout.team, |value, flow| layout.given(&inputs, value, flow));
+    let analyse = || Flow::of(module, &graph, layout.team, |value, flow| layout.given(&inputs, value, flow));
+    streams::fetch_ahead(module, &graph, &analyse());
+    streams::mark_filling_stores(item, &graph, setting.streams_from_bytes);
+    let flow = analyse();
 
     let types: Vec<_> = inputs.iter().map(|(parameter, _)| parameter.ty()).collect();
     let wide = module.add_function("", module.context.void(), &types);
@@ -164,6 +170,9 @@ impl<'c> Widener<'_, 'c> {
             )
         } else if let Some(wide) = self.sub_group_operation(instruction) {
             wide
+        } else if instruction.intrinsic().is_some_and(|name| name == "prefetch") {
+            self.prefetch(instruction);
+            Wide::default()
         } else if instruction.is_pure() {
             self.arithmetic(instruction)
         } else if instruction.is_plain_access() && instruction.is(Opcode::LLVMStore) {

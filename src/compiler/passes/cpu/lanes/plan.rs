@@ -18,6 +18,8 @@ const ROUNDS: f64 = 32.0;
 const WINDOW: f64 = 24.0;
 /// A larger team has to promise this much, since it takes longer to compile.
 const WORTH_IT: f64 = 0.9;
+/// Neighbouring work-items share cache lines, which makes running them apart slower than its instructions say.
+const LANES_SHARE_LINES: f64 = 1.3;
 /// The machine instructions beyond which a team gets no larger than one register.
 const SIZE_LIMIT: f64 = 6000.0;
 /// The private memory of a team.
@@ -152,7 +154,8 @@ impl<'c> Model<'_, 'c> {
             total.cycles += weight(self.graph, first) * idle * self.round(&body, busy, depth > 0);
             total.size += 3.0 * busy;
         }
-        Estimate { cycles: total.cycles / f64::from(self.team.items()), ..total }
+        let lanes_worth = if self.team.lanes == 1 { LANES_SHARE_LINES } else { 1.0 };
+        Estimate { cycles: lanes_worth * total.cycles / f64::from(self.team.items()), ..total }
     }
 
     /// The cycles for one pass through a loop's own instructions, or the function's.
@@ -229,7 +232,7 @@ impl<'c> Model<'_, 'c> {
             _ if instruction.is_division() => each(if is_scalar { 6.0 * f64::from(ty.lanes().1) } else { 12.0 }, 20.0),
             LLVMFDiv => each(4.0, 12.0),
             LLVMCall if name.as_deref() == Some("sqrt") => each(5.0, 15.0),
-            _ if in_integer_unit => each(0.27, if instruction.is(LLVMMul) { 3.0 } else { 1.0 }),
+            _ if in_integer_unit => each(0.2, if instruction.is(LLVMMul) { 3.0 } else { 1.0 }),
             LLVMMul if ty.lanes().0.bits() > 32 => each(2.5, 8.0),
             LLVMCall if matches!(name.as_deref(), Some("fshl" | "fshr")) => each(1.0, 2.0),
             LLVMMul | LLVMFMul | LLVMFAdd | LLVMFSub | LLVMCall => each(0.45, 4.0),
@@ -245,7 +248,7 @@ impl<'c> Model<'_, 'c> {
         let (spread, unit) =
             (self.flow.shape(access.address().unwrap_or(access)).spread, Unit::of(self.module, access.moved_type()));
         let moves = if is_store { 1.0 + f64::from(is_masked) } else { 0.5 };
-        let scattered = |count: u32| (lanes * (moves + 0.6) + width * f64::from(count - 1), 20.0);
+        let scattered = |count: u32| (lanes * (moves + 0.9) + width * f64::from(count - 1), 20.0);
         match (spread, unit) {
             (Spread::Same, _) => {
                 (moves * f64::from(access.moved_type().bits().div_ceil(self.setting.simd.register_bits)), 5.0)

@@ -8,6 +8,9 @@ use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Builder, Class, Function, Module, Place, Type, Value};
 use rustc_hash::FxHashMap;
 
+/// Marks an access of one whole grain, at some offset from the work-item's first.
+pub const INTERLEAVED: &str = "ferricl.interleaved";
+
 pub fn share_out<'c>(module: &Module<'c>, function: Function<'c>, items: u32) {
     function.instructions().filter(|&instruction| is_advice(instruction)).for_each(Value::erase);
     function.instructions().for_each(|call| expand_block_move(module, call));
@@ -124,6 +127,9 @@ impl<'c> Uses<'c> {
                 let address = if bytes == grain { spread(offset) } else { builder.in_bounds(spread(whole), rest) };
                 access.set_operand(usize::from(access.is(LLVMStore)), address);
                 access.set_alignment(bytes as u32);
+                if bytes == grain {
+                    access.mark(INTERLEAVED);
+                }
             } else {
                 let piece = if u64::from(ty.lanes().0.bits()) == 8 * grain {
                     ty.lanes().0
