@@ -130,8 +130,7 @@ impl Prepared {
     fn generate(&self, kernel: &Kernel, assumptions: &Assumptions) -> Result<Variant, String> {
         // A kernel may well be called `memcpy`, and its variants share a namespace.
         let symbol = format!("{}.{}", kernel.name, &blake3::hash(format!("{assumptions:?}").as_bytes()).to_hex()[..16]);
-        let (fit, object) =
-            self.specialised(kernel, assumptions, &symbol, |module, machine| machine.emit(module, Output::Object))?;
+        let (fit, object) = self.specialised(kernel, assumptions, &symbol, Some(Output::Object))?;
         Ok(Variant { symbol, fit, object })
     }
 
@@ -149,28 +148,30 @@ impl Prepared {
                 has_distinct_buffers: true,
                 ..Assumptions::NONE
             };
-            let (_, text) =
-                self.specialised(kernel, &usual, &format!("{}.run", kernel.name), |module, machine| match listing {
-                    Listing::Assembly => machine.emit(module, Output::Assembly),
-                    Listing::Ir => Ok(module.text().into_bytes()),
-                })?;
-            Ok(text)
+            let output = matches!(listing, Listing::Assembly).then_some(Output::Assembly);
+            self.specialised(kernel, &usual, &format!("{}.run", kernel.name), output).map(|(_, text)| text)
         };
         kernels.iter().map(list).collect::<Result<Vec<_>, _>>().map(|texts| texts.concat())
     }
 
+    /// Without an `output`, gives the text of the IR.
     fn specialised(
         &self,
         kernel: &Kernel,
         assumptions: &Assumptions,
         symbol: &str,
-        emit: impl FnOnce(&Module<'_>, &Machine) -> Result<Vec<u8>, String>,
+        output: Option<Output>,
     ) -> Result<(Fit, Vec<u8>), String> {
         let (context, machine) = (Context::default(), self.target.machine()?);
         let module = context.extract(&self.bitcode, &kernel.name, &machine)?;
         let fit =
             passes::cpu::specialise(&module, &machine, (&self.target, self.flags), (kernel, assumptions), symbol)?;
-        Ok((fit, emit(&module, &machine)?))
+        let bytes = match output {
+            None => module.text().into_bytes(),
+            Some(output) if fit.tile == [1, 1] => machine.emit(&module, output)?,
+            Some(output) => machine.emit_in_order(&module, output)?,
+        };
+        Ok((fit, bytes))
     }
 }
 

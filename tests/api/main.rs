@@ -15,6 +15,7 @@ mod buffers;
 mod builtins;
 mod bus;
 mod cache;
+mod cpu_code;
 mod device_address;
 mod device_queries;
 mod devices;

@@ -14,23 +14,69 @@ fn ulps(got: f32, exact: f64) -> f64 {
     (f64::from(got) - exact).abs() / (exact.abs().log2().floor().max(-126.0) - 23.0).exp2()
 }
 
-#[test]
-fn exponentials_and_logarithms_stay_within_their_bounds() {
-    let env = Env::new();
+fn floats() -> Vec<f32> {
     let edges = [0.0, -0.0, 1.0, 1e-45, 88.72, 88.73, -87.4, -103.9, 9.5, 10.05, f32::INFINITY, f32::NEG_INFINITY];
     let every_size = (0..4096u32).map(|i| f32::from_bits(i.wrapping_mul(0x9e37_79b9)));
-    let dense = (-2048..2048).flat_map(|i| [i as f32 * 0.0519, i as f32 * 0.00501]);
-    let inputs: Vec<_> = edges.into_iter().chain([f32::NAN; 52]).chain(every_size).chain(dense).collect();
+    let dense =
+        (-2048..2048).flat_map(|i| [0.0519, 0.00501, 64.1, std::f32::consts::FRAC_PI_2].map(|step| i as f32 * step));
+    edges.into_iter().chain([f32::NAN; 52]).chain(every_size).chain(dense).collect()
+}
+
+fn in_place(env: Env, ty: &str, expression: &str) -> Handle {
+    env.build(format!("kernel void k(global {ty} *p) {{ p += get_global_id(0); {expression}; }}"), "")
+}
+
+#[test]
+fn functions_of_one_float_stay_within_their_bounds() {
+    let (env, inputs) = (Env::new(), floats());
     let check = |name: &str, exact: fn(f64) -> f64, bound: f64| {
-        let source = format!("kernel void k(global float *p) {{ p += get_global_id(0); *p = {name}(*p); }}");
-        for (&x, got) in inputs.iter().zip(env.apply(env.build(source, ""), &inputs)) {
+        for (&x, got) in inputs.iter().zip(env.apply(in_place(env, "float", &format!("*p = {name}(*p)")), &inputs)) {
             let error = ulps(got, exact(x.into()));
             assert!(error <= bound, "{name}({x:e}) is {got:e}, which is {error} ulp off");
         }
     };
     check("exp", f64::exp, 3.0);
+    check("exp2", f64::exp2, 3.0);
+    check("exp10", |x| 10f64.powf(x), 3.0);
     check("erfc", |x| erfc(x), 16.0);
     check("log", f64::ln, 3.0);
     check("log2", f64::log2, 3.0);
     check("log10", f64::log10, 3.0);
+    check("sin", f64::sin, 4.0);
+    check("cos", f64::cos, 4.0);
+}
+
+#[test]
+fn powers_stay_within_their_bound() {
+    let env = Env::new();
+    let exponents = [0.0, 0.5, -1.0, 2.0, 3.0, -7.25, 127.0, 1e4, -1e30, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+    let pairs: Vec<_> = floats()
+        .into_iter()
+        .step_by(5)
+        .chain([-0.0, -1.0, 1.0, 1.001])
+        .flat_map(|x| exponents.map(|y| [x, y]))
+        .collect();
+    for (&[x, y], [got, _]) in pairs.iter().zip(env.apply(in_place(env, "float2", "p->x = pow(p->x, p->y)"), &pairs)) {
+        // Rust's own function may not see that a NaN is a quiet one.
+        let exact = f64::from(if x.is_nan() { f32::NAN } else { x }).powf(y.into());
+        assert!(
+            ulps(got, exact) <= 16.0 && (got != 0.0 || got.is_sign_negative() == exact.is_sign_negative()),
+            "pow({x:e}, {y:e}) is {got:e}"
+        );
+    }
+}
+
+/// The host's functions are within one unit themselves.
+#[test]
+fn functions_of_one_double_stay_within_their_bounds() {
+    let env = Env::new();
+    let every_size = (0..4096u64).map(|i| f64::from_bits(i.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
+    let inputs: Vec<_> =
+        floats().into_iter().map(|x| f64::from(x) * 7.01).chain(every_size).chain([5e-324, 709.78, -745.1]).collect();
+    for (name, exact) in [("exp", f64::exp as fn(f64) -> f64), ("log", f64::ln)] {
+        for (&x, got) in inputs.iter().zip(env.apply(in_place(env, "double", &format!("*p = {name}(*p)")), &inputs)) {
+            let is_near = got.to_bits().abs_diff(exact(x).to_bits()) <= 2 || got.is_nan() && exact(x).is_nan();
+            assert!(is_near, "{name}({x:e}) is {got:e}");
+        }
+    }
 }

@@ -28,17 +28,18 @@ pub fn host() -> Caps {
     let mut uuid = [0; 16];
     blake3::Hasher::new().update(maker.name.as_bytes()).update(name.as_bytes()).finalize_xof().fill(&mut uuid);
     let target = Target::host();
+    // This respects the affinity mask and the cgroup's quota.
+    let compute_units = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
 
     Caps {
         board: name.clone(),
         name,
         maker,
         uuid,
-        // This respects the affinity mask and the cgroup's quota.
-        compute_units: std::thread::available_parallelism().map_or(1, |count| count.get() as u32),
+        compute_units,
         clock_mhz: clock_mhz.unwrap_or(0) as u32,
         memory_bytes: memory_bytes(),
-        cache_bytes: system(libc::_SC_LEVEL3_CACHE_SIZE).or(system(libc::_SC_LEVEL2_CACHE_SIZE)).unwrap_or(1 << 20),
+        cache_bytes: last_level_cache(compute_units.into()).or(system(libc::_SC_LEVEL3_CACHE_SIZE)).unwrap_or(1 << 20),
         cache_line_bytes: system(libc::_SC_LEVEL1_DCACHE_LINESIZE).unwrap_or(64) as u32,
         local_bytes: LOCAL_BYTES,
         max_group_items: MAX_GROUP_ITEMS,
@@ -48,6 +49,17 @@ pub fn host() -> Caps {
         is_present: true,
         gpu: None,
     }
+}
+
+/// What so many processors have together. The C library answers for a whole socket, even in a virtual machine.
+fn last_level_cache(processors: u64) -> Option<u64> {
+    (2..5).rev().find_map(|index| {
+        let read = |file| fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/{file}")).ok();
+        let kib: u64 = read("size")?.trim().strip_suffix('K')?.parse().ok()?;
+        let sharing: u32 =
+            read("shared_cpu_map")?.chars().filter_map(|digit| digit.to_digit(16)).map(u32::count_ones).sum();
+        Some((kib << 10) * processors.div_ceil(sharing.max(1).into()))
+    })
 }
 
 /// The machine's memory, or less if the container has less.

@@ -1,6 +1,6 @@
 //! A target machine: the optimiser and the code generator for one processor.
 
-use super::shim::{Sink, ferricl_assemble, logged};
+use super::shim::{Sink, ferricl_assemble, ferricl_emit_in_order, logged};
 use super::{Module, c_string, take_buffer, take_message};
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
@@ -80,6 +80,17 @@ impl Machine {
         let (succeeded, log) =
             logged(|log| llvm!(ferricl_assemble(self.0, source.into(), Sink::new(&mut collect), log)));
         if succeeded { Ok((object, log)) } else { Err(log) }
+    }
+
+    /// For code that interleaves independent chains on purpose. LLVM's scheduler would put them back in a row, to
+    /// save registers.
+    pub fn emit_in_order(&self, module: &Module<'_>, output: Output) -> Result<Vec<u8>, String> {
+        let mut code = Vec::new();
+        let (as_text, mut collect) = (matches!(output, Output::Assembly), |bytes: &[u8]| code.extend(bytes));
+        if !llvm!(ferricl_emit_in_order(self.0, module.raw, as_text, Sink::new(&mut collect))) {
+            return Err("error: the code generator could not be set up\n".into());
+        }
+        module.context.check().map(|()| code)
     }
 
     pub fn emit(&self, module: &Module<'_>, output: Output) -> Result<Vec<u8>, String> {

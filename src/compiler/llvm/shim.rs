@@ -51,6 +51,12 @@ unsafe extern "C" {
     ) -> LLVMModuleRef;
     pub fn ferricl_lld(arguments: *const *const c_char, count: usize, log: Sink<'_>) -> bool;
     pub fn ferricl_assemble(machine: LLVMTargetMachineRef, source: Bytes<'_>, object: Sink<'_>, log: Sink<'_>) -> bool;
+    pub fn ferricl_emit_in_order(
+        machine: LLVMTargetMachineRef,
+        module: LLVMModuleRef,
+        as_text: bool,
+        code: Sink<'_>,
+    ) -> bool;
     pub fn ferricl_link_needed(module: LLVMModuleRef, library: LLVMModuleRef) -> bool;
     pub fn ferricl_expand_constant_users(global: LLVMValueRef);
     pub fn ferricl_define_elsewhere(variable: LLVMValueRef);

@@ -186,8 +186,8 @@ impl<'c> Value<'c> {
             || llvm!(LLVMGetOrdering(self.raw)) != llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
     }
 
-    pub fn set_volatile(self) {
-        llvm!(LLVMSetVolatile(self.raw, 1));
+    pub fn set_volatile(self, is_volatile: bool) {
+        llvm!(LLVMSetVolatile(self.raw, is_volatile.into()));
     }
 
     pub fn is_volatile(self) -> bool {

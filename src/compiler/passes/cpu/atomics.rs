@@ -22,10 +22,13 @@ fn is_poll(access: Value<'_>) -> bool {
 /// atomic or volatile access in it finds.
 pub fn polling_loops<'c>(module: &Module<'c>, graph: &Graph<'c>) -> Vec<Value<'c>> {
     let blocks = |found: &Loop| (found.header..found.repeat).filter_map(|node| graph.block(node));
-    let mut loops: Vec<_> = graph.loops.iter().filter(|found| blocks(found).flat_map(Block::instructions).any(is_poll)).collect();
+    let mut loops: Vec<_> =
+        graph.loops.iter().filter(|found| blocks(found).flat_map(Block::instructions).any(is_poll)).collect();
     if !loops.is_empty() {
         // These are the loops that would diverge if work-items differed in nothing else.
-        let given = |value: Value<'c>, _: &Flow<'c>| value.is(Opcode::LLVMCall).then_some(Shape::UNIFORM).filter(|_| !value.is_pure());
+        let given = |value: Value<'c>, _: &Flow<'c>| {
+            value.is(Opcode::LLVMCall).then_some(Shape::UNIFORM).filter(|_| !value.is_pure())
+        };
         let flow = Flow::of(module, graph, Team { lanes: 1, rows: 2 }, given);
         loops.retain(|found| flow.visits[found.header].starts_divergent_loop);
     }

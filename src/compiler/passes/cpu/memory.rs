@@ -1,7 +1,7 @@
 //! Where a CPU kernel's variables live.
 
 use crate::compiler::abi::{ArgumentKind, Kernel, LOCAL_ALIGNMENT};
-use crate::compiler::llvm::{Builder, Function, Module, Opcode, Place, Value};
+use crate::compiler::llvm::{Builder, Class, Function, Module, Opcode, Place, Value};
 use crate::compiler::passes::all_instructions;
 use crate::compiler::target::space;
 
@@ -62,6 +62,23 @@ pub fn place_local_variables<'c>(module: &Module<'c>, function: Function<'c>, ke
     }
     let has_arguments = kernel.arguments.iter().any(|argument| matches!(argument.kind, ArgumentKind::Local { .. }));
     if has_arguments { end.next_multiple_of(LOCAL_ALIGNMENT.into()) } else { end }
+}
+
+/// Kernels mark private integers `volatile` to steer a GPU's register allocator. Nothing can observe them.
+pub fn ignore_volatile_integers(module: &Module<'_>) {
+    let is_integer = |variable: &Value<'_>| {
+        variable.is(Opcode::LLVMAlloca) && matches!(variable.allocated_type().class(), Class::Integer(_))
+    };
+    for variable in all_instructions(module).filter(is_integer) {
+        let is_access =
+            |user: &Value<'_>| user.is(Opcode::LLVMLoad) || user.is(Opcode::LLVMStore) && user.operand(0) != variable;
+        if variable
+            .users()
+            .all(|user| is_access(&user) || user.intrinsic().is_some_and(|name| name.starts_with("lifetime")))
+        {
+            variable.users().filter(is_access).for_each(|access| access.set_volatile(false));
+        }
+    }
 }
 
 /// Gives each work-item its own copy of the struct arguments, which it may change.

@@ -48,6 +48,8 @@ pub fn prepare(module: &Module<'_>, machine: &Machine, kernels: &mut [Kernel], s
         inlined.extend(stopping::functions_with_loops(module));
     }
     inline::into_kernels(module, machine, inlined)?;
+    // Kernels pass their local ids to functions that ignore them.
+    machine.run(module, "deadargelim,function(dce)")?;
     for kernel in kernels {
         let function = find(module, &kernel.name)?;
         kernel.local_bytes = memory::place_local_variables(module, function, kernel);
@@ -90,6 +92,7 @@ pub fn specialise(
         module
             .function(BARRIER)
             .inspect(|barrier| barrier.add_attribute(Place::Function, module.context.attribute("noduplicate", 0)));
+        memory::ignore_volatile_integers(module);
         inline::everything(module, machine, function)?;
         assume::separate_buffers(module, function, kernel, assumptions);
         machine.run(module, SIMPLIFY)?;
@@ -147,7 +150,9 @@ impl<'c> Job<'_, 'c> {
             _ if !is_optimised => Err("optimisation is off"),
             // The lanes of a vector would wait for each other.
             _ if !polls.is_empty() => Err("a loop in it polls an atomic or volatile variable"),
-            _ if atomics::callees_poll(module, self.function()?) => Err("it calls printf, or a function with atomics that is not inlined"),
+            _ if atomics::callees_poll(module, self.function()?) => {
+                Err("it calls printf, or a function with atomics that is not inlined")
+            }
             Some([lanes, rows]) => {
                 let smaller = (0..=lanes.ilog2())
                     .rev()

@@ -27,7 +27,7 @@ pub fn poll_in_loops<'c>(module: &Module<'c>, kernel: Function<'c>, inputs: &[In
     for head in heads {
         let builder = Builder::before(context, head.first_after_phis());
         let value = builder.load(context.int(8), builder.cast(Opcode::LLVMIntToPtr, flag, context.pointer(0)));
-        value.set_volatile();
+        value.set_volatile(true);
         let is_set = builder.compare(Compare::LLVMIntNE, value, context.int(8).constant(0));
         let rest = head.split_after(is_set, context);
         is_set.block().terminator().erase();

@@ -2,8 +2,8 @@
 
 use super::Widener;
 use super::addresses::Addresses;
-use crate::compiler::llvm::{Class, Module, Opcode, Place, Type, Value};
-use crate::compiler::passes::cpu::flow::Spread;
+use crate::compiler::llvm::{Builder, Class, Function, Module, Opcode, Place, Type, Value};
+use crate::compiler::passes::cpu::flow::{Flow, Spread};
 
 /// The size and alignment of the memory that an inactive row loads from.
 const DECOY_BYTES: u32 = 128;
@@ -42,6 +42,24 @@ impl<'c> Unit<'c> {
 
     fn ty(self) -> Type<'c> {
         if self.count == 1 { self.element } else { self.element.vector(self.count) }
+    }
+}
+
+/// Loads each component by itself where the lanes share a source vector, since a load can also broadcast.
+pub fn split_shared_loads<'c>(module: &Module<'c>, function: Function<'c>, flow: &Flow<'c>) {
+    let is_shared = |load: &Value<'c>| {
+        load.is(Opcode::LLVMLoad) && load.is_plain_access() && flow.shape(*load).spread == Spread::Same
+    };
+    for load in function.instructions().filter(is_shared) {
+        let (builder, (element, _)) = (Builder::before(module.context, load), load.ty().lanes());
+        let is_fixed = |user: &Value<'c>| {
+            user.is(Opcode::LLVMExtractElement)
+                && user.operand(1).as_integer().is_some_and(|at| at < load.ty().lanes().1.into())
+        };
+        for component in load.users().filter(is_fixed).filter(|_| element.bits() >= 32) {
+            let address = builder.element(element, load.operand(0), component.operand(1));
+            component.replace(builder.load_aligned(element, address, load.alignment().min(element.bits() / 8)));
+        }
     }
 }
 
@@ -157,7 +175,7 @@ impl<'c> Widener<'_, 'c> {
                 }
                 Some(_) if is_store && self.may_blend(access) => block(access, run),
                 // A masked store is slow where there are no mask registers.
-                Some(mask) if !can_mask || is_store && !simd.has_mask_registers => {
+                Some(mask) if !can_mask || self.is_in_segments(unit) || is_store && !simd.has_mask_registers => {
                     self.builder.either(self.all(mask), || block(whole, run), partly)
                 }
                 _ => block(access, run),
@@ -194,6 +212,20 @@ impl<'c> Widener<'_, 'c> {
         (lowest, move |lane| distance * if run.step < 0 { last - lane } else { lane })
     }
 
+    fn is_in_segments(&self, unit: Unit<'c>) -> bool {
+        unit.is_whole_segments() && self.lanes() >= 4
+    }
+
+    fn lanes_of_run(&self, unit: Unit<'c>, run: Run<'c>) -> Vec<Value<'c>> {
+        let address =
+            |lane| self.builder.element(unit.element, run.first, self.module.context.u64((run.step * lane) as u64));
+        (0..i64::from(self.lanes())).map(address).collect()
+    }
+
+    fn each_address(&self, addresses: Addresses<'c>, index: Value<'c>) -> Vec<Value<'c>> {
+        (0..self.lanes()).map(|lane| self.address_at(addresses, self.builder.extract(index, lane))).collect()
+    }
+
     /// For each of `length` elements, whether an active lane has it.
     fn element_mask(&self, access: Access<'c>, length: u32, start: impl Fn(u32) -> u32) -> Value<'c> {
         let mask = access.mask.unwrap_or(self.mask_type().all_ones());
@@ -217,6 +249,9 @@ impl<'c> Widener<'_, 'c> {
         if distance == 0 {
             let value = builder.load_aligned(unit.ty(), run.first, access.alignment);
             return self.take_apart(value).into_iter().map(|part| self.splat(part)).collect();
+        }
+        if access.mask.is_none() && distance >= unit.count && self.is_in_segments(unit) {
+            return self.load_segments(unit, &self.lanes_of_run(unit, run), access.alignment);
         }
         if distance < unit.count {
             let single = Access { unit: Unit { count: 1, ..unit }, ..access };
@@ -243,6 +278,13 @@ impl<'c> Widener<'_, 'c> {
 
     fn store_run(&self, access: Access<'c>, run: Run<'c>, parts: &[Value<'c>]) -> Vec<Value<'c>> {
         let (builder, count, lanes) = (&self.builder, access.unit.count, self.lanes());
+        if access.mask.is_none()
+            && self.is_in_segments(access.unit)
+            && !access.instruction.has_metadata(super::streams::FILLING)
+        {
+            self.store_segments(access.unit, &self.lanes_of_run(access.unit, run), access.alignment, parts);
+            return Vec::new();
+        }
         let (lowest, start) = self.span(access.unit, run);
         // Reversing the lanes twice changes nothing, so `start` also tells the lane at a place.
         let block = builder
@@ -288,9 +330,11 @@ impl<'c> Widener<'_, 'c> {
 
     fn load_each(&self, access: Access<'c>, addresses: Addresses<'c>, index: Value<'c>) -> Vec<Value<'c>> {
         let (builder, unit, lanes) = (&self.builder, access.unit, self.lanes());
-        let load = |lane| {
-            builder.load_aligned(unit.ty(), self.address_at(addresses, builder.extract(index, lane)), access.alignment)
-        };
+        let each = self.each_address(addresses, index);
+        if self.is_in_segments(unit) {
+            return self.load_segments(unit, &each, access.alignment);
+        }
+        let load = |lane: u32| builder.load_aligned(unit.ty(), each[lane as usize], access.alignment);
         if unit.count == 1 {
             return vec![self.put_together(unit.element.vector(lanes), &mut (0..lanes).map(load))];
         }
@@ -312,15 +356,18 @@ impl<'c> Widener<'_, 'c> {
             self.masked("masked.scatter", self.module.context.void(), &arguments, access);
             return Vec::new();
         }
+        let each = self.each_address(addresses, addresses.index);
+        if self.is_in_segments(unit) {
+            self.store_segments(unit, &each, access.alignment, parts);
+            return Vec::new();
+        }
         let block = builder.join(parts);
-        for lane in 0..self.lanes() {
+        for (lane, address) in (0..).zip(each) {
             let value = match unit.ty().class() {
                 Class::Vector(..) => builder.pick(block, (0..unit.count).map(|index| index * self.lanes() + lane)),
                 _ => builder.extract(block, lane),
             };
-            builder
-                .store(value, self.address_at(addresses, builder.extract(addresses.index, lane)))
-                .set_alignment(access.alignment);
+            builder.store(value, address).set_alignment(access.alignment);
         }
         Vec::new()
     }

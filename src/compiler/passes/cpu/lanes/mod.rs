@@ -11,6 +11,7 @@ mod control;
 mod masks;
 pub mod plan;
 pub mod private;
+mod segments;
 mod serial;
 mod streams;
 pub mod sub_groups;
@@ -105,7 +106,11 @@ pub fn widen<'c>(
     let graph = Graph::of(item)?;
     let inputs: Vec<_> = item.parameters().into_iter().zip(inputs.iter().copied()).collect();
     let analyse = || Flow::of(module, &graph, layout.team, |value, flow| layout.given(&inputs, value, flow));
-    streams::fetch_ahead(module, &graph, &analyse());
+    let first = analyse();
+    streams::fetch_ahead(module, &graph, &first);
+    if layout.team.lanes > 1 {
+        access::split_shared_loads(module, item, &first);
+    }
     streams::mark_filling_stores(item, &graph, setting.streams_from_bytes);
     let flow = analyse();
 

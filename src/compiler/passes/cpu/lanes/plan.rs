@@ -7,7 +7,7 @@ use super::access::Unit;
 use super::values::components;
 use super::{Layout, Setting, is_advice};
 use crate::compiler::llvm::Opcode::*;
-use crate::compiler::llvm::{Class, Function, Module, Value};
+use crate::compiler::llvm::{Class, Compare, Function, Module, Value};
 use crate::compiler::passes::cpu::flow::{Flow, Graph, Shape, Spread, Team};
 use crate::compiler::passes::signature::Input;
 use rustc_hash::FxHashMap;
@@ -63,7 +63,7 @@ pub fn choose<'c>(
     let in_rows = [2, 4].into_iter().flat_map(|rows| [4, 8, 16, 32].map(|lanes| (lanes, rows, 1)));
     let mut layouts: Vec<_> = (jammed.into_iter().chain(widened).chain(in_rows))
         .map(|(lanes, rows, axis)| layout_for(Team { lanes, rows }, axis, element_bits, setting))
-        .filter(|&layout| room.holds(layout) && layout.team.items() <= 8 * native && layout.team.lanes <= 4 * native)
+        .filter(|&layout| room.holds(layout) && layout.team.items() <= 8 * native)
         .filter(|layout| layout.team.lanes == 1 || layout.team.lanes >= native.min(room.tile[0]))
         .collect();
     layouts.first().ok_or("its groups or its range are too narrow")?;
@@ -82,6 +82,7 @@ pub fn choose<'c>(
             .estimate()
     };
     let (mut best, mut least) = (Layout::SCALAR, estimate(Layout::SCALAR).cycles);
+    log::trace!("{:?}: {least:.1} cycles a work-item", best.team);
     for layout in layouts {
         let Estimate { cycles, size } = estimate(layout);
         log::trace!("{:?}: {cycles:.1} cycles a work-item, in {size:.0} instructions", layout.team);
@@ -138,28 +139,75 @@ struct Model<'a, 'c> {
 
 impl<'c> Model<'_, 'c> {
     fn estimate(&self) -> Estimate {
-        let whole = (0, self.graph.nodes.len() - 1);
+        let (whole, chances) = ((0, self.graph.nodes.len() - 1), self.chances());
         let mut total = Estimate { cycles: 0.0, size: 0.0 };
         for (first, last) in self.graph.loops.iter().map(|found| (found.header, found.repeat)).chain([whole]) {
             let depth = self.graph.nodes[first].depth;
             let own = (first..=last).filter(|&node| self.graph.nodes[node].depth == depth);
             let body = own.filter_map(|node| Some((node, self.graph.block(node)?)));
-            let body: Vec<_> =
-                body.flat_map(|(node, block)| block.instructions().map(move |i| (i, self.cost(i, node)))).collect();
-            let busy: f64 = body.iter().map(|(_, cost)| cost.busy).sum();
+            let body: Vec<_> = body.flat_map(|(node, block)| block.instructions().map(move |i| (i, node))).collect();
+            let costs: Vec<_> = body.iter().map(|&(instruction, node)| self.cost(instruction, node)).collect();
+            total.size += 3.0 * costs.iter().map(|cost| cost.busy).sum::<f64>();
+            let likely = |((instruction, node), cost): ((_, usize), Cost)| {
+                let chance = (chances[node] / chances[first]).min(1.0);
+                (
+                    instruction,
+                    Cost {
+                        busy: chance * cost.busy,
+                        latency: chance * cost.latency,
+                        registers: chance * cost.registers,
+                    },
+                )
+            };
+            let body: Vec<_> = body.into_iter().zip(costs).map(likely).collect();
             // The larger the team, the longer its slowest member keeps the others idle.
             let around = self.graph.loops.iter().filter(|found| (found.header..=found.repeat).contains(&first));
             let divergent = around.filter(|found| self.flow.visits[found.header].starts_divergent_loop).count();
-            let idle = (1.0 + 0.1 * f64::from(self.team.items().ilog2())).powi(divergent.min(2) as i32);
-            total.cycles += weight(self.graph, first) * idle * self.round(&body, busy, depth > 0);
-            total.size += 3.0 * busy;
+            let idle = (1.0 + 0.02 * f64::from(self.team.items().ilog2().pow(2))).powi(divergent.min(2) as i32);
+            total.cycles += chances[first] * weight(self.graph, first) * idle * self.round(&body, depth > 0);
         }
         let lanes_worth = if self.team.lanes == 1 { LANES_SHARE_LINES } else { 1.0 };
         Estimate { cycles: lanes_worth * total.cycles / f64::from(self.team.items()), ..total }
     }
 
+    /// For each node, how likely the team is to visit it in a round of its loop. Most branches go either way.
+    fn chances(&self) -> Vec<f64> {
+        let nodes = &self.graph.nodes;
+        let (mut alone, mut team) = (vec![0.0; nodes.len()], vec![1.0; nodes.len()]);
+        alone[0] = 1.0;
+        for (index, node) in nodes.iter().enumerate() {
+            let odds = |to: usize| match self.graph.block(to) {
+                _ if nodes[to].depth < node.depth => 0.0,
+                // Few work-items skip all the rest, or a whole loop.
+                Some(block) if block.instructions().count() == 1 && block.terminator().is(LLVMRet) => 0.1,
+                Some(_) if self.graph.loop_at(to + 1).is_some() => 10.0,
+                _ if node.successors.len() == 2 && self.is_unlikely(index, to) => 0.05,
+                _ => 1.0,
+            };
+            let sum = node.successors.iter().map(|&to| odds(to)).sum::<f64>().max(f64::MIN_POSITIVE);
+            node.successors.iter().for_each(|&to| alone[to] += alone[index] * odds(to) / sum);
+            if let Some(found) = self.graph.loop_at(index) {
+                alone[found.exit] += alone[index];
+            }
+            let tries = if self.flow.visits[index].mask_of == index { self.team.items() as i32 } else { 1 };
+            let share = (alone[index] / f64::max(alone[node.dominator], f64::MIN_POSITIVE)).min(1.0);
+            team[index] = (team[node.dominator] * (1.0 - (1.0 - share).powi(tries))).max(1e-9);
+        }
+        team
+    }
+
+    /// Two values are seldom equal.
+    fn is_unlikely(&self, node: usize, to: usize) -> bool {
+        let Some(test) = self.graph.block(node).map(|block| block.terminator().operand(0)) else { return false };
+        let rare = if self.graph.nodes[node].successors[0] == to { Compare::LLVMIntEQ } else { Compare::LLVMIntNE };
+        let is_rare =
+            |test: Value<'c>| test.is(LLVMICmp) && test.predicate() == rare && test.operand(1).as_integer() != Some(0);
+        is_rare(test) || test.opcode().is_some() && test.operands().any(is_rare)
+    }
+
     /// The cycles for one pass through a loop's own instructions, or the function's.
-    fn round(&self, body: &[(Value<'c>, Cost)], busy: f64, is_loop: bool) -> f64 {
+    fn round(&self, body: &[(Value<'c>, Cost)], is_loop: bool) -> f64 {
+        let busy: f64 = body.iter().map(|(_, cost)| cost.busy).sum();
         let mut ready = FxHashMap::<Value<'c>, f64>::default();
         let mut pass = || {
             let finish = |&(instruction, cost): &(Value<'c>, Cost)| {
@@ -171,9 +219,10 @@ impl<'c> Model<'_, 'c> {
         };
         let path = pass();
         let recurrence = if is_loop { [pass(), pass()][1] } else { 0.0 };
-        let spilled = (1.0 - f64::from(self.setting.simd.registers) / most_live(body).max(1.0)).max(0.0);
-        let overhead = 1.0;
-        (busy * (1.0 + spilled) + overhead).max(recurrence).max(path * (busy / (busy + WINDOW)))
+        let spare = f64::from(self.setting.simd.registers - 2);
+        let spill = |((_, cost), live): (&(_, Cost), f64)| 1.5 * cost.busy * (1.0 - spare / live.max(spare));
+        let spills: f64 = body.iter().zip(live_registers(body)).map(spill).sum();
+        (1.0 + busy + spills).max(recurrence).max(path * (busy / (busy + WINDOW)))
     }
 
     fn cost(&self, instruction: Value<'c>, node: usize) -> Cost {
@@ -224,7 +273,7 @@ impl<'c> Model<'_, 'c> {
                 (rows * busy, latency)
             }
             _ if instruction.calls(super::super::BARRIER) => (4.0, 0.0),
-            _ if !instruction.is_pure() => (rows * if self.team.lanes == 1 { 2.0 } else { 2.5 * lanes + 4.0 }, 10.0),
+            _ if !instruction.is_pure() => (rows * if self.team.lanes == 1 { 3.0 } else { 2.5 * lanes + 2.0 }, 10.0),
             _ if instruction.is_division() && instruction.operand(1).is_constant() => {
                 each(if is_scalar { 1.0 } else { 3.0 }, 8.0)
             }
@@ -234,9 +283,9 @@ impl<'c> Model<'_, 'c> {
             LLVMCall if name.as_deref() == Some("sqrt") => each(5.0, 15.0),
             _ if in_integer_unit => each(0.2, if instruction.is(LLVMMul) { 3.0 } else { 1.0 }),
             LLVMMul if ty.lanes().0.bits() > 32 => each(2.5, 8.0),
-            LLVMCall if matches!(name.as_deref(), Some("fshl" | "fshr")) => each(1.0, 2.0),
+            LLVMCall if matches!(name.as_deref(), Some("fshl" | "fshr")) => each(0.9, 2.0),
             LLVMMul | LLVMFMul | LLVMFAdd | LLVMFSub | LLVMCall => each(0.45, 4.0),
-            _ => each(0.35, 1.0),
+            _ => each(0.3, 1.0),
         };
         let is_held = !in_integer_unit && !instruction.is(LLVMStore) && ty.bits() > 0;
         Cost { busy, latency, registers: if is_held { rows * width } else { 0.0 } }
@@ -267,8 +316,8 @@ impl<'c> Model<'_, 'c> {
     }
 }
 
-/// The most vector registers that a loop's own values need at once.
-fn most_live(body: &[(Value<'_>, Cost)]) -> f64 {
+/// The vector registers that a loop's own values need, at each of its instructions.
+fn live_registers(body: &[(Value<'_>, Cost)]) -> Vec<f64> {
     let place: FxHashMap<_, _> = body.iter().map(|&(instruction, _)| instruction).zip(0usize..).collect();
     let mut changes = vec![0.0; body.len() + 1];
     for (at, (instruction, cost)) in body.iter().enumerate().filter(|(_, (_, cost))| cost.registers > 0.0) {
@@ -278,6 +327,6 @@ fn most_live(body: &[(Value<'_>, Cost)]) -> f64 {
         changes[at] += cost.registers;
         changes[uses.max().unwrap_or(at)] -= cost.registers;
     }
-    let live = changes.into_iter().scan(0.0, |live, change| Some(std::mem::replace(live, *live + change) + change));
-    live.fold(0.0, f64::max)
+    (1..changes.len()).for_each(|at| changes[at] += changes[at - 1]);
+    changes
 }

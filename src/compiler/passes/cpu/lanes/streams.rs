@@ -5,6 +5,7 @@ use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Builder, Compare, Function, Module, Value};
 use crate::compiler::passes::cpu::flow::{Flow, Graph};
 
+pub const FILLING: &str = "ferricl.filling";
 /// How many rounds ahead a loop's loads are fetched.
 const ROUNDS_AHEAD: i64 = 6;
 const LINE_BYTES: u32 = 64;
@@ -77,8 +78,6 @@ pub fn mark_filling_stores<'c>(function: Function<'c>, graph: &Graph<'c>, from_b
     let large = once.filter(|store| store.is(LLVMStore) && store.moved_type().bits() / 8 >= from_bytes);
     large.filter(|&store| is_only_store(store)).for_each(|store| store.mark(FILLING));
 }
-
-const FILLING: &str = "ferricl.filling";
 
 impl<'c> Widener<'_, 'c> {
     /// One for each cache line of a row. A prefetch cannot fault, so it needs no mask.
