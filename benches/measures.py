@@ -49,7 +49,7 @@ def api(device: str, scratch: str) -> Measure:
 
 def shapes(device: str, scratch: str) -> Measure:
     command = [compiled("clbench", scratch), device, *sorted(map(str, HERE.glob("shapes/*.cl")))]
-    return lambda vendors: rows(output_of(command, vendors).replace("kernel/", "shape/").replace("build/", "shape-build/"))
+    return lambda vendors: rows(output_of(command, vendors).replace("kernel/", "shape/").replace("build/", "build-of-shape/"))
 
 
 def clblast(device: str, scratch: str) -> Measure:

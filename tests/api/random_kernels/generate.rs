@@ -55,7 +55,7 @@ const EXPRESSIONS: &[&str] = &[
     "(g >= K + 1 ? in[g - 1] : 5)", "(V < n ? in[V] : 3)", "in[g / 64]", "(uint)((global const uchar *)in)[g + K]",
     "(uint)((global const short *)in)[E % n]", "table[E % 8]", "words[E % 6]", "words[U % 6]",
     "(uint)((uchar *)words)[E % 24]", "(uint)bytes[E % 5]", "four.y", "four[E & 3]", "(uint)any(as_int4(four) < 0)",
-    "as_uint(as_uchar4(E).wzxy + (uchar4)(1, 2, 3, 4))", "(uint)(as_ulong(four.zx) >> 13)", "pair.low + pair.high",
+    "as_uint(as_uchar4(E).wzxy + (uchar4)(1, 2, 3, 4))", "(uint)(as_ulong(four.zx) >> 13)", "(pair.low + pair.high)",
     "apart(E, E)",
 ];
 
