@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -21,7 +22,10 @@ def output_of(command: list[str], vendors: str, home: str | None = None) -> str:
     # OCL_ICD_VENDORS, so the system's has to come before it.
     paths = [f"{vendors}/../../../lib", SYSTEM_LIBRARIES, os.environ.get("LD_LIBRARY_PATH", "")]
     env = {**os.environ, "OCL_ICD_VENDORS": vendors, "CUDA_CACHE_DISABLE": "1", "LD_LIBRARY_PATH": ":".join(paths)}
-    done = subprocess.run(command, env=env | ({"HOME": home} if home else {}), capture_output=True, text=True, check=False)
+    # The cache knows a kernel by its code, which clbench's fresh constant does not reach.
+    with tempfile.TemporaryDirectory() as cache:
+        env |= {"FERRICL_CACHE": cache} | ({"HOME": home} if home else {})
+        done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(f"{vendors}: {Path(command[0]).name} failed: {(done.stderr or done.stdout).strip()[-300:]}")
     return done.stdout

@@ -33,7 +33,8 @@ pub fn pack(llvm: &Installation) {
             let bitcode = out.join(format!("{name}.bc"));
             let mut clang = llvm.clang();
             clang.args(["-cc1", "-triple", triple, "-cl-std=CL3.0", "-cl-ext=+all", "-finclude-default-header"]);
-            clang.args(["-fdeclare-opencl-builtins", "-fgnu-keywords", "-O2", "-Wall", "-Werror", "-emit-llvm-bc"]);
+            // With the full header, defining one overload hides no other.
+            clang.args(["-fgnu-keywords", "-O2", "-Wall", "-Werror", "-emit-llvm-bc"]);
             run(clang.arg(format!("{OVERLAY}/{target}.cl")).arg("-o").arg(&bitcode));
             pack(&bitcode, &name);
         });

@@ -29,55 +29,15 @@ macro_rules! lacking_value {
     )*};
 }
 
-lacking_value!("images":
-    clCreateImage(Context, Any, Any, Any, Any),
-    clCreateImageWithProperties(Context, Any, Any, Any, Any, Any),
-    clCreateImage2D(Context, Any, Any, Any, Any, Any, Any),
-    clCreateImage3D(Context, Any, Any, Any, Any, Any, Any, Any, Any),
-    clCreateSampler(Context, Any, Any, Any),
-    clCreateSamplerWithProperties(Context, Any),
-    clEnqueueMapImage(Queue, Any, Any, Any, Any, Any, Any, Any, Any, Any, Any),
-);
-lacking!("images":
-    clEnqueueReadImage(Queue),
-    clEnqueueWriteImage(Queue),
-    clEnqueueCopyImage(Queue),
-    clEnqueueFillImage(Queue),
-    clEnqueueCopyImageToBuffer(Queue),
-    clEnqueueCopyBufferToImage(Queue),
-);
 lacking_value!("pipes": clCreatePipe(Context, Any, Any, Any, Any));
 lacking_value!("intermediate languages": clCreateProgramWithIL(Context, Any, Any));
 lacking!("intermediate languages": clSetProgramSpecializationConstant(Program));
 lacking!("program-scope destructors": clSetProgramReleaseCallback(Program));
-lacking!("sub-groups": clGetKernelSubGroupInfo(Kernel));
 lacking!("device-side queues": clSetDefaultDeviceCommandQueue(Context));
-lacking!("timer synchronisation": clGetDeviceAndHostTimer(Device), clGetHostTimer(Device));
-
-pub extern "C" fn clGetSupportedImageFormats(
-    context: Raw<Context>,
-    _: Any,
-    _: Any,
-    _: Any,
-    _: Any,
-    count: Out<cl_uint>,
-) -> cl_int {
-    guard(|| context.get().map(|_| count.set(0)))
-}
-
-pub extern "C" fn clGetImageInfo() -> cl_int {
-    guard(|| Err(error!(CL_INVALID_MEM_OBJECT, "the object is not an image")))
-}
 
 pub extern "C" fn clGetPipeInfo() -> cl_int {
     guard(|| Err(error!(CL_INVALID_MEM_OBJECT, "the object is not a pipe")))
 }
-
-pub extern "C" fn clGetSamplerInfo() -> cl_int {
-    guard(|| Err(error!(CL_INVALID_SAMPLER, "the object is not a sampler")))
-}
-
-pub use {clGetSamplerInfo as clReleaseSampler, clGetSamplerInfo as clRetainSampler};
 
 /// Fills the slots of extensions that we do not list.
 pub extern "C" fn refuse() -> cl_int {

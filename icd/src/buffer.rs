@@ -68,7 +68,9 @@ pub extern "C" fn clGetMemObjectInfo(
     guard(|| {
         let (memory, out) = (memory.get()?, Reply::new(room, value, size));
         match name {
-            CL_MEM_TYPE => out.put::<cl_mem_object_type>(CL_MEM_OBJECT_BUFFER),
+            CL_MEM_TYPE => out.put::<cl_mem_object_type>(
+                memory.image.as_ref().map_or(CL_MEM_OBJECT_BUFFER, |image| image.geometry.kind),
+            ),
             CL_MEM_FLAGS => out.put::<cl_mem_flags>(memory.flags),
             CL_MEM_SIZE => out.put::<usize>(memory.size),
             CL_MEM_HOST_PTR => out.put::<u64>(memory.host_pointer().unwrap_or(0)),
@@ -76,7 +78,7 @@ pub extern "C" fn clGetMemObjectInfo(
             CL_MEM_REFERENCE_COUNT => out.references(&*memory),
             CL_MEM_CONTEXT => out.handle(&memory.context),
             CL_MEM_ASSOCIATED_MEMOBJECT => out.handle(memory.parent.as_ref()),
-            CL_MEM_OFFSET => out.put::<usize>(memory.origin),
+            CL_MEM_OFFSET => out.put::<usize>(if memory.image.is_some() { 0 } else { memory.origin }),
             CL_MEM_USES_SVM_POINTER => out.flag(memory.uses_svm),
             CL_MEM_DEVICE_ADDRESS_EXT => out.list::<u64>(&memory.device_addresses()?),
             CL_MEM_PROPERTIES => out.list::<u64>(&memory.properties),

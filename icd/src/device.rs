@@ -44,3 +44,19 @@ pub extern "C" fn clRetainDevice(device: Raw<Device>) -> cl_int {
 pub extern "C" fn clReleaseDevice(device: Raw<Device>) -> cl_int {
     guard(|| if device.get()?.origin.is_some() { device.release() } else { Ok(()) })
 }
+
+/// Events are timed on the host's clock, so the two are one.
+pub extern "C" fn clGetDeviceAndHostTimer(device: Raw<Device>, on_device: Out<u64>, on_host: Out<u64>) -> cl_int {
+    guard(|| tell_time(device, &[on_device, on_host]))
+}
+
+pub extern "C" fn clGetHostTimer(device: Raw<Device>, on_host: Out<u64>) -> cl_int {
+    guard(|| tell_time(device, &[on_host]))
+}
+
+fn tell_time(device: Raw<Device>, places: &[Out<u64>]) -> Result<()> {
+    let (_, now) = (device.get()?, driver::backend::now());
+    ensure!(!places.iter().any(|place| place.is_null()), CL_INVALID_VALUE, "there is nowhere to put the time");
+    places.iter().for_each(|place| place.set(now));
+    Ok(())
+}

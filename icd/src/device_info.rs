@@ -3,6 +3,7 @@
 use crate::platform;
 use crate::prelude::*;
 use driver::backend::GpuCaps;
+use driver::runtime::Image;
 
 const IEEE: cl_device_fp_config =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
@@ -11,6 +12,12 @@ const ATOMICS: cl_bitfield = CL_DEVICE_ATOMIC_ORDER_RELAXED
     | CL_DEVICE_ATOMIC_ORDER_SEQ_CST
     | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
     | CL_DEVICE_ATOMIC_SCOPE_DEVICE;
+const FLOAT_ATOMICS: cl_bitfield = CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT
+    | CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT
+    | CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT
+    | CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT
+    | CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT
+    | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
 const LANGUAGE_VERSIONS: [cl_version; 4] = [version(1, 0, 0), version(1, 1, 0), version(1, 2, 0), version(3, 0, 0)];
 
 pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
@@ -43,7 +50,19 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         CL_DEVICE_OPENCL_C_FEATURES => out.versions(device.language_features()),
         CL_DEVICE_SINGLE_FP_CONFIG => out.put::<cl_device_fp_config>(IEEE | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         CL_DEVICE_DOUBLE_FP_CONFIG => out.put::<cl_device_fp_config>(IEEE),
-        CL_DEVICE_HALF_FP_CONFIG => out.put::<cl_device_fp_config>(0),
+        CL_DEVICE_HALF_FP_CONFIG => out.put::<cl_device_fp_config>(IEEE),
+        CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT..=CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT => {
+            out.put::<cl_bitfield>(FLOAT_ATOMICS)
+        }
+        CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
+        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
+        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
+        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => out.flag(true),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => out.put::<cl_uint>((caps.max_group_items / caps.lanes) as cl_uint),
+        // Larger variables work, but their initial values make the program's binary as large.
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
+            out.put::<usize>(16 << 20)
+        }
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => out.put::<cl_bitfield>(atomics),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => out.put::<cl_bitfield>(atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
         CL_DEVICE_PRINTF_BUFFER_SIZE => out.put::<usize>(Device::PRINTF_BUFFER_BYTES),
@@ -66,11 +85,14 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         | CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT
         | CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT
         | CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
         | CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT
         | CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE => out.put::<cl_uint>(1),
         CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => out.put::<cl_uint>(native_width(1)),
         CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => out.put::<cl_uint>(native_width(2)),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => out.put::<cl_uint>(native_width(4)),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => out.put::<cl_uint>(native_width(4)),
         CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => {
             out.put::<cl_uint>(native_width(8))
         }
@@ -119,10 +141,30 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         }
 
         _ => {
-            let extensions = [crate::partition::answer, crate::usm::answer, crate::amd::attributes::answer, nvidia];
+            let extensions =
+                [images, crate::partition::answer, crate::usm::answer, crate::amd::attributes::answer, nvidia];
             extensions.iter().find_map(|answer| answer(device, name, out)).unwrap_or_else(|| absent_feature(name, out))
         }
     }
+}
+
+fn images(_: &Device, name: cl_uint, out: Reply) -> Option<Result<()>> {
+    Some(match name {
+        CL_DEVICE_IMAGE_SUPPORT => out.flag(true),
+        // Each is only an argument of eight bytes, so these limits are not enforced.
+        CL_DEVICE_MAX_READ_IMAGE_ARGS
+        | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_SAMPLERS => out.put::<cl_uint>(128),
+        CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => out.put::<cl_uint>(1),
+        CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => out.put::<usize>(Image::MOST_IN_PLANE),
+        CL_DEVICE_IMAGE3D_MAX_WIDTH
+        | CL_DEVICE_IMAGE3D_MAX_HEIGHT
+        | CL_DEVICE_IMAGE3D_MAX_DEPTH
+        | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => out.put::<usize>(Image::MOST_IN_VOLUME),
+        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => out.put::<usize>(Image::MOST_IN_BUFFER),
+        _ => return None,
+    })
 }
 
 /// cl_nv_device_attribute_query.
@@ -147,37 +189,14 @@ fn nvidia(device: &Device, name: cl_uint, out: Reply) -> Option<Result<()>> {
 /// What OpenCL 3.0 prescribes for the optional features that no device has.
 fn absent_feature(name: cl_uint, out: Reply) -> Result<()> {
     match name {
-        CL_DEVICE_IMAGE_SUPPORT
-        | CL_DEVICE_PIPE_SUPPORT
-        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
-        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
-        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
-        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => out.flag(false),
-        CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
-        | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF
-        | CL_DEVICE_MAX_READ_IMAGE_ARGS
-        | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
-        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
-        | CL_DEVICE_MAX_SAMPLERS
-        | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
-        | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT
-        | CL_DEVICE_MAX_PIPE_ARGS
+        CL_DEVICE_PIPE_SUPPORT => out.flag(false),
+        CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
         | CL_DEVICE_PIPE_MAX_PACKET_SIZE
         | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
         | CL_DEVICE_MAX_ON_DEVICE_QUEUES
-        | CL_DEVICE_MAX_ON_DEVICE_EVENTS
-        | CL_DEVICE_MAX_NUM_SUB_GROUPS => out.put::<cl_uint>(0),
-        CL_DEVICE_IMAGE2D_MAX_WIDTH
-        | CL_DEVICE_IMAGE2D_MAX_HEIGHT
-        | CL_DEVICE_IMAGE3D_MAX_WIDTH
-        | CL_DEVICE_IMAGE3D_MAX_HEIGHT
-        | CL_DEVICE_IMAGE3D_MAX_DEPTH
-        | CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
-        | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE
-        | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
-        | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => out.put::<usize>(0),
+        | CL_DEVICE_MAX_ON_DEVICE_EVENTS => out.put::<cl_uint>(0),
         CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => out.put::<cl_bitfield>(0),
         CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => out.text(""),
         CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => out.versions([]),

@@ -8,12 +8,15 @@ use crate::context::*;
 use crate::device::*;
 use crate::enqueue::*;
 use crate::event::*;
+use crate::image::*;
+use crate::image_transfer::*;
 use crate::kernel::*;
 use crate::loader::*;
 use crate::partition::*;
 use crate::platform::*;
 use crate::program::*;
 use crate::queue::*;
+use crate::sampler::*;
 use crate::svm::*;
 use crate::tools::*;
 use crate::transfer::*;
@@ -173,7 +176,7 @@ const SLOTS: &[(&str, Function)] = functions![
     clCreateSamplerWithProperties,
     clSetKernelArgSVMPointer,
     clSetKernelExecInfo,
-    clGetKernelSubGroupInfoKHR = refuse,
+    clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
     clCloneKernel,
     clCreateProgramWithIL,
     clEnqueueSVMMigrateMem,
@@ -195,6 +198,8 @@ const EXTENSIONS: &[(&str, Function)] = functions![
     clIcdSetPlatformDispatchDataKHR,
     clCreateCommandQueueWithPropertiesKHR = clCreateCommandQueueWithProperties,
     clTerminateContextKHR,
+    clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
+    clGetPlaneFromImageAMD,
     clCreateSubDevicesEXT,
     clRetainDeviceEXT = clRetainDevice,
     clReleaseDeviceEXT = clReleaseDevice,

@@ -131,12 +131,19 @@ pub extern "C" fn clGetKernelArgInfo(
         };
         match name {
             CL_KERNEL_ARG_ADDRESS_QUALIFIER => out.put::<cl_kernel_arg_address_qualifier>(match argument.kind {
-                ArgumentKind::Value => CL_KERNEL_ARG_ADDRESS_PRIVATE,
-                ArgumentKind::Global | ArgumentKind::GlobalOrValue => CL_KERNEL_ARG_ADDRESS_GLOBAL,
+                ArgumentKind::Value | ArgumentKind::Sampler => CL_KERNEL_ARG_ADDRESS_PRIVATE,
+                ArgumentKind::Global | ArgumentKind::GlobalOrValue | ArgumentKind::Image { .. } => {
+                    CL_KERNEL_ARG_ADDRESS_GLOBAL
+                }
                 ArgumentKind::Constant => CL_KERNEL_ARG_ADDRESS_CONSTANT,
                 ArgumentKind::Local { .. } => CL_KERNEL_ARG_ADDRESS_LOCAL,
             }),
-            CL_KERNEL_ARG_ACCESS_QUALIFIER => out.put::<cl_kernel_arg_access_qualifier>(CL_KERNEL_ARG_ACCESS_NONE),
+            CL_KERNEL_ARG_ACCESS_QUALIFIER => out.put::<cl_kernel_arg_access_qualifier>(match argument.kind {
+                ArgumentKind::Image { writes: false, .. } => CL_KERNEL_ARG_ACCESS_READ_ONLY,
+                ArgumentKind::Image { reads: false, .. } => CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+                ArgumentKind::Image { .. } => CL_KERNEL_ARG_ACCESS_READ_WRITE,
+                _ => CL_KERNEL_ARG_ACCESS_NONE,
+            }),
             CL_KERNEL_ARG_TYPE_NAME => out.text(&argument.type_name),
             CL_KERNEL_ARG_TYPE_QUALIFIER => out.put::<cl_bitfield>(argument.qualifiers.split(' ').map(qualifier).sum()),
             CL_KERNEL_ARG_NAME => out.text(&argument.name),
@@ -163,6 +170,39 @@ pub extern "C" fn clGetKernelWorkGroupInfo(
             CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => out.put::<usize>(device.caps().lanes),
             CL_KERNEL_LOCAL_MEM_SIZE => out.put::<cl_ulong>(needs.local_bytes),
             CL_KERNEL_PRIVATE_MEM_SIZE => out.put::<cl_ulong>(needs.private_bytes),
+            _ => out.unknown(name),
+        }
+    })
+}
+
+pub extern "C" fn clGetKernelSubGroupInfo(
+    kernel: Raw<Kernel>,
+    device: Raw<Device>,
+    name: cl_uint,
+    input_size: usize,
+    input: In<usize>,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    guard(|| {
+        let ((device, needs), out) = (kernel.get()?.needs(device.optional()?)?, Reply::new(room, value, size));
+        let lanes = device.caps().lanes;
+        let words = |most: usize| {
+            let is_valid = !input.is_null() && input_size.is_multiple_of(8) && (1..=most).contains(&(input_size / 8));
+            ensure!(is_valid, CL_INVALID_VALUE, "the input is not 1 to {most} sizes");
+            Ok(input.slice(input_size / 8).iter().fold(1, |product: usize, &side| product.saturating_mul(side)))
+        };
+        match name {
+            CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => words(3).and_then(|_| out.put::<usize>(lanes)),
+            CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => out.put::<usize>(words(3)?.div_ceil(lanes)),
+            CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => {
+                let items = words(1)?.saturating_mul(lanes);
+                let local = if (1..=needs.max_group_items).contains(&items) { [items, 1, 1] } else { [0; 3] };
+                out.list::<usize>(&local[..if value.is_null() { 3 } else { (room / 8).clamp(1, 3) }])
+            }
+            CL_KERNEL_MAX_NUM_SUB_GROUPS => out.put::<usize>(needs.max_group_items.div_ceil(lanes)),
+            CL_KERNEL_COMPILE_NUM_SUB_GROUPS => out.put::<usize>(0),
             _ => out.unknown(name),
         }
     })

@@ -24,7 +24,7 @@ pub extern "C" fn clGetPlatformInfo(
             CL_PLATFORM_VENDOR => out.text("The FerriCL project"),
             CL_PLATFORM_EXTENSIONS => out.names(features::PLATFORM),
             CL_PLATFORM_EXTENSIONS_WITH_VERSION => out.versions(features::PLATFORM),
-            CL_PLATFORM_HOST_TIMER_RESOLUTION => out.put::<cl_ulong>(0),
+            CL_PLATFORM_HOST_TIMER_RESOLUTION => out.put::<cl_ulong>(1),
             CL_PLATFORM_ICD_SUFFIX_KHR => out.text("FERRICL"),
             CL_PLATFORM_MAX_KEYS_AMD => out.put::<usize>(metadata::MAX_KEYS),
             _ => out.unknown(name),

@@ -199,7 +199,9 @@ pub extern "C" fn clGetProgramBuildInfo(
             CL_PROGRAM_BUILD_OPTIONS => out.text(&build.options),
             CL_PROGRAM_BUILD_LOG => out.text(&build.log),
             CL_PROGRAM_BINARY_TYPE => out.put::<cl_program_binary_type>(build.binary_type()),
-            CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => out.put::<usize>(0),
+            CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => out.put::<usize>(
+                build.binary.and_then(|binary| Some(binary.code.as_ref()?.variable_bytes)).unwrap_or(0) as usize,
+            ),
             _ => out.unknown(name),
         }
     })

@@ -4,7 +4,7 @@ use crate::args::objects;
 use crate::prelude::*;
 use driver::runtime::commands::{Rectangle, Side, Span};
 
-type Triple = In<[usize; 3]>;
+pub type Triple = In<[usize; 3]>;
 
 pub fn span(queue: &Queue, buffer: Raw<Memory>, offset: usize, size: usize) -> Result<Span> {
     Span::new(queue, buffer.get()?, Rectangle::linear(offset, size)?)

@@ -14,7 +14,7 @@ mod shadow;
 
 pub use caps::{Caps, GpuCaps, Maker, PciAddress};
 pub use host_memory::HostMemory;
-pub use op::{Batch, Launch, Op, Pitched, Reach, Transfer};
+pub use op::{Batch, Fill, Launch, Op, Pitched, Reach, Transfer};
 pub use shadow::Shadow;
 
 use crate::compiler::Code;

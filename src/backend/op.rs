@@ -11,12 +11,7 @@ pub enum Op {
     /// Only takes its place in the order.
     Nothing,
     Copy(Transfer),
-    /// The pattern's length is a power of two that divides `to` and `bytes`.
-    Fill {
-        to: Pitched,
-        bytes: usize,
-        pattern: SmallVec<[u8; 16]>,
-    },
+    Fill(Fill),
     Launch(Launch),
 }
 
@@ -66,11 +61,19 @@ impl Transfer {
     }
 }
 
+pub struct Fill {
+    pub to: Pitched,
+    /// As a [`Transfer`]'s.
+    pub extent: [usize; 3],
+    /// Its length is a power of two that divides each row's address and size.
+    pub pattern: SmallVec<[u8; 16]>,
+}
+
 #[derive(Clone)]
 pub struct Launch {
     pub function: Arc<dyn Function>,
     /// The launch block of [`crate::compiler::abi`]. The range is not empty.
-    pub block: SmallVec<[u64; 36]>,
+    pub block: SmallVec<[u64; 40]>,
     /// What the `local` arguments take together.
     pub local_bytes: u32,
     pub batch: Batch,

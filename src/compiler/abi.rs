@@ -1,8 +1,9 @@
 //! The launch ABI, the same on every device.
 //!
 //! A launch is one block of bytes: a [`Header`], then each argument at its [`Argument::offset`]. A buffer is a
-//! 64-bit device address, and a `local` argument a 32-bit offset into the launch's local memory. A GPU kernel takes
-//! the parts that it uses as separate parameters; a CPU kernel takes the block.
+//! 64-bit device address, an image that of its [`ImageDescriptor`], a sampler its literal's bits in 64, and a `local`
+//! argument a 32-bit offset into the launch's local memory. A GPU kernel takes the parts that it uses as separate
+//! parameters; a CPU kernel takes the block.
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,9 @@ use std::mem::offset_of;
 pub struct Header {
     pub global_offset: [u64; 3],
     pub global_size: [u64; 3],
+    /// Of the groups that are running, which are smaller at the far edges of a non-uniform range.
     pub local_size: [u64; 3],
+    pub enqueued_size: [u64; 3],
     pub group_count: [u64; 3],
     /// The id of the group that the device counts as 0: a large range takes several launches.
     pub first_group: [u64; 3],
@@ -26,7 +29,40 @@ pub struct Header {
     pub stop_flag: u64,
 }
 
+/// A box of groups that have one size.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub first_group: [u64; 3],
+    pub groups: [u64; 3],
+    pub local_size: [u64; 3],
+}
+
 impl Header {
+    /// The whole groups first, if there are any, and then each edge and corner of a non-uniform range.
+    pub fn parts(self) -> impl Iterator<Item = Part> {
+        let whole = [0, 1, 2].map(|d| self.global_size[d] / self.enqueued_size[d]);
+        let rest = [0, 1, 2].map(|d| self.global_size[d] - whole[d] * self.enqueued_size[d]);
+        let part = move |edges: usize| {
+            let pick = |edge: [u64; 3], inner: [u64; 3]| {
+                [0, 1, 2].map(|d| if edges >> d & 1 == 1 { edge[d] } else { inner[d] })
+            };
+            Part {
+                first_group: pick(whole, [0; 3]),
+                groups: pick([1; 3], whole),
+                local_size: pick(rest, self.enqueued_size),
+            }
+        };
+        (0..if rest == [0; 3] { 1 } else { 8 })
+            .map(part)
+            .filter(|part| !part.groups.contains(&0) && !part.local_size.contains(&0))
+    }
+
+    /// Makes the groups of this size, from this one on, those that the device counts from 0.
+    pub fn start_at(&mut self, first_group: [u64; 3], local_size: [u64; 3]) {
+        self.first_item = [0, 1, 2].map(|d| self.global_offset[d] + first_group[d] * self.enqueued_size[d]);
+        (self.first_group, self.local_size) = (first_group, local_size);
+    }
+
     /// The offset of the word that the built-in library reads as `__ferricl_<name>()`.
     pub(super) fn word(name: &str) -> Option<u32> {
         let (field, index) = split_dimension(name).unwrap_or((name, 0));
@@ -34,6 +70,7 @@ impl Header {
             "global_offset" => offset_of!(Self, global_offset),
             "global_size" => offset_of!(Self, global_size),
             "local_size" => offset_of!(Self, local_size),
+            "enqueued_size" => offset_of!(Self, enqueued_size),
             "group_count" => offset_of!(Self, group_count),
             "first_group" => offset_of!(Self, first_group),
             "first_item" => offset_of!(Self, first_item),
@@ -50,6 +87,18 @@ impl Header {
 pub(super) fn split_dimension(name: &str) -> Option<(&str, usize)> {
     let (field, digit) = name.rsplit_once('_')?;
     Some((field, digit.parse().ok().filter(|&dimension| dimension < 3)?))
+}
+
+/// What an image argument points at; `builtins/cl/images.h` reads it. The layers of a 1D array are its rows.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct ImageDescriptor {
+    /// The channel order above the channel type, 16 bits each.
+    pub format: u32,
+    pub size: [u32; 3],
+    pub pixels: u64,
+    pub row_pitch: u64,
+    pub slice_pitch: u64,
 }
 
 /// The alignment of the local memory that `local` arguments point into: that of `long16`.
@@ -71,6 +120,8 @@ pub struct Kernel {
     /// As `CL_KERNEL_ATTRIBUTES` spells them.
     pub attributes: String,
     pub required_size: Option<[u32; 3]>,
+    /// Whether the local size may leave smaller groups at the edges of the range.
+    pub allows_non_uniform: bool,
     pub block_bytes: u32,
     pub prints: bool,
     /// GPU: where in the block each parameter of the machine code is.
@@ -135,6 +186,43 @@ pub enum ArgumentKind {
     },
     /// Eight bytes of PTX that may be a pointer or a number. A buffer's handle is taken as the one, all else as the other.
     GlobalOrValue,
+    Image {
+        shape: ImageShape,
+        reads: bool,
+        writes: bool,
+    },
+    Sampler,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ImageShape {
+    Line,
+    Buffer,
+    Lines,
+    Plane,
+    Planes,
+    Volume,
+}
+
+impl ArgumentKind {
+    /// An image or a sampler, from its type and access qualifier as OpenCL C spells them.
+    pub(super) fn opaque(type_name: &str, access: &str) -> Option<Self> {
+        let shape = match &*type_name.replace("_depth", "") {
+            "sampler_t" => return Some(Self::Sampler),
+            "image1d_t" => ImageShape::Line,
+            "image1d_buffer_t" => ImageShape::Buffer,
+            "image1d_array_t" => ImageShape::Lines,
+            "image2d_t" => ImageShape::Plane,
+            "image2d_array_t" => ImageShape::Planes,
+            "image3d_t" => ImageShape::Volume,
+            _ => return None,
+        };
+        Some(Self::Image { shape, reads: access != "write_only", writes: access != "read_only" })
+    }
+
+    pub fn is_opaque(self) -> bool {
+        matches!(self, Self::Image { .. } | Self::Sampler)
+    }
 }
 
 /// The records that `printf` leaves in [`Header::printf_buffer`]; `builtins/cl/printf.h` writes them.

@@ -33,6 +33,7 @@ pub struct Code {
     /// `None` for bare code, which runs wherever it is accepted.
     pub target: Option<Target>,
     pub kernels: Vec<abi::Kernel>,
+    pub variable_bytes: u64,
     /// An AMDGPU code object, PTX text or a [`Prepared`](super::variant::Prepared) program for the CPU.
     #[serde(skip)]
     pub bytes: Vec<u8>,

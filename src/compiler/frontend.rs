@@ -36,6 +36,7 @@ const ALWAYS: &[&str] = &[
     "-ferror-limit",
     "20",
     "-D__OPENCL_VERSION__=300",
+    "-D__IMAGE_SUPPORT__=1",
     // Older compilers only warned about these, so kernels in the field have them.
     "-Wno-error=incompatible-pointer-types",
     "-Wno-error=incompatible-function-pointer-types",
@@ -59,7 +60,11 @@ fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
         Family::Ptx => vec!["-target-cpu", &target.processor, "-target-feature", &target.features, "-U__CUDA_ARCH__"],
         Family::X86_64 => vec!["-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__"],
     });
-    let enabled: String = unit.language.iter().map(|name| format!(",+{name}")).collect();
+    // Clang would warn at the pragmas of these, which programs use. The prelude declares them instead.
+    let is_for_clang = |name: &&&str| {
+        !["cl_khr_subgroup_", "cl_ext_float_atomics", "__opencl_c_ext_"].iter().any(|start| name.starts_with(start))
+    };
+    let enabled: String = unit.language.iter().filter(is_for_clang).map(|name| format!(",+{name}")).collect();
     let enabled = format!("-cl-ext=-all,+cl_clang_storage_class_specifiers{enabled}");
     let prelude = format!("{OWN_FOLDER}/prelude.h");
     words.extend(ALWAYS);
@@ -86,7 +91,10 @@ fn prelude(language: &[&str]) -> String {
             "#ifndef {name}\n#pragma OPENCL EXTENSION {name} : begin\n#pragma OPENCL EXTENSION {name} : end\n\
              #define {name} 1\n#endif\n"
         ),
-        false => format!("#if __OPENCL_C_VERSION__ >= 300 && !defined({name})\n#define {name} 1\n#endif\n"),
+        false => {
+            let since = if name.starts_with("__opencl_c_ext_") { 200 } else { 300 };
+            format!("#if __OPENCL_C_VERSION__ >= {since} && !defined({name})\n#define {name} 1\n#endif\n")
+        }
     };
     // The vendors' compilers allow `static` and `extern` in OpenCL C 1.0 and 1.1 too.
     let start = "#pragma clang system_header\n#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";

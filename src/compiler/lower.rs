@@ -14,14 +14,14 @@ pub enum Listing {
 }
 
 pub fn generate(module: &Module<'_>, target: &Target, flags: Flags) -> Result<Code, String> {
-    let machine = target.machine()?;
+    let (machine, variable_bytes) = (target.machine()?, reflect::variable_bytes(module));
     let mut kernels = optimise(module, target, &machine, flags)?;
     let bytes = match target.family {
         Family::Amdgcn => link_shared_object(&machine.emit(module, Output::Object)?)?,
         Family::Ptx => assembly(module, target, &machine)?,
         Family::X86_64 => Prepared::new(module, target, flags, &mut kernels)?.encode(),
     };
-    Ok(Code { target: Some(target.clone()), kernels, bytes })
+    Ok(Code { target: Some(target.clone()), kernels, variable_bytes, bytes })
 }
 
 pub fn list(module: &Module<'_>, target: &Target, flags: Flags, listing: Listing) -> Result<Vec<u8>, String> {
@@ -60,6 +60,7 @@ fn optimise(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flag
     }
     passes::symbols::keep_only_kernels(module, machine)?;
     passes::symbols::check_defined(module)?;
+    passes::collectives::give_memory(module, target);
     passes::attributes::unify(module, target.family, flags);
     if flags.has(Flags::EXACT_DIVIDE_SQRT) {
         passes::precision::make_exact(module);

@@ -13,20 +13,25 @@ fn describe<'c>(module: &Module<'c>, function: Function<'c>) -> Result<Kernel, S
     let name = function.name();
     let texts = |node| function.metadata(node).into_iter().flatten().map(Value::metadata_text).collect::<Vec<_>>();
     let [names, types, qualifiers] = ["kernel_arg_name", "kernel_arg_type", "kernel_arg_type_qual"].map(texts);
-    let parameters = function.parameters();
-    if [&names, &types, &qualifiers].iter().any(|list| list.len() != parameters.len()) {
+    let ([bases, accesses], parameters) =
+        (["kernel_arg_base_type", "kernel_arg_access_qual"].map(texts), function.parameters());
+    if [&names, &types, &qualifiers, &bases, &accesses].iter().any(|list| list.len() != parameters.len()) {
         return Err(format!("error: kernel '{name}' has a parameter that cannot be passed, such as an empty struct\n"));
     }
 
     let required_size = sizes(function, "reqd_work_group_size");
-    let mut kernel = Kernel { attributes: attributes(function), required_size, ..Kernel::named(name) };
+    let allows_non_uniform = function.text_attribute("uniform-work-group-size").as_deref() == Some("false");
+    let mut kernel =
+        Kernel { attributes: attributes(function), required_size, allows_non_uniform, ..Kernel::named(name) };
     for (index, parameter) in parameters.into_iter().enumerate() {
         let (name, type_name) = (names[index].clone(), types[index].clone());
-        if is_opaque(function, index) {
+        let opaque = ArgumentKind::opaque(&bases[index], &accesses[index]);
+        if opaque.is_none() && (accesses[index] != "none" || bases[index] == "queue_t") {
             return Err(format!("error: parameter '{name}': the device does not support {type_name}\n"));
         }
         let by_value = function.passed_by_value(index);
         let (kind, size) = match parameter.ty().address_space().filter(|_| by_value.is_none()) {
+            _ if let Some(kind) = opaque => (kind, 8),
             None => (ArgumentKind::Value, module.size_of(by_value.unwrap_or(parameter.ty())) as u32),
             Some(space::LOCAL) => {
                 let alignment = function.pointee_alignment(index).min(LOCAL_ALIGNMENT);
@@ -41,11 +46,11 @@ fn describe<'c>(module: &Module<'c>, function: Function<'c>) -> Result<Kernel, S
     Ok(kernel)
 }
 
-/// Images, samplers, pipes and queues.
-fn is_opaque(function: Function<'_>, index: usize) -> bool {
-    let text = |node| function.metadata(node).and_then(|list| Some(list.get(index)?.metadata_text()));
-    text("kernel_arg_access_qual").is_some_and(|access| access != "none")
-        || text("kernel_arg_base_type").is_some_and(|name| name == "sampler_t" || name == "queue_t")
+/// What the program's variables in global memory take together.
+pub fn variable_bytes(module: &Module<'_>) -> u64 {
+    let is_global =
+        |variable: &Value<'_>| variable.ty().address_space() == Some(space::GLOBAL) && !variable.is_declaration();
+    module.variables().filter(is_global).map(|variable| module.size_of(variable.contents())).sum()
 }
 
 fn sizes(function: Function<'_>, node: &str) -> Option<[u32; 3]> {

@@ -83,6 +83,9 @@ const NVIDIA_PROCESSORS: &[(u32, u32)] = &[
 ];
 
 impl Target {
+    /// The most work-items in a group on the CPU.
+    pub const CPU_GROUP_ITEMS: u32 = 4096;
+
     fn new(family: Family, processor: String, features: String) -> Self {
         Self { family, processor, features, modes: Vec::new(), stoppable: false }
     }

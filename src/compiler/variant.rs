@@ -22,6 +22,8 @@ pub struct Assumptions {
     /// If each work-item writes this much, the launch writes more than the cache holds. The kernel may then store
     /// past the cache, so a fence has to follow it.
     pub streams_from_bytes: u32,
+    /// For the first image and sampler arguments, the format or the sampler's bits; 0 if that is not assumed.
+    pub opaque: [u32; 8],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -46,6 +48,7 @@ impl Assumptions {
         reach_bits: 64,
         has_distinct_buffers: false,
         streams_from_bytes: u32::MAX,
+        opaque: [0; 8],
     };
 
     /// The second step is the reach of a 32-bit index of 32-bit elements.

@@ -46,6 +46,7 @@ pub const CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: cl_uint = 0x1070;
 pub const CL_DEVICE_PIPE_SUPPORT: cl_uint = 0x1071;
 pub const CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: cl_uint = 0x1072;
 pub const CL_QUEUE_PROPERTIES_ARRAY: cl_uint = 0x1098;
+pub const CL_SAMPLER_PROPERTIES: cl_uint = 0x1158;
 pub const CL_MEM_PROPERTIES: cl_uint = 0x110A;
 pub const CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT: cl_uint = 0x116A;
 pub const CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: cl_uint = 0x116B;
@@ -63,6 +64,17 @@ pub const CL_PLATFORM_ICD_SUFFIX_KHR: cl_uint = 0x0920;
 
 // cl_khr_fp16
 pub const CL_DEVICE_HALF_FP_CONFIG: cl_uint = 0x1033;
+
+// cl_ext_float_atomics
+pub const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: cl_uint = 0x4231;
+pub const CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: cl_uint = 0x4232;
+pub const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_uint = 0x4233;
+pub const CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: cl_bitfield = 1 << 0;
+pub const CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT: cl_bitfield = 1 << 1;
+pub const CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT: cl_bitfield = 1 << 2;
+pub const CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT: cl_bitfield = 1 << 16;
+pub const CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT: cl_bitfield = 1 << 17;
+pub const CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT: cl_bitfield = 1 << 18;
 
 // cl_nv_device_attribute_query
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: cl_uint = 0x4000;
@@ -216,7 +228,12 @@ pub const CL_INVALID_OBJECT_AMD: cl_int = 0x403A;
 pub const CL_INVALID_KEY_AMD: cl_int = 0x403B;
 pub const CL_PLATFORM_MAX_KEYS_AMD: cl_uint = 0x403C;
 
+// cl_amd_planar_yuv
+pub const CL_YUV_IMAGE_Y_PLANE_AMD: cl_uint = 0;
+pub const CL_YUV_IMAGE_UV_PLANE_AMD: cl_uint = 1;
+
 // AMD's other tokens
+pub const CL_IMAGE_BYTE_PITCH_AMD: cl_uint = 0x4059;
 pub const CL_MEM_USE_PERSISTENT_MEM_AMD: cl_bitfield = 1 << 6;
 pub const CL_QUEUE_THREAD_HANDLE_AMD: cl_uint = 0x403E;
 pub const CL_CONTEXT_OFFLINE_DEVICES_AMD: cl_uint = 0x403F;

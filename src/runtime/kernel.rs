@@ -6,7 +6,7 @@ use super::memory::Access;
 use super::pointers::Owner;
 use super::program::{Attachment, Entry};
 use super::queue::{Resources, Use};
-use super::{Device, Memory, Program, Result};
+use super::{Device, Memory, Program, Result, Sampler};
 use crate::backend::{Address, Batch, Launch, Needs, Reach};
 use crate::compiler::abi::{self, Argument, ArgumentKind};
 use parking_lot::Mutex;
@@ -58,6 +58,15 @@ enum Slot {
 
 fn put(block: &mut [u64], argument: &Argument, bytes: &[u8]) {
     bytemuck::cast_slice_mut::<_, u8>(block)[argument.offset as usize..][..bytes.len()].copy_from_slice(bytes);
+}
+
+fn check_suits(memory: &Memory, Argument { name, kind, .. }: &Argument) -> Result<()> {
+    let ArgumentKind::Image { shape, reads, writes } = *kind else { return memory.check_buffer() };
+    ensure!(memory.image()?.shape == shape, CL_INVALID_MEM_OBJECT, "argument '{name}' needs another kind of image");
+    let is_forbidden =
+        !writes && memory.flags & CL_MEM_WRITE_ONLY != 0 || !reads && memory.flags & CL_MEM_READ_ONLY != 0;
+    ensure!(!is_forbidden, CL_INVALID_ARG_VALUE, "the image's flags forbid what argument '{name}' is for");
+    Ok(())
 }
 
 impl Kernel {
@@ -137,10 +146,21 @@ impl Kernel {
             (ArgumentKind::Local { .. }, Some(_)) => {
                 return Err(error!(CL_INVALID_ARG_VALUE, "local argument {index} ('{name}') takes no value"));
             }
-            (_, Some(bytes)) if bytes != null => {
+            (ArgumentKind::Sampler, bytes) => {
+                let sampler = handle::find::<Sampler>(bytes.map_or(0, bytemuck::pod_read_unaligned))?;
+                let is_ours = Arc::ptr_eq(&sampler.context, &self.program.context);
+                ensure!(is_ours, CL_INVALID_SAMPLER, "the sampler for argument {index} belongs to another context");
+                self.store(index, argument, Slot::InBlock, &sampler.bits().to_ne_bytes());
+                return Ok(());
+            }
+            (ArgumentKind::Image { .. }, None) => {
+                return Err(error!(CL_INVALID_ARG_VALUE, "argument {index} ('{name}') needs an image"));
+            }
+            (_, Some(bytes)) if bytes != null || kind.is_opaque() => {
                 let memory = handle::find::<Memory>(bytemuck::pod_read_unaligned(bytes))?;
                 let is_ours = Arc::ptr_eq(&memory.context, &self.program.context);
                 ensure!(is_ours, CL_INVALID_MEM_OBJECT, "the buffer for argument {index} belongs to another context");
+                check_suits(&memory, argument)?;
                 (Slot::Buffer(Arc::downgrade(&memory)), &[][..])
             }
             _ => (Slot::InBlock, &null[..]),
@@ -223,11 +243,15 @@ impl Kernel {
                 Slot::Unset => return Err(missing("is not set")),
                 Slot::Buffer(memory) => {
                     let memory = memory.upgrade().ok_or_else(|| missing("was released"))?;
-                    let access =
-                        if argument.kind == ArgumentKind::Constant { Access::Read } else { memory.kernel_access() };
+                    let access = match argument.kind {
+                        ArgumentKind::Constant | ArgumentKind::Image { writes: false, .. } => Access::Read,
+                        _ => memory.kernel_access(),
+                    };
                     resources.uses.push(Use::new(&memory, 0..memory.size, access));
                     let address = memory.address(Some(device))?;
                     allocations.push(address..address + memory.size as u64);
+                    let address =
+                        memory.image.as_ref().map_or(Ok(address), |image| image.descriptor(device, address))?;
                     put(&mut block, argument, &address.to_ne_bytes());
                 }
                 // Memory that we know nothing of may be anywhere.

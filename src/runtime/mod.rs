@@ -25,6 +25,7 @@ mod printf;
 mod program;
 mod queue;
 mod range;
+mod sampler;
 mod transfer;
 
 pub use callbacks::Destructors;
@@ -34,11 +35,12 @@ pub use error::{Error, Result};
 pub use event::Event;
 pub use file::File;
 pub use kernel::{Indirect, Kernel};
-pub use memory::{BusAddress, HostPointer, Import, Memory};
+pub use memory::{BusAddress, Format, Geometry, HostPointer, Image, Import, Memory};
 pub use platform::Platform;
 pub use program::{Build, Program};
 pub use queue::{Command, Queue, Submission};
 pub use range::NdRange;
+pub use sampler::Sampler;
 
 /// Splits a zero-terminated property list into its pairs. A name that comes twice is an error of code `invalid`.
 fn property_pairs(list: &[u64], invalid: cl::cl_int) -> Result<&[[u64; 2]]> {

@@ -138,7 +138,11 @@ impl<'a> Conversion<'a> {
             b'c' => self.append(text, "c", Scalar::Integer(bits as i64 & 0xff)),
             b'p' => self.append(text, "#llx", Scalar::Integer(bits as i64)),
             b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G' if tag == FLOAT => {
-                let value = if lane.len() == 4 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) };
+                let value = match lane.len() {
+                    2 => half::f16::from_bits(bits as u16).into(),
+                    4 => f32::from_bits(bits as u32).into(),
+                    _ => f64::from_bits(bits),
+                };
                 // OpenCL C spells a NaN without a sign.
                 self.append(text, &letter.to_string(), Scalar::Float(if value.is_nan() { f64::NAN } else { value }))
             }

@@ -53,14 +53,19 @@ impl NdRange {
             "the local size {local:?} exceeds {limits:?}"
         );
         let divides = (0..3).all(|d| global[d].is_multiple_of(local[d]));
-        ensure!(divides, invalid, "the local size {local:?} does not divide the global size {global:?}");
+        ensure!(
+            divides || kernel.info.allows_non_uniform,
+            invalid,
+            "the local size {local:?} does not divide the global size {global:?}"
+        );
 
         let wide = |size: [usize; 3]| size.map(|side| side as u64);
         Ok(Some(Header {
             global_offset: wide(self.offset),
             global_size: wide(global),
             local_size: wide(local),
-            group_count: wide([0, 1, 2].map(|d| global[d] / local[d])),
+            enqueued_size: wide(local),
+            group_count: wide([0, 1, 2].map(|d| global[d].div_ceil(local[d]))),
             first_group: [0; 3],
             first_item: wide(self.offset),
             dimensions: self.dimensions as u64,

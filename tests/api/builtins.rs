@@ -14,7 +14,14 @@ pub fn calls(device: Handle, standard: &str) -> Option<Vec<String>> {
     clang.args(["-cc1", "-triple", "nvptx64", "-xcl", "-finclude-default-header", "-ast-dump", "/dev/null"]);
     clang.arg(format!("-cl-std={standard}")).arg(format!("-cl-ext=-all,+{}", names.join(",+")));
     let dump = clang
-        .args(names.iter().filter(|name| name.starts_with("__")).map(|name| format!("-D{name}=1")))
+        .args(
+            names
+                .iter()
+                .filter(|name| {
+                    name.starts_with("__") || name.starts_with("cl_khr_subgroup_") || name.ends_with("float_atomics")
+                })
+                .map(|name| format!("-D{name}=1")),
+        )
         .output()
         .ok()?;
     assert!(dump.status.success(), "{}", String::from_utf8_lossy(&dump.stderr));
@@ -33,6 +40,8 @@ fn call(declaration: &str) -> Option<String> {
         .trim_start_matches("__private ")
     {
         "event_t" => "event".to_owned(),
+        "sampler_t" => "sampler".to_owned(),
+        image if image.contains("image") => image.replace(' ', "_"),
         events if events.contains("event_t") => "&event".to_owned(),
         _ if parameter.contains('*') => {
             let spaces = [("__global", "g"), ("__local", "l"), ("__constant", "c")];
@@ -49,17 +58,25 @@ fn call(declaration: &str) -> Option<String> {
     })
 }
 
-/// Builds a kernel for each call. That is far quicker than one kernel with many.
 pub fn build_all(env: Env, standard: &str, calls: &[String]) {
-    let kernel = |(index, call)| {
+    each_program(env, standard, calls, drop);
+}
+
+/// Builds a kernel for each call. That is far quicker than one kernel with many.
+fn each_program(env: Env, standard: &str, calls: &[String], check: impl Fn(Handle)) {
+    let kernel = |(index, call): (usize, &String)| {
+        let name = call.split(['(', ',', ')', ' ']).find(|word| word.contains("_image") && word.ends_with("_t"));
+        let image = name
+            .map_or(String::new(), |name| format!(", sampler_t sampler, {} {name}", name.replace("_image", " image")));
         format!(
-            "kernel void k{index}(global char *g, local char *l, constant char *c) {{ long16 own = 1; private char *p = (private char *)&own; event_t event = 0; {call} }}\n"
+            "kernel void k{index}(global char *g, local char *l, constant char *c{image}) {{ long16 own = 1; private char *p = (private char *)&own; event_t event = 0; {call} }}\n"
         )
     };
     for chunk in calls.chunks(500) {
         let source: String = chunk.iter().enumerate().map(kernel).collect();
         let program = env.build_here(source, &format!("-w -cl-std={standard}"));
         assert_eq!(one!(usize, clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS)), chunk.len());
+        check(program);
         ok!(clReleaseProgram(program));
     }
 }
@@ -72,6 +89,13 @@ fn the_whole_library_is_there() {
     };
     assert!(new.len() > 9000, "{} overloads", new.len());
     build_all(env, "CL3.0", &new);
+    if env.is_cpu() {
+        // The CPU makes machine code only for a launch or a listing, and that takes longer.
+        let step = if std::env::var_os("TEST_WHOLE_LIBRARY").is_some() { 1 } else { 11 };
+        each_program(env, "CL3.0", &new.iter().step_by(step).cloned().collect::<Vec<_>>(), |program| {
+            assert!(String::from_utf8(crate::extensions::form_of(program, c"asm")).unwrap().contains("k0.run"));
+        });
+    }
     let new: std::collections::HashSet<_> = new.into_iter().collect();
     old.retain(|call| !new.contains(call) || call.contains("event"));
     build_all(env, "CL1.2", &old);

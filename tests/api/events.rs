@@ -173,3 +173,16 @@ fn threads_share_one_queue() {
     });
     assert_eq!(env.read::<u32>(cell as Handle), [400]);
 }
+
+#[test]
+fn the_timers_tell_the_time_of_events() {
+    let env = Env::new().with_queue(CL_QUEUE_PROFILING_ENABLE);
+    let (mut before, mut on_host, mut after) = (0, 0, 0);
+    ok!(clGetDeviceAndHostTimer(env.device, &mut before, &mut on_host));
+    let event = env.run(env.kernel(ADD_ONE), &[Arg::Mem(env.buffer(&[0]))], &[1], &[]);
+    wait(event);
+    ok!(clGetHostTimer(env.device, &mut after));
+    assert!(
+        [on_host, before, one!(u64, clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED)), after].is_sorted()
+    );
+}

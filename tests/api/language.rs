@@ -137,3 +137,57 @@ fn cxx_has_classes_templates_generic_pointers_and_constructed_variables() {
     let reloaded = env.try_build(with_binary(env, &binary_of(program)).unwrap(), "").unwrap();
     assert_eq!(env.apply(reloaded, &[1u32, 0, 0])[0], 43);
 }
+
+#[test]
+fn halves_are_computed_converted_and_rounded() {
+    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global float *p) {
+        half x = p[0];
+        half4 v = sqrt((half4)(4, 9, 2, x));
+        float results[] = {v.y + v.z, convert_half_rtp(2049), convert_half_rtz(-2051.0), convert_uchar_sat(x * x), nextafter(x, (half)0),
+                           fma(x, x, (half)-1000), isnormal((half2)(0x1p-15f, x)).y, ldexp(x, -29), frexp(x, (global int *)p)};
+        for (int i = 0; i < 9; i++) p[i] = results[i];
+    }";
+    let (env, tiny) = (Env::new(), 2f32.powi(-24));
+    let buffer = env.buffer(&[32f32; 9]);
+    env.run(env.kernel(source), &[Arg::Mem(buffer)], &[1], &[]);
+    assert_eq!(env.read::<f32>(buffer), [4.414_062_5, 2050.0, -2050.0, 255.0, 31.984_375, 24.0, -1.0, tiny, 0.5]);
+}
+
+#[test]
+fn floats_are_added_and_compared_atomically() {
+    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global double *p) {
+        local atomic_float sum;
+        atomic_init(&sum, 0);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        atomic_fetch_add(&sum, 0.5f);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        atomic_fetch_sub((global atomic_double *)p, atomic_load(&sum));
+        atomic_fetch_max((global atomic_half *)(p + 1), (half)get_global_id(0));
+    }";
+    let env = Env::new();
+    let buffer = env.buffer(&[0f64; 2]);
+    env.run(kernel_of(env.build(source, "-cl-std=CL3.0")), &[Arg::Mem(buffer)], &[256], &[64]);
+    assert_eq!(env.read::<u64>(buffer), [(-256.0 * 32f64).to_bits(), 0x5bf8]);
+}
+
+#[test]
+fn a_program_s_variables_outlive_a_launch_and_generic_pointers_know_their_space() {
+    let source = "global int total = 5, *global where = &total;
+    int space_of(int *p) { return (to_global(p) ? 1 : 0) + (to_local(p) ? 2 : 0) + (to_private(p) ? 4 : 0); }
+    kernel void other(global int *p) { *where += 2; }
+    kernel void k(global int *p) {
+        local int shared;
+        int own;
+        p[0] = total * 1000 + space_of(p) * 100 + space_of(&shared) * 10 + space_of(&own);
+    }";
+    let env = Env::new();
+    let program = env.build(source, "-cl-std=CL3.0");
+    env.run(make!(clCreateKernel(program, c"other".as_ptr())), &[Arg::Mem(null_mut())], &[1], &[]);
+    assert_eq!(env.apply(program, &[0]), [7124]);
+    assert_eq!(
+        one!(usize, clGetProgramBuildInfo(program, env.device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE)),
+        12
+    );
+}

@@ -21,6 +21,8 @@ mod device_queries;
 mod devices;
 mod events;
 mod files;
+mod groups;
+mod images;
 mod import;
 mod kernels;
 mod language;

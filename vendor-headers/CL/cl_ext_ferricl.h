@@ -23,6 +23,29 @@ typedef cl_ulong cl_mem_device_address_ext;
 typedef cl_int(CL_API_CALL *clSetKernelArgDevicePointerEXT_fn)(cl_kernel, cl_uint index, cl_mem_device_address_ext);
 #endif
 
+#ifndef CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT
+#define CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT 0x4231
+#define CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT 0x4232
+#define CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT 0x4233
+#define CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT (1 << 0)
+#define CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT (1 << 1)
+#define CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT (1 << 2)
+#define CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT (1 << 16)
+#define CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT (1 << 17)
+#define CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT (1 << 18)
+#endif
+
+#ifndef cl_amd_planar_yuv
+#define cl_amd_planar_yuv 1
+#define CL_YUV_IMAGE_Y_PLANE_AMD 0
+#define CL_YUV_IMAGE_UV_PLANE_AMD 1
+typedef cl_mem(CL_API_CALL *clGetPlaneFromImageAMD_fn)(cl_context, cl_mem image, cl_uint plane, cl_int *errcode_ret);
+#endif
+
+#ifndef CL_IMAGE_BYTE_PITCH_AMD
+#define CL_IMAGE_BYTE_PITCH_AMD 0x4059
+#endif
+
 #ifndef CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR
 #define CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR (1 << 0)
 #endif

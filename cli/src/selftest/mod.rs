@@ -2,6 +2,7 @@
 
 mod core;
 mod extensions;
+mod language;
 mod memory;
 mod speed;
 
@@ -81,7 +82,8 @@ fn start_report(path: &Path) -> Result<File> {
 pub fn run(report: Option<&Path>) -> Result<bool> {
     let report = report.map(start_report).transpose()?;
     let devices = Driver::get()?.devices()?;
-    let checks: Vec<_> = [core::CHECKS, memory::CHECKS, extensions::CHECKS].into_iter().flatten().collect();
+    let checks: Vec<_> =
+        [core::CHECKS, language::CHECKS, memory::CHECKS, extensions::CHECKS].into_iter().flatten().collect();
     let out = Output { progress: ProgressBar::new((devices.len() * checks.len()) as u64), report };
     let (mut passed, mut failed) = (0, 0);
     for device in devices {

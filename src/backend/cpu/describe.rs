@@ -5,7 +5,7 @@ use crate::compiler::Target;
 use std::fs;
 use std::io::{BufRead, BufReader};
 
-const MAX_GROUP_ITEMS: usize = 4096;
+const MAX_GROUP_ITEMS: usize = Target::CPU_GROUP_ITEMS as usize;
 /// Local memory is ordinary memory here; this much stays in the second-level cache.
 const LOCAL_BYTES: u64 = 256 << 10;
 

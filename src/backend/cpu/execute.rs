@@ -2,7 +2,7 @@
 
 use super::launch::Run;
 use super::pool::Pool;
-use crate::backend::{Address, Fault, Op, Transfer, host_ops};
+use crate::backend::{Fault, Fill, Op, Transfer, host_ops};
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,8 +15,8 @@ const PIECE_BYTES: usize = 256 << 10;
 pub enum Work {
     Nothing,
     Copy(Transfer),
-    Fill { to: Address, bytes: usize, pattern: SmallVec<[u8; 16]> },
-    Launch(Run),
+    Fill(Fill),
+    Launch(SmallVec<[Run; 1]>),
 }
 
 impl Work {
@@ -25,8 +25,8 @@ impl Work {
         Ok(match op {
             Op::Nothing => Self::Nothing,
             Op::Copy(transfer) => Self::Copy(transfer.simplified()),
-            Op::Fill { to, bytes, pattern } => Self::Fill { to: to.address, bytes, pattern },
-            Op::Launch(launch) => Self::Launch(Run::new(launch, pool)?),
+            Op::Fill(fill) => Self::Fill(fill),
+            Op::Launch(launch) => Self::Launch(Run::all_of(launch, pool)?),
         })
     }
 
@@ -35,8 +35,8 @@ impl Work {
         match self {
             Self::Nothing => false,
             Self::Copy(transfer) => transfer.extent.iter().product::<usize>() > PIECE_BYTES,
-            Self::Fill { bytes, .. } => *bytes > PIECE_BYTES,
-            Self::Launch(run) => run.is_large(),
+            Self::Fill(fill) => fill.extent.iter().product::<usize>() > PIECE_BYTES,
+            Self::Launch(runs) => runs.iter().any(Run::is_large),
         }
     }
 
@@ -51,12 +51,12 @@ impl Work {
                     host_ops::copy(&transfer, piece)
                 })
             }
-            Self::Fill { to, bytes, pattern } => {
+            Self::Fill(fill) => {
                 // SAFETY: the pieces lie within the range, and start at multiples of the pattern's length.
-                in_pieces(pool, bytes, move |piece| unsafe { host_ops::fill(to, piece, &pattern) })
+                in_pieces(pool, fill.extent.iter().product(), move |piece| unsafe { host_ops::fill(&fill, piece) })
             }
             // SAFETY: the caller vouches for it.
-            Self::Launch(run) => unsafe { run.run(pool) },
+            Self::Launch(runs) => runs.into_iter().all(|run| unsafe { run.run(pool) }),
         };
         if succeeded { Ok(()) } else { Err(Fault::OutOfMemory) }
     }

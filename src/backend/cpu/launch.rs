@@ -3,7 +3,9 @@
 use super::pool::Pool;
 use super::variants::{CpuFunction, Variant};
 use crate::backend::{Batch, Fault, HostMemory, Launch, Memory};
+use crate::compiler::abi::{Header, Part};
 use crate::compiler::variant::Groups;
+use smallvec::SmallVec;
 use std::any::Any;
 use std::arch::asm;
 use std::cell::Cell;
@@ -31,26 +33,47 @@ pub struct Run {
     variant: Arc<Variant>,
     /// How many groups, or tiles, lie along each side.
     grid: [u64; 3],
+    group_items: u64,
     /// Where the local memory starts, where the state does, and where that ends.
     offsets: [u64; 3],
 }
 
 impl Run {
-    pub fn new(launch: Launch, pool: &Pool) -> Result<Self, Fault> {
-        let function = (&*launch.function as &dyn Any).downcast_ref::<CpuFunction>();
+    /// One for each size of group.
+    pub fn all_of(launch: Launch, pool: &Pool) -> Result<SmallVec<[Self; 1]>, Fault> {
+        let (function, header) = (launch.function.clone(), *launch.header());
+        let function = (&*function as &dyn Any).downcast_ref::<CpuFunction>();
         let function = function.ok_or_else(|| Fault::Failed("the kernel is another device's".into()))?;
+        if header.parts().all(|part| part.local_size == header.enqueued_size) {
+            return Ok([Self::new(function, launch, header.group_count, pool)?].into());
+        }
+        if function.ignores_groups(&header) {
+            // Groups of one work-item divide any range.
+            let mut launch = launch;
+            *launch.header_mut() = Header { local_size: [1; 3], enqueued_size: [1; 3], ..header };
+            return Ok([Self::new(function, launch, header.global_size, pool)?].into());
+        }
+        let run = |part: Part| {
+            let mut launch = launch.clone();
+            launch.header_mut().start_at(part.first_group, part.local_size);
+            Self::new(function, launch, part.groups, pool)
+        };
+        header.parts().map(run).collect()
+    }
+
+    fn new(function: &CpuFunction, launch: Launch, groups: [u64; 3], pool: &Pool) -> Result<Self, Fault> {
         let (variant, header) = (function.variant_for(&launch, pool.width()).map_err(Fault::Failed)?, launch.header());
         let ([x, y, z], [width, height]) = (header.global_size, variant.fit.tile.map(u64::from));
-        let grid = match variant.assumptions.groups {
-            Groups::Ignored { .. } => [x.div_ceil(width), y / height, z],
-            _ => header.group_count,
+        let (grid, size) = match variant.assumptions.groups {
+            Groups::Ignored { .. } => ([x.div_ceil(width), y / height, z], [width, height, 1]),
+            _ => (groups, header.local_size),
         };
         let local =
             (function.kernel.local_bytes + u64::from(launch.local_bytes)).next_multiple_of(HostMemory::PAGE as u64);
         // The first page ends with the three words of `CpuEntry`.
-        let offsets = [0, local, local + variant.fit.group_state_bytes(header.local_size)]
-            .map(|offset| HostMemory::PAGE as u64 + offset);
-        Ok(Self { launch, variant, grid, offsets })
+        let offsets =
+            [0, local, local + variant.fit.group_state_bytes(size)].map(|offset| HostMemory::PAGE as u64 + offset);
+        Ok(Self { launch, variant, grid, group_items: size.iter().product(), offsets })
     }
 
     fn count(&self) -> u64 {
@@ -58,7 +81,7 @@ impl Run {
     }
 
     fn items(&self) -> u64 {
-        self.launch.header().global_size.iter().product()
+        self.count().saturating_mul(self.group_items)
     }
 
     /// Whether one thread would be done in a moment; `None` if the kernel has not been timed.
@@ -106,7 +129,7 @@ impl Run {
     }
 
     fn note_time(&self, groups: u64, start: Instant) {
-        let items = u128::from(groups) * u128::from(self.items().div_ceil(self.count()));
+        let items = u128::from(groups) * u128::from(self.group_items);
         self.variant.picoseconds.store(1 + (start.elapsed().as_nanos() * 1000 / items.max(1)) as u64, Relaxed);
     }
 

@@ -1,7 +1,7 @@
 //! A CPU kernel's machine code, compiled for each kind of launch when that first comes.
 
 use crate::backend::{Caps, Function, Launch, Needs};
-use crate::compiler::abi::{CpuEntry, Kernel};
+use crate::compiler::abi::{ArgumentKind, CpuEntry, Header, ImageDescriptor, Kernel};
 use crate::compiler::variant::{Assumptions, Fit, Groups, Prepared};
 use crate::compiler::{Code, Image};
 use parking_lot::{Mutex, RwLock};
@@ -62,13 +62,13 @@ pub fn load(code: &Code, &Caps { max_group_items, cache_bytes, .. }: &Caps) -> R
 }
 
 impl CpuFunction {
-    /// The code for a launch that `threads` may share.
+    /// The code for a part of a launch that `threads` may share.
     pub fn variant_for(&self, launch: &Launch, threads: usize) -> Result<Arc<Variant>, String> {
         let wanted = self.assumptions(launch, threads as u64);
         let find = || {
             let variants = self.variants.read();
             let with = |assumptions| variants.iter().find(|variant| variant.assumptions == assumptions).cloned();
-            with(wanted).or_else(|| with(Assumptions::NONE).filter(|_| variants.len() > MOST_VARIANTS))
+            with(wanted).or_else(|| with(Assumptions::NONE).filter(|_| variants.len() >= MOST_VARIANTS))
         };
         if let Some(variant) = find() {
             return Ok(variant);
@@ -92,10 +92,32 @@ impl CpuFunction {
         Ok(variant)
     }
 
+    /// Whether the range is to be cut into tiles, whatever its groups.
+    pub fn ignores_groups(&self, header: &Header) -> bool {
+        self.kernel.ignores_groups && is_small(header)
+    }
+
+    fn opaque_arguments(&self, launch: &Launch) -> [u32; 8] {
+        let mut known = [0; 8];
+        for (known, argument) in
+            known.iter_mut().zip(self.kernel.arguments.iter().filter(|argument| argument.kind.is_opaque()))
+        {
+            let value = launch.block[argument.offset as usize / 8];
+            *known = match argument.kind {
+                ArgumentKind::Sampler => value as u32,
+                // SAFETY: the launch refers to the descriptor, which on this device is in host memory.
+                _ => unsafe { (*(value as *const ImageDescriptor)).format },
+            };
+        }
+        known
+    }
+
     fn assumptions(&self, launch: &Launch, threads: u64) -> Assumptions {
         let header = launch.header();
-        let is_small = header.global_size.iter().all(|&size| size <= Assumptions::SMALL);
-        let groups = match self.kernel.ignores_groups && is_small {
+        if header.local_size != header.enqueued_size {
+            return Assumptions::NONE;
+        }
+        let groups = match self.ignores_groups(header) {
             true => tiles(header.global_size, threads),
             false => Groups::Sized(header.local_size.map(|side| side as u32)),
         };
@@ -104,12 +126,17 @@ impl CpuFunction {
             |&bytes: &u32| items.saturating_mul(bytes.into()).min(launch.reach.largest) >= self.cache_bytes;
         Assumptions {
             groups,
-            has_small_ids: is_small && header.global_offset == [0; 3],
+            opaque: self.opaque_arguments(launch),
+            has_small_ids: is_small(header) && header.global_offset == [0; 3],
             reach_bits: Assumptions::reach_bits_for(launch.reach.largest),
             has_distinct_buffers: launch.reach.are_distinct,
             streams_from_bytes: [4, 8, 16].into_iter().find(overflows_cache).unwrap_or(u32::MAX),
         }
     }
+}
+
+fn is_small(header: &Header) -> bool {
+    header.global_size.iter().all(|&size| size <= Assumptions::SMALL)
 }
 
 /// One of a few kinds of tile, small enough that every thread gets several.

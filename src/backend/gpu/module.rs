@@ -4,7 +4,7 @@ use super::Gpu;
 use super::api::{Call, FUNCTION_MAX_THREADS, FUNCTION_PRIVATE_BYTES, FUNCTION_SHARED_BYTES, Handle};
 use crate::backend::{Fault, Function, Launch, Needs};
 use crate::compiler::Code;
-use crate::compiler::abi::Kernel;
+use crate::compiler::abi::{Kernel, Part};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::ffi::{CString, c_void};
@@ -70,25 +70,32 @@ fn find(call: &Call, module: &Arc<Module>, kernel: &Kernel) -> Result<GpuFunctio
     })
 }
 
-/// Launches the range in as many parts as the device's limits require.
+/// Launches the range in as many parts as its sizes of group and the device's limits require.
 pub fn launch(call: &Call, stream: Handle, mut launch: Launch) -> Result<(), Fault> {
     let function = launch.function.clone();
     let function = (&*function as &dyn Any).downcast_ref::<GpuFunction>();
     let function = function.ok_or_else(|| Fault::Failed("the kernel belongs to another back end".into()))?;
-    let whole = *launch.header();
+    launch.header().parts().try_for_each(|part| launch_part(call, stream, function, &mut launch, part))
+}
+
+fn launch_part(
+    call: &Call,
+    stream: Handle,
+    function: &GpuFunction,
+    launch: &mut Launch,
+    part: Part,
+) -> Result<(), Fault> {
     // HIP counts work-items per dimension in 32 bits.
-    let most = [0, 1, 2].map(|d| function.module.gpu.max_groups[d].min(u64::from(u32::MAX) / whole.local_size[d]));
-    if function.is_native && (0..3).any(|d| whole.group_count[d] > most[d]) {
+    let most = [0, 1, 2].map(|d| function.module.gpu.max_groups[d].min(u64::from(u32::MAX) / part.local_size[d]));
+    if function.is_native && (0..3).any(|d| part.groups[d] > most[d]) {
         return Err(Fault::Failed(format!("a kernel from assembly or bare code takes at most {most:?} groups")));
     }
-    let starts = |d: usize| (0..whole.group_count[d]).step_by(most[d] as usize);
+    let starts = |d: usize| (0..part.groups[d]).step_by(most[d] as usize);
 
     for first in starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))) {
-        let header = launch.header_mut();
-        header.first_group = first;
-        header.first_item = [0, 1, 2].map(|d| whole.global_offset[d] + first[d] * whole.local_size[d]);
-        let [gx, gy, gz] = [0, 1, 2].map(|d| most[d].min(whole.group_count[d] - first[d]) as u32);
-        let [lx, ly, lz] = whole.local_size.map(|size| size as u32);
+        launch.header_mut().start_at([0, 1, 2].map(|d| part.first_group[d] + first[d]), part.local_size);
+        let [gx, gy, gz] = [0, 1, 2].map(|d| most[d].min(part.groups[d] - first[d]) as u32);
+        let [lx, ly, lz] = part.local_size.map(|size| size as u32);
         let block = launch.block.as_mut_ptr().cast::<c_void>();
         let mut values: SmallVec<[_; 32]> =
             function.parameters.iter().map(|&offset| block.wrapping_byte_add(offset as usize)).collect();

@@ -120,7 +120,7 @@ impl Stream for GpuStream {
             // SAFETY: the caller keeps the memory until the ticket is reached.
             Op::Copy(copy) => unsafe { transfer::copy(&call, self.handle, copy) },
             // SAFETY: as above.
-            Op::Fill { to, bytes, pattern } => unsafe { transfer::fill(&call, self.handle, to, bytes, &pattern) },
+            Op::Fill(fill) => unsafe { transfer::fill(&call, self.handle, &fill) },
             Op::Launch(launch) => module::launch(&call, self.handle, launch),
         };
         let end = issued.and_then(|()| (tracking != Tracking::None).then(|| record(timer.is_some())).transpose());
@@ -139,9 +139,11 @@ impl Stream for GpuStream {
 
     fn blocks_on(&self, op: &Op) -> bool {
         let is_pageable = |side: Pitched| side.on_host && !memory::is_pinned(self.gpu, side.address);
-        match *op {
-            Op::Copy(Transfer { to, from, .. }) => is_pageable(to) || is_pageable(from) || (to.on_host && from.on_host),
-            Op::Fill { to, .. } => to.on_host,
+        match op {
+            Op::Copy(Transfer { to, from, .. }) => {
+                is_pageable(*to) || is_pageable(*from) || (to.on_host && from.on_host)
+            }
+            Op::Fill(fill) => fill.to.on_host,
             Op::Nothing | Op::Launch(_) => false,
         }
     }

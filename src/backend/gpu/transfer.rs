@@ -1,7 +1,7 @@
 //! Copies and fills. Those that touch no device memory are done by the calling thread, once the stream is idle.
 
 use super::api::{Call, Handle};
-use crate::backend::{Address, Fault, Pitched, Transfer, host_ops};
+use crate::backend::{Address, Fault, Fill, Pitched, Transfer, host_ops};
 
 /// The vendors take pitches as 31 bits.
 const MAX_PITCH: usize = i32::MAX as usize;
@@ -15,7 +15,7 @@ pub unsafe fn copy(call: &Call, stream: Handle, transfer: Transfer) -> Result<()
         return vendor!(call.stream_synchronize(stream))
             .map(|()| unsafe { host_ops::copy(&transfer, 0..width * rows * slices) });
     }
-    let by_rows = rows == 1 || to.row_pitch.max(from.row_pitch) > MAX_PITCH;
+    let by_rows = rows == 1 || from.row_pitch < width || to.row_pitch.max(from.row_pitch) > MAX_PITCH;
     (0..slices).try_for_each(|slice| {
         // SAFETY: these are parts of the transfer, which the caller vouches for.
         unsafe {
@@ -31,13 +31,39 @@ pub unsafe fn copy(call: &Call, stream: Handle, transfer: Transfer) -> Result<()
 
 /// # Safety
 /// The range stays allocated until the stream has run the fill.
-pub unsafe fn fill(call: &Call, stream: Handle, to: Pitched, bytes: usize, mut pattern: &[u8]) -> Result<(), Fault> {
+pub unsafe fn fill(call: &Call, stream: Handle, fill: &Fill) -> Result<(), Fault> {
+    let (to, [width, rows, slices]) = (fill.to, fill.extent);
     if to.on_host {
         // SAFETY: the caller vouches for the range.
         return vendor!(call.stream_synchronize(stream))
-            .map(|()| unsafe { host_ops::fill(to.address, 0..bytes, pattern) });
+            .map(|()| unsafe { host_ops::fill(fill, 0..width * rows * slices) });
     }
-    let to = to.address;
+    // SAFETY: all of these are parts of the fill, which the caller vouches for.
+    unsafe {
+        fill_row(call, stream, to.address, width, &fill.pattern)?;
+        for (filled, more) in doublings(1, rows) {
+            copy(
+                call,
+                stream,
+                Transfer { to: Pitched { address: to.row(filled, 0), ..to }, from: to, extent: [width, more, 1] },
+            )?;
+        }
+        let (rest, first) = (Pitched { address: to.row(0, 1), ..to }, Pitched { slice_pitch: 0, ..to });
+        if slices > 1 {
+            copy(call, stream, Transfer { to: rest, from: first, extent: [width, rows, slices - 1] })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// The steps that grow `first` things to `all` by copying what is there: how many are there, and how many to add.
+fn doublings(first: usize, all: usize) -> impl Iterator<Item = (usize, usize)> {
+    let sizes = std::iter::successors(Some(first), |filled| filled.checked_mul(2));
+    sizes.take_while(move |&filled| filled < all).map(move |filled| (filled, filled.min(all - filled)))
+}
+
+unsafe fn fill_row(call: &Call, stream: Handle, to: Address, bytes: usize, mut pattern: &[u8]) -> Result<(), Fault> {
     while let (low, high) = pattern.split_at(pattern.len() / 2)
         && low == high
     {
@@ -53,12 +79,7 @@ pub unsafe fn fill(call: &Call, stream: Handle, to: Pitched, bytes: usize, mut p
     for (address, &word) in (to..).step_by(4).zip(pattern.as_chunks().0) {
         vendor!(call.set_32(address, u32::from_ne_bytes(word), 1, stream))?;
     }
-    let mut filled = pattern.len();
-    while filled < bytes {
-        let more = filled.min(bytes - filled);
-        // SAFETY: both ranges are parts of the fill, which the caller vouches for.
-        unsafe { call.vendor.copy(to + filled as Address, to, more, stream) }?;
-        filled += more;
-    }
-    Ok(())
+    // SAFETY: both ranges are parts of the row, which the caller vouches for.
+    doublings(pattern.len(), bytes)
+        .try_for_each(|(filled, more)| unsafe { call.vendor.copy(to + filled as Address, to, more, stream) })
 }

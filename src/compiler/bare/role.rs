@@ -7,9 +7,25 @@ use crate::compiler::abi::{Argument, ArgumentKind, Header, Kernel, LOCAL_ALIGNME
 /// Starts a line of PTX that gives a kernel's name, then its parameters'. PTX itself only numbers them.
 pub const PTX_COMMENT: &str = "// ferricl parameters:";
 
+const IMAGE_TYPES: [&str; 6] =
+    ["image1d_t", "image1d_buffer_t", "image1d_array_t", "image2d_t", "image2d_array_t", "image3d_t"];
+
 pub fn of_argument(argument: &Argument) -> String {
     match argument.kind {
         ArgumentKind::Local { alignment } => format!("ferricl.local.{alignment}.{}", argument.name),
+        ArgumentKind::Sampler => format!("ferricl.sampler.{}", argument.name),
+        ArgumentKind::Image { reads, writes, .. } => {
+            let access = if reads && writes {
+                "read_write"
+            } else if reads {
+                "read_only"
+            } else {
+                "write_only"
+            };
+            let is_spelling = |name: &&str| ArgumentKind::opaque(name, access) == Some(argument.kind);
+            let spelling = IMAGE_TYPES.into_iter().find(is_spelling).unwrap_or_default();
+            format!("ferricl.{spelling}.{access}.{}", argument.name)
+        }
         _ => format!("ferricl.argument.{}", argument.name),
     }
 }
@@ -28,6 +44,13 @@ pub(super) fn add_parameter(kernel: &mut Kernel, name: &str, kind: ArgumentKind,
         ["ferricl", "local", alignment, name] if size == 4 => {
             let alignment = alignment.parse().unwrap_or(LOCAL_ALIGNMENT).clamp(1, LOCAL_ALIGNMENT);
             argument(name, ArgumentKind::Local { alignment })?
+        }
+        ["ferricl", "sampler", name] if size == 8 => argument(name, ArgumentKind::Sampler)?,
+        ["ferricl", image, access, name]
+            if size == 8
+                && let Some(kind) = ArgumentKind::opaque(image, access) =>
+        {
+            argument(name, kind)?
         }
         ["ferricl", "launch", word] if size == 4 || size == 8 => {
             kernel.prints |= word == "printf_buffer";

@@ -196,6 +196,18 @@ impl<'c> Function<'c> {
         !llvm!(LLVMGetEnumAttributeAtIndex(self.raw, place.index(), kind_of(name))).is_null()
     }
 
+    pub fn text_attribute(self, key: &str) -> Option<String> {
+        let found = llvm!(LLVMGetStringAttributeAtIndex(
+            self.raw,
+            Place::Function.index(),
+            key.as_ptr().cast(),
+            key.len() as u32
+        ));
+        let mut length = 0;
+        (!found.is_null())
+            .then(|| super::copy_text(llvm!(LLVMGetStringAttributeValue(found, &mut length)), length as usize))
+    }
+
     pub fn add_attribute(self, place: Place, attribute: Attribute<'c>) {
         llvm!(LLVMAddAttributeAtIndex(self.raw, place.index(), attribute.0));
     }

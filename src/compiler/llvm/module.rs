@@ -185,12 +185,18 @@ impl<'c> Module<'c> {
         self.variable(name).unwrap_or_else(|| Value::new(add()))
     }
 
-    /// A read-only variable of this module's own, defined first if need be.
-    pub fn constant(&self, name: &str, value: Value<'c>, address_space: u32) -> Value<'c> {
+    /// A variable of this module's own, defined first if need be.
+    pub fn define_variable(&self, name: &str, value: Value<'c>, address_space: u32) -> Value<'c> {
         let variable = self.declare_variable(name, value.ty(), address_space);
         llvm!(LLVMSetInitializer(variable.raw, value.raw));
-        llvm!(LLVMSetGlobalConstant(variable.raw, 1));
         variable.set_linkage(super::Linkage::LLVMInternalLinkage);
+        variable
+    }
+
+    /// The same, read-only.
+    pub fn constant(&self, name: &str, value: Value<'c>, address_space: u32) -> Value<'c> {
+        let variable = self.define_variable(name, value, address_space);
+        llvm!(LLVMSetGlobalConstant(variable.raw, 1));
         variable
     }
 

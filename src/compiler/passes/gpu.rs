@@ -48,9 +48,10 @@ fn state_group_size<'c>(module: &Module<'c>, function: Function<'c>, kernel: &Ke
     // A larger size can never be launched, and would not compile.
     let items = |size: [u32; 3]| size.iter().fold(1, |items: u64, &side| items.saturating_mul(side.into()));
     let required = kernel.required_size.filter(|&size| items(size) <= MAX_GROUP_ITEMS);
+    let (most, required) = (required.map_or(MAX_GROUP_ITEMS, items), required.filter(|_| !kernel.allows_non_uniform));
     match (family, required) {
         (Family::Amdgcn, _) => {
-            let (least, most) = required.map_or((1, MAX_GROUP_ITEMS), |size| (items(size), items(size)));
+            let least = required.map_or(1, items);
             set("amdgpu-flat-work-group-size", &format!("{least},{most}"));
             set("uniform-work-group-size", "true");
             required.inspect(|size| {
@@ -58,6 +59,7 @@ fn state_group_size<'c>(module: &Module<'c>, function: Function<'c>, kernel: &Ke
             });
         }
         (_, Some([x, y, z])) => set("nvvm.reqntid", &format!("{x},{y},{z}")),
+        _ if most < MAX_GROUP_ITEMS => set("nvvm.maxntid", &most.to_string()),
         _ => {}
     }
 }

@@ -1,6 +1,7 @@
 //! The passes that lower a program to the launch ABI. `lower.rs` gives their order.
 
 pub mod attributes;
+pub mod collectives;
 pub mod constructors;
 pub mod cpu;
 pub mod gpu;

@@ -1,7 +1,7 @@
 //! Gives a kernel the parameters of the launch ABI: plain values and global pointers only.
 
 use super::{find, primitive};
-use crate::compiler::abi::{ArgumentKind, Header, Kernel, split_dimension};
+use crate::compiler::abi::{ArgumentKind, Header, ImageDescriptor, Kernel, split_dimension};
 use crate::compiler::bare::role;
 use crate::compiler::llvm::{Builder, Function, Module, Place, Value};
 use crate::compiler::target::space;
@@ -74,6 +74,14 @@ pub fn rebuild<'c>(
         } else {
             copy_attributes(Place::Parameter(index));
         }
+        if matches!(kernel.arguments[index].kind, ArgumentKind::Image { .. }) {
+            // Nothing writes a descriptor, so its loads may leave any loop.
+            for (name, value) in
+                [("noalias", 0), ("align", 8), ("dereferenceable", size_of::<ImageDescriptor>() as u64)]
+            {
+                new.add_attribute(Place::Parameter(index), context.attribute(name, value));
+            }
+        }
     }
     // AMD's metadata and a comment in PTX pass these on.
     let roles =
@@ -96,7 +104,9 @@ fn hidden_inputs<'c>(
     for call in function.instructions() {
         let Some(name) = primitive(call) else { continue };
         kernel.prints |= name == "printf_buffer";
-        if let (Some(("local_size", dimension)), Some(size)) = (split_dimension(&name), kernel.required_size) {
+        if let (Some((word, dimension)), Some(size)) = (split_dimension(&name), kernel.required_size)
+            && (word == "enqueued_size" || word == "local_size" && !kernel.allows_non_uniform)
+        {
             call.replace(module.context.u64(size[dimension].into()));
         } else if let Some(input) = Input::of_primitive(&name) {
             inputs.entry(input).or_insert((Vec::new(), name)).0.push(call);

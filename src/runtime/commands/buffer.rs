@@ -1,7 +1,7 @@
-//! Reading, writing, copying, filling and migrating buffers.
+//! Reading, writing, copying, filling and migrating buffers and images.
 
 use super::Rectangle;
-use crate::backend::{Address, Op, Pitched, Transfer};
+use crate::backend::{Address, Fill, Op, Pitched, Transfer};
 use crate::runtime::cl::*;
 use crate::runtime::memory::Access;
 use crate::runtime::pointers::Allocation;
@@ -10,10 +10,10 @@ use crate::runtime::transfer::End;
 use crate::runtime::{Command, HostPointer, Memory, Queue, Result};
 use std::sync::Arc;
 
-/// Bytes that lie within a buffer.
+/// Bytes that lie within a buffer or an image.
 pub struct Span {
     pub(super) memory: Arc<Memory>,
-    shape: Rectangle,
+    pub(super) shape: Rectangle,
 }
 
 impl Span {
@@ -23,8 +23,15 @@ impl Span {
     }
 
     pub fn of_any_context(memory: Arc<Memory>, shape: Rectangle) -> Result<Self> {
+        memory.check_buffer()?;
         memory.range(shape.start, shape.end - shape.start)?;
         Ok(Self { memory, shape })
+    }
+
+    pub fn of_image(queue: &Queue, memory: &Arc<Memory>, origin: [usize; 3], region: [usize; 3]) -> Result<Self> {
+        let image = memory.image()?;
+        queue.context.check_same(&memory.context, "image")?;
+        Ok(Self { shape: image.rectangle(origin, region)?, memory: memory.clone() })
     }
 
     pub(super) fn range(&self) -> std::ops::Range<usize> {
@@ -35,11 +42,11 @@ impl Span {
         Use::new(&self.memory, self.range(), Access::Read)
     }
 
-    fn written(&self) -> Use {
+    pub(super) fn written(&self) -> Use {
         Use::new(&self.memory, self.range(), if self.shape.is_solid() { Access::Overwrite } else { Access::Modify })
     }
 
-    fn on_device(&self, queue: &Queue) -> Result<Pitched> {
+    pub(super) fn on_device(&self, queue: &Queue) -> Result<Pitched> {
         Ok(pitched(&self.memory.end(Some(&queue.device))?, &self.shape))
     }
 
@@ -62,14 +69,16 @@ impl Side {
     }
 }
 
-fn pitched(base: &End, shape: &Rectangle) -> Pitched {
+pub(super) fn pitched(base: &End, shape: &Rectangle) -> Pitched {
     let (address, on_host) = (base.address + shape.start as Address, base.gpu.is_none());
     Pitched { address, row_pitch: shape.row_pitch, slice_pitch: shape.slice_pitch, on_host }
 }
 
 /// A transfer of no bytes still takes its place in the queue.
 pub(super) fn transfer(to: Pitched, from: Pitched, extent: [usize; 3]) -> Work {
-    let moves_nothing = extent[0] == 0 || (to.address == from.address && extent[1..] == [1, 1]);
+    let moves_nothing = extent[0] == 0
+        || (to.address == from.address
+            && (extent[1..] == [1, 1] || [to.row_pitch, to.slice_pitch] == [from.row_pitch, from.slice_pitch]));
     Work::Device(if moves_nothing { Op::Nothing } else { Op::Copy(Transfer { to, from, extent }) })
 }
 
@@ -83,7 +92,11 @@ pub(super) fn copy_anywhere(queue: &Queue, to: End, from: End, bytes: usize) -> 
 }
 
 pub(super) fn fill(to: Pitched, bytes: usize, pattern: &[u8]) -> Work {
-    Work::Device(if bytes == 0 { Op::Nothing } else { Op::Fill { to, bytes, pattern: pattern.into() } })
+    Work::Device(if bytes == 0 {
+        Op::Nothing
+    } else {
+        Op::Fill(Fill { to, extent: [bytes, 1, 1], pattern: pattern.into() })
+    })
 }
 
 pub(super) fn check_migration(flags: cl_mem_migration_flags) -> Result<()> {
@@ -151,6 +164,14 @@ impl Command {
         check_pattern(pattern, to.shape.start, to.range().len())?;
         let work = fill(to.on_device(queue)?, to.range().len(), pattern);
         Ok(Self::new(CL_COMMAND_FILL_BUFFER, work).using([to.written()]))
+    }
+
+    /// `colour` has [`Format::colour_words`](crate::runtime::Format::colour_words).
+    pub fn fill_image(queue: &Queue, span: Span, colour: &[u32]) -> Result<Self> {
+        let (to, pattern) = (span.on_device(queue)?, span.memory.image()?.format.pixel(colour));
+        let extent = if span.shape.is_solid() { [span.range().len(), 1, 1] } else { span.shape.extent };
+        Ok(Self::new(CL_COMMAND_FILL_IMAGE, Work::Device(Op::Fill(Fill { to, extent, pattern })))
+            .using([span.written()]))
     }
 
     pub fn migrate(queue: &Queue, buffers: &[Arc<Memory>], flags: cl_mem_migration_flags) -> Result<Self> {

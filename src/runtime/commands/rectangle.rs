@@ -18,14 +18,34 @@ pub struct Rectangle {
 impl Rectangle {
     /// A pitch of 0 means tightly packed.
     pub fn new(origin: [usize; 3], extent: [usize; 3], row_pitch: usize, slice_pitch: usize) -> Result<Self> {
+        let shape = Self::pitched(origin, extent, row_pitch, slice_pitch)?;
+        ensure!(
+            shape.slice_pitch.is_multiple_of(shape.row_pitch),
+            CL_INVALID_VALUE,
+            "the slice pitch {slice_pitch} is not whole rows"
+        );
+        Ok(shape)
+    }
+
+    /// The same, with slices at any distance.
+    pub(in crate::runtime) fn pitched(
+        origin: [usize; 3],
+        extent: [usize; 3],
+        row_pitch: usize,
+        slice_pitch: usize,
+    ) -> Result<Self> {
         ensure!(!extent.contains(&0), CL_INVALID_VALUE, "the region {extent:?} is empty");
         let overflow = || error!(CL_INVALID_VALUE, "the region {extent:?} at {origin:?} overflows the address space");
         let row_pitch = if row_pitch == 0 { extent[0] } else { row_pitch };
         ensure!(row_pitch >= extent[0], CL_INVALID_VALUE, "the row pitch {row_pitch} is less than the region's width");
         let packed = row_pitch.checked_mul(extent[1]).ok_or_else(overflow)?;
         let slice_pitch = if slice_pitch == 0 { packed } else { slice_pitch };
-        let is_valid = slice_pitch >= packed && slice_pitch.is_multiple_of(row_pitch);
-        ensure!(is_valid, CL_INVALID_VALUE, "the slice pitch {slice_pitch} is not {} or more whole rows", extent[1]);
+        ensure!(
+            slice_pitch >= packed,
+            CL_INVALID_VALUE,
+            "the slice pitch {slice_pitch} is less than {} rows",
+            extent[1]
+        );
 
         let offset =
             |[x, y, z]: [usize; 3]| z.checked_mul(slice_pitch)?.checked_add(y.checked_mul(row_pitch)?)?.checked_add(x);
@@ -43,7 +63,19 @@ impl Rectangle {
         Ok(Self { start: offset, end, row_pitch: size, slice_pitch: size, extent: [size, 1, 1] })
     }
 
-    pub(super) fn is_solid(&self) -> bool {
+    /// Its rows, packed.
+    ///
+    /// # Safety
+    /// It lies in host memory that starts at `base`.
+    pub(in crate::runtime) unsafe fn gather(&self, base: u64) -> Vec<u8> {
+        // SAFETY: the caller vouches for every row.
+        let rows = self
+            .rows(base as usize)
+            .map(|row| unsafe { std::slice::from_raw_parts(row.start as *const u8, row.len()) });
+        rows.collect::<Vec<_>>().concat()
+    }
+
+    pub(in crate::runtime) fn is_solid(&self) -> bool {
         self.end - self.start == self.extent.iter().product()
     }
 

@@ -3,12 +3,15 @@
 use crate::backend::Address;
 use crate::runtime::Result;
 use crate::runtime::cl::CL_INVALID_VALUE;
+use crate::runtime::commands::Rectangle;
 use parking_lot::Mutex;
 
 #[derive(Clone, Copy)]
 pub struct Mapping {
     pub address: Address,
     pub size: usize,
+    /// Which bytes of the whole memory object.
+    pub shape: Rectangle,
     pub is_written: bool,
 }
 

@@ -1,7 +1,9 @@
-//! Buffers and sub-buffers.
+//! Memory objects: buffers, sub-buffers and images.
 
 pub(super) mod bus;
 mod flags;
+mod format;
+mod image;
 mod import;
 mod mappings;
 mod residency;
@@ -9,6 +11,8 @@ mod staging;
 mod storage;
 
 pub use bus::BusAddress;
+pub use format::Format;
+pub use image::{Geometry, Image};
 pub use import::Import;
 pub(super) use mappings::{Mapping, Mappings};
 pub(super) use residency::Location;
@@ -49,8 +53,9 @@ pub struct Memory {
     /// As given, with the terminator.
     pub properties: Vec<u64>,
     pub size: usize,
-    /// Where this starts in its parent.
+    /// Where this starts in its storage, which for a sub-buffer is its parent.
     pub origin: usize,
+    pub image: Option<Box<Image>>,
     pub uses_svm: bool,
     /// Its pages cannot be written at all.
     pub(super) is_immutable: bool,
@@ -156,6 +161,7 @@ impl Memory {
     }
 
     pub fn sub_buffer(self: &Arc<Self>, flags: cl_mem_flags, origin: usize, size: usize) -> Result<Arc<Self>> {
+        self.check_buffer()?;
         ensure!(self.parent.is_none(), CL_INVALID_MEM_OBJECT, "a sub-buffer cannot be divided again");
         let flags = flags::inherit(self.flags, flags)?;
         ensure!(size > 0, CL_INVALID_BUFFER_SIZE, "the region's size is 0");
@@ -163,24 +169,24 @@ impl Memory {
         let alignment = Device::BUFFER_ALIGNMENT;
         let is_aligned = origin.is_multiple_of(alignment);
         ensure!(is_aligned, CL_MISALIGNED_SUB_BUFFER_OFFSET, "origin {origin} is not a multiple of {alignment}");
+        Ok(Arc::new(self.view(flags, origin, size)))
+    }
+
+    fn view(self: &Arc<Self>, flags: cl_mem_flags, offset: usize, size: usize) -> Self {
         let view = Self::over(self.storage.clone(), self.context.clone(), flags, size);
-        Ok(Arc::new(Self {
-            origin,
-            uses_svm: self.uses_svm,
-            is_immutable: self.is_immutable,
-            parent: Some(self.clone()),
-            ..view
-        }))
+        let Self { uses_svm, is_immutable, .. } = **self;
+        Self { origin: self.origin + offset, uses_svm, is_immutable, parent: Some(self.clone()), ..view }
     }
 
     fn over(storage: Arc<Storage>, context: Arc<Context>, flags: cl_mem_flags, size: usize) -> Self {
-        let (properties, origin, uses_svm, is_immutable, listings, bus, mappings, destructors, handle, parent) =
+        let (properties, origin, image, uses_svm, is_immutable, listings, bus, mappings, destructors, handle, parent) =
             Default::default();
         Self {
             flags,
             properties,
             size,
             origin,
+            image,
             uses_svm,
             is_immutable,
             listings,

@@ -65,6 +65,28 @@ HELPER float exp2_of_fraction(float x) { return __builtin_amdgcn_exp2f(x); }
 PURE int saturate_to_int(float) __asm("llvm.fptosi.sat.i32.f32");
 HELPER float scale(float x, float power) { return __builtin_ldexpf(x, saturate_to_int(power)); }
 
+#define IMAGE_SPACE constant
+
+typedef ulong Lanes;
+Lanes wave_ballot(bool vote) __asm("llvm.amdgcn.ballot.i64");
+
+HELPER uint lane_count(void) { return __builtin_amdgcn_wavefrontsize(); }
+HELPER uint lane_id(void) {
+  uint low = __builtin_amdgcn_mbcnt_lo(~0u, 0);
+  return lane_count() == 32 ? low : __builtin_amdgcn_mbcnt_hi(~0u, low);
+}
+HELPER uint first_in_sub_group(uint x) { return __builtin_amdgcn_readfirstlane(x); }
+HELPER Lanes active_lanes(void) { return wave_ballot(true); }
+HELPER Lanes ballot(bool vote, Lanes members) { return wave_ballot(vote); }
+HELPER uint read_lane(uint x, uint lane, Lanes members) {
+  return __builtin_amdgcn_ds_bpermute((lane & (lane_count() - 1)) * 4, x);
+}
+HELPER void meet_lanes(Lanes members) {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
 #include "library.h"
 
 // Only on this target does a private pointer make another symbol than a generic one.

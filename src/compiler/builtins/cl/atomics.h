@@ -56,8 +56,6 @@ OLD_IN(generic)
 
 // C11
 
-#define LIST(...) __VA_ARGS__
-
 // Given NAME_explicit with an order and a scope, defines the forms that leave them out.
 #define DEFAULTS(R, NAME, PARAMETERS, ARGUMENTS)                                                                       \
   BUILTIN R NAME##_explicit(LIST PARAMETERS, memory_order order) {                                                     \
@@ -77,7 +75,7 @@ OLD_IN(generic)
 #define MODIFY(NAME, OP, SPACE, T, BITS, OPERAND)                                                                      \
   BUILTIN T NAME##_explicit(volatile SPACE atomic_##T *p, OPERAND value, memory_order order, memory_scope scope) {     \
     ORDERED(SPACE, OP, (SPACE BITS *)p, as_##BITS(value))                                                              \
-    return as_##T(result);                                                                                             \
+    return as_##T((BITS)result);                                                                                       \
   }                                                                                                                    \
   DEFAULTS(T, NAME, (volatile SPACE atomic_##T * p, OPERAND value), (p, value))
 
@@ -114,7 +112,7 @@ OLD_IN(generic)
   BUILTIN void atomic_init(volatile SPACE atomic_##T *p, T value) { *(volatile SPACE T *)p = value; }                  \
   BUILTIN T atomic_load_explicit(volatile SPACE atomic_##T *p, memory_order order, memory_scope scope) {               \
     ORDERED(SPACE, load_n, (SPACE BITS *)p)                                                                            \
-    return as_##T(result);                                                                                             \
+    return as_##T((BITS)result);                                                                                       \
   }                                                                                                                    \
   DEFAULTS(T, atomic_load, (volatile SPACE atomic_##T * p), (p))                                                       \
   BUILTIN void atomic_store_explicit(volatile SPACE atomic_##T *p, T value, memory_order order, memory_scope scope) {  \
@@ -138,6 +136,13 @@ OLD_IN(generic)
   MODIFY(atomic_fetch_min, fetch_min, SPACE, T, T, T)                                                                  \
   MODIFY(atomic_fetch_max, fetch_max, SPACE, T, T, T)
 
+// cl_ext_float_atomics
+#define FLOAT_ARITHMETIC(SPACE, T)                                                                                     \
+  MODIFY(atomic_fetch_add, fetch_add, SPACE, T, T, T)                                                                  \
+  MODIFY(atomic_fetch_sub, fetch_sub, SPACE, T, T, T)                                                                  \
+  MODIFY(atomic_fetch_min, fetch_min, SPACE, T, T, T)                                                                  \
+  MODIFY(atomic_fetch_max, fetch_max, SPACE, T, T, T)
+
 #define C11_IN(SPACE)                                                                                                  \
   INTEGER_TYPE(SPACE, int)                                                                                             \
   INTEGER_TYPE(SPACE, uint)                                                                                            \
@@ -145,6 +150,10 @@ OLD_IN(generic)
   INTEGER_TYPE(SPACE, ulong)                                                                                           \
   ANY_TYPE(SPACE, float, uint)                                                                                         \
   ANY_TYPE(SPACE, double, ulong)                                                                                       \
+  ANY_TYPE(SPACE, half, ushort)                                                                                        \
+  FLOAT_ARITHMETIC(SPACE, half)                                                                                        \
+  FLOAT_ARITHMETIC(SPACE, float)                                                                                       \
+  FLOAT_ARITHMETIC(SPACE, double)                                                                                      \
   /* atomic_uintptr_t moves by a ptrdiff_t. */                                                                         \
   MODIFY(atomic_fetch_add, fetch_add, SPACE, ulong, ulong, long)                                                       \
   MODIFY(atomic_fetch_sub, fetch_sub, SPACE, ulong, ulong, long)                                                       \

@@ -1,5 +1,6 @@
 // What every file of the overlay uses. Each target's .cl file defines its primitives, then includes library.h.
 
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
@@ -17,6 +18,21 @@
     return BY_DIMENSION(d, __ferricl_##NAME##_0(), __ferricl_##NAME##_1(), __ferricl_##NAME##_2(), OUTSIDE);           \
   }
 #define BY_DIMENSION(D, X, Y, Z, OUTSIDE) ((D) == 0 ? (X) : (D) == 1 ? (Y) : (D) == 2 ? (Z) : (OUTSIDE))
+
+#define LIST(...) __VA_ARGS__
+
+// M(N, ...) for each vector's width, and with no N for a scalar.
+#define EACH_VECTOR(M, ...) M(2, __VA_ARGS__) M(3, __VA_ARGS__) M(4, __VA_ARGS__) M(8, __VA_ARGS__) M(16, __VA_ARGS__)
+#define EACH_WIDTH(M, ...) M(, __VA_ARGS__) EACH_VECTOR(M, __VA_ARGS__)
+
+// M(T, LEAST, MOST) for each type.
+#define EACH_WIDE_INTEGER(M)                                                                                           \
+  M(int, INT_MIN, INT_MAX) M(uint, 0, UINT_MAX) M(long, LONG_MIN, LONG_MAX) M(ulong, 0, ULONG_MAX)
+#define EACH_INTEGER(M)                                                                                                \
+  M(char, CHAR_MIN, CHAR_MAX) M(uchar, 0, UCHAR_MAX) M(short, SHRT_MIN, SHRT_MAX) M(ushort, 0, USHRT_MAX)              \
+  EACH_WIDE_INTEGER(M)
+#define EACH_FLOAT(M) M(half, -INFINITY, INFINITY) M(float, -INFINITY, INFINITY) M(double, -INFINITY, INFINITY)
+#define EACH_NUMBER(M) EACH_INTEGER(M) EACH_FLOAT(M)
 
 // The vector overloads of a function, lane by lane from the scalar one.
 #define VECTORS_OF_1(R, NAME, A)                                                                                       \

@@ -46,5 +46,24 @@ HELPER float exp2_of_fraction(float x) {
 
 HELPER float scale(float x, float power) { return scale_in_two_steps(x, power); }
 
+#define IMAGE_SPACE global
+
+// See lanes/sub_groups.rs.
+typedef uint Lanes;
+PURE uint __ferricl_member(void);
+PURE uint __ferricl_sub_group_width(void);
+__attribute__((convergent)) ulong __ferricl_ballot(int vote);
+__attribute__((convergent)) uint __ferricl_shuffle(uint x, uint lane);
+
+HELPER uint lane_id(void) { return __ferricl_member(); }
+HELPER uint lane_count(void) { return __ferricl_sub_group_width(); }
+HELPER uint first_in_sub_group(uint x) { return x - lane_id(); }
+HELPER Lanes active_lanes(void) { return __ferricl_ballot(1); }
+HELPER Lanes ballot(bool vote, Lanes members) { return __ferricl_ballot(vote); }
+HELPER uint read_lane(uint x, uint lane, Lanes members) { return __ferricl_shuffle(x, lane); }
+// The lanes run in lockstep, but must not be taken for one work-item.
+HELPER void meet_lanes(Lanes members) { __ferricl_ballot(0); }
+
 #include "library.h"
+#include "half.h"
 #include "vector_math.h"

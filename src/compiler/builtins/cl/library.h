@@ -6,11 +6,24 @@
 //   exp2_of_fraction(x)              2 to a power of about -0.5 to 0.5, within 2 ulp
 //   scale(x, n)                      x times 2 to a whole power of -150 to 128, rounded once
 //   ATOMIC_ORDER                     the order of an atomic instruction; if relaxed, fences supply the rest
+//   IMAGE_SPACE                      the address space that clang gives images
+//   Lanes                            an integer with a bit for each lane of a sub-group
+//   lane_id(), lane_count()          a work-item's place in its sub-group, and the most that one has
+//   first_in_sub_group(id)           some linear id of the sub-group, whichever is cheapest to work with
+//   active_lanes()                   the lanes that are here together
+//   ballot(vote, members)            those of them whose vote is true
+//   read_lane(x, lane, members)      32 bits from a lane, counted modulo their number
+//   meet_lanes(members)              a sub-group barrier
 
 #include "address_spaces.h"
 #include "atomics.h"
+#include "images.h"
 #include "math.h"
 #include "media.h"
 #include "printf.h"
 #include "synchronise.h"
 #include "work_item.h"
+
+#include "sub_groups.h"
+
+#include "collectives.h"

@@ -45,7 +45,25 @@ HELPER void meet(cl_mem_fence_flags flags, memory_scope scope) {
 HELPER float exp2_of_fraction(float x) { return __nvvm_ex2_approx_ftz_f(x); }
 HELPER float scale(float x, float power) { return scale_in_two_steps(x, power); }
 
+#define IMAGE_SPACE global
+
+// Clang's own names for these need a version of PTX, which the library is compiled without.
+typedef uint Lanes;
+Lanes active_mask(void) __asm("llvm.nvvm.activemask");
+Lanes ballot_sync(Lanes members, bool vote) __asm("llvm.nvvm.vote.ballot.sync");
+uint shuffle_sync(Lanes members, uint x, uint lane, uint limits) __asm("llvm.nvvm.shfl.sync.idx.i32");
+void warp_sync(Lanes members) __asm("llvm.nvvm.bar.warp.sync");
+
+HELPER uint lane_id(void) { return __nvvm_read_ptx_sreg_laneid(); }
+HELPER uint lane_count(void) { return 32; }
+HELPER uint first_in_sub_group(uint x) { return x; }
+HELPER Lanes active_lanes(void) { return active_mask(); }
+HELPER Lanes ballot(bool vote, Lanes members) { return ballot_sync(members, vote); }
+HELPER uint read_lane(uint x, uint lane, Lanes members) { return shuffle_sync(members, x, lane, 31); }
+HELPER void meet_lanes(Lanes members) { warp_sync(members); }
+
 #include "library.h"
+#include "half.h"
 
 // libclc leaves these to LLVM, whose NVPTX has no instruction for most of them.
 FLOAT_1(native_exp2, __nvvm_ex2_approx_ftz_f(x))

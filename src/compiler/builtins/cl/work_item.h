@@ -3,6 +3,7 @@
 PER_DIMENSION(global_offset, 0)
 PER_DIMENSION(global_size, 1)
 PER_DIMENSION(local_size, 1)
+PER_DIMENSION(enqueued_size, 1)
 PER_DIMENSION(group_count, 1)
 PER_DIMENSION(first_group, 0)
 PER_DIMENSION(first_item, 0)
@@ -19,7 +20,7 @@ BUILTIN uint get_work_dim(void) { return __ferricl_dimensions(); }
 BUILTIN size_t get_global_offset(uint d) { return global_offset_of(d); }
 BUILTIN size_t get_global_size(uint d) { return global_size_of(d); }
 BUILTIN size_t get_local_size(uint d) { return local_size_of(d); }
-BUILTIN size_t get_enqueued_local_size(uint d) { return local_size_of(d); }
+BUILTIN size_t get_enqueued_local_size(uint d) { return enqueued_size_of(d); }
 BUILTIN size_t get_num_groups(uint d) { return group_count_of(d); }
 BUILTIN size_t get_local_id(uint d) { return local_id_of(d); }
 BUILTIN size_t get_group_id(uint d) { return first_group_of(d) + group_id_of(d); }

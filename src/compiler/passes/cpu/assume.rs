@@ -155,9 +155,8 @@ pub fn place_ids<'c>(module: &Module<'c>, function: Function<'c>, walk: Walk, ar
             Some(("local_id", dimension)) => ids.local(dimension),
             Some(("group_id", dimension)) => ids.group(dimension),
             Some(("global_id", dimension)) => ids.global(dimension),
-            Some(("local_size", dimension)) if walk.size.is_some() => ids.size(dimension),
-            Some(("first_group", _)) => context.u32(0),
-            Some(("global_offset", _)) if are_small => context.u32(0),
+            Some(("local_size" | "enqueued_size", dimension)) if walk.size.is_some() => ids.size(dimension),
+            Some(("first_group" | "global_offset", _)) if are_small => context.u32(0),
             _ if call.calls(sub_groups::WIDTH) => context.u32(sub_group),
             _ => continue,
         };
@@ -200,11 +199,34 @@ pub fn bound_inputs<'c>(module: &Module<'c>, function: Function<'c>, inputs: &[I
     }
 }
 
-/// What the launch says of its buffers tells nothing about pointers that the kernel finds in memory.
-pub fn finds_pointers(module: &Module<'_>) -> bool {
+/// Puts in each image's format and each sampler, as far as they are known.
+pub fn fix_opaque_arguments<'c>(
+    module: &Module<'c>,
+    function: Function<'c>,
+    kernel: &Kernel,
+    assumptions: &Assumptions,
+) {
+    let opaque = kernel.arguments.iter().zip(function.parameters()).filter(|(argument, _)| argument.kind.is_opaque());
+    for ((argument, parameter), known) in opaque.zip(assumptions.opaque).filter(|&(_, known)| known != 0) {
+        let is_sampler = argument.kind == ArgumentKind::Sampler;
+        let reads = parameter.users().filter(|user| user.is(if is_sampler { LLVMPtrToInt } else { LLVMLoad }));
+        reads
+            .filter(|read| is_sampler || read.ty() == module.context.int(32))
+            .for_each(|read| read.replace(read.ty().constant(known.into())));
+    }
+}
+
+/// What the launch says of its buffers tells nothing about pointers that the kernel finds in memory, but for those
+/// to an image's pixels.
+pub fn finds_pointers<'c>(module: &Module<'c>, function: Function<'c>, kernel: &Kernel) -> bool {
+    let images = kernel.arguments.iter().zip(function.parameters()).filter(|(argument, _)| argument.kind.is_opaque());
+    let images: Vec<_> = images.map(|(_, parameter)| parameter).collect();
+    let is_found = |value: Value<'c>| {
+        value.is(LLVMIntToPtr) || value.address().is_some_and(|address| !images.contains(&address.root()))
+    };
     let has_pointer =
         |value: Value<'_>| super::lanes::components(value.ty()).iter().any(|part| part.address_space().is_some());
-    all_instructions(module).any(|value| (value.is(LLVMIntToPtr) || value.address().is_some()) && has_pointer(value))
+    all_instructions(module).any(|value| is_found(value) && has_pointer(value))
 }
 
 /// Work-items that synchronise through memory see each other's stores, which `noalias` would deny.
@@ -213,7 +235,10 @@ pub fn separate_buffers<'c>(module: &Module<'c>, function: Function<'c>, kernel:
         Some(_) => !instruction.is_plain_access(),
         None => instruction.is(LLVMFence) && !instruction.is_compiler_fence(),
     };
-    if !assumptions.has_distinct_buffers || finds_pointers(module) || all_instructions(module).any(synchronises) {
+    if !assumptions.has_distinct_buffers
+        || finds_pointers(module, function, kernel)
+        || all_instructions(module).any(synchronises)
+    {
         return;
     }
     let kinds = kernel.arguments.iter().map(|argument| argument.kind).enumerate();

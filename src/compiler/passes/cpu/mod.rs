@@ -94,16 +94,17 @@ pub fn specialise(
             .inspect(|barrier| barrier.add_attribute(Place::Function, module.context.attribute("noduplicate", 0)));
         memory::ignore_volatile_integers(module);
         inline::everything(module, machine, function)?;
+        assume::fix_opaque_arguments(module, function, kernel, assumptions);
         assume::separate_buffers(module, function, kernel, assumptions);
         machine.run(module, SIMPLIFY)?;
     }
-    super::remove_compiler_fences(module);
     machine.run(module, NORMALISE)?;
 
-    let reach_bits = if assume::finds_pointers(module) { 64 } else { assumptions.reach_bits };
+    let reach_bits = if assume::finds_pointers(module, function, kernel) { 64 } else { assumptions.reach_bits };
     let setting = Setting { simd, reach_bits, streams_from_bytes: assumptions.streams_from_bytes };
     let job = Job { module, machine, name: &kernel.name, inputs: &inputs, walk, setting };
     let layout = job.vectorise(has_sub_groups, is_optimised)?;
+    super::remove_compiler_fences(module);
     atomics::unlock_local(module);
     if target.stoppable {
         stopping::poll_in_loops(module, job.function()?, &inputs);

@@ -1,0 +1,139 @@
+//! Sub-groups, the functions of a whole group, and groups of different sizes.
+
+use crate::support::*;
+
+fn lanes(env: Env) -> usize {
+    one!(usize, clGetDeviceInfo(env.device, CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
+}
+
+/// Runs `statement` on `x` in one group of 7 by 11, and holds that against `model`, which gets the values of a
+/// sub-group (or of the group) and a place among them.
+#[track_caller]
+fn check(statement: &str, is_whole_group: bool, model: impl Fn(&[u64], usize) -> u64) {
+    let env = Env::new();
+    let source = format!(
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+         kernel void k(global ulong *p) {{
+             ulong x = p[get_local_linear_id()];
+             uint lane = get_sub_group_local_id();
+             {statement};
+             p[get_local_linear_id()] = x;
+         }}"
+    );
+    let values: Vec<_> = (0..77u64).map(|i| (i * 37 % 101) << 30 | i % 3).collect();
+    let buffer = env.buffer(&values);
+    env.run(kernel_of(env.build(source, "-w -cl-std=CL3.0")), &[Arg::Mem(buffer)], &[7, 11], &[7, 11]);
+    let parts = values.chunks(if is_whole_group { 77 } else { lanes(env) });
+    let expected: Vec<_> = parts.flat_map(|part| (0..part.len()).map(|at| model(part, at))).collect();
+    assert_eq!(env.read::<u64>(buffer), expected, "{statement}");
+}
+
+#[test]
+fn a_whole_sub_group_reduces_scans_and_shuffles() {
+    check("x = get_sub_group_size() * 100 + lane", false, |part, at| (part.len() * 100 + at) as u64);
+    check("x = sub_group_reduce_add(x)", false, |part, _| part.iter().sum());
+    check("x = sub_group_scan_exclusive_max(x)", false, |part, at| part[..at].iter().copied().max().unwrap_or(0));
+    check("x = sub_group_scan_inclusive_add((half)(x & 3))", false, |part, at| part[..=at].iter().map(|x| x & 3).sum());
+    check("x = sub_group_broadcast((ulong2)(1, x), 3).y", false, |part, _| part[3.min(part.len() - 1)]);
+    check("x = sub_group_shuffle(x, get_sub_group_size() - 1 - lane)", false, |part, at| part[part.len() - 1 - at]);
+    check("x = sub_group_all(x & 3) * 2 + sub_group_any(x & 1)", false, |part, _| {
+        2 * u64::from(part.iter().all(|x| x & 3 != 0)) + u64::from(part.iter().any(|x| x & 1 != 0))
+    });
+}
+
+#[test]
+fn part_of_a_sub_group_votes_and_scans() {
+    let among = |model: fn(&[(usize, u64)], usize) -> u64| {
+        move |part: &[u64], at: usize| {
+            let active: Vec<_> = part.iter().copied().enumerate().filter(|(_, x)| x & 3 != 0).collect();
+            if part[at] & 3 == 0 { part[at] } else { model(&active, at) }
+        }
+    };
+    check(
+        "if (x & 3) x = as_ulong(sub_group_ballot(x & 1).xy)",
+        false,
+        among(|active, _| active.iter().map(|(lane, x)| (x & 1) << lane).sum()),
+    );
+    check(
+        "if (x & 3) x = sub_group_broadcast_first(x) + sub_group_elect()",
+        false,
+        among(|active, at| active[0].1 + u64::from(active[0].0 == at)),
+    );
+    check(
+        "if (x & 3) x = sub_group_non_uniform_scan_exclusive_add(x)",
+        false,
+        among(|active, at| active.iter().filter(|(lane, _)| *lane < at).map(|(_, x)| x).sum()),
+    );
+    check(
+        "if (x & 3) x = sub_group_clustered_reduce_xor(x, 4)",
+        false,
+        among(|active, at| active.iter().filter(|(lane, _)| lane / 4 == at / 4).fold(0, |all, (_, x)| all ^ x)),
+    );
+}
+
+#[test]
+fn a_sub_group_barrier_orders_its_lanes_accesses() {
+    let statement = "local ulong shared[78]; uint me = get_local_linear_id();
+        shared[me] = x;
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        if (lane) x = shared[me - 1];
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        shared[me] = 1;
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        if (lane) x += shared[me - 1]";
+    check(statement, false, |part, at| if at == 0 { part[0] } else { part[at - 1] + 1 });
+}
+
+#[test]
+fn sub_groups_make_progress_while_others_wait_for_them() {
+    let statement = "local atomic_uint turn;
+        if (get_local_linear_id() == 0) atomic_init(&turn, get_num_sub_groups() - 1);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (lane == 0) {
+            while (atomic_load(&turn) != get_sub_group_id()) {}
+            x = atomic_fetch_sub(&turn, 1) - get_sub_group_id();
+        }";
+    check(statement, false, |part, at| if at == 0 { 0 } else { part[at] });
+}
+
+#[test]
+fn a_whole_group_reduces_scans_and_broadcasts() {
+    check("x = work_group_reduce_min(x + 5) + work_group_reduce_add(x)", true, |all, _| 5 + all.iter().sum::<u64>());
+    check("x = work_group_scan_exclusive_add(x)", true, |all, at| all[..at].iter().sum());
+    check("x = work_group_scan_inclusive_max((double)x)", true, |all, at| *all[..=at].iter().max().unwrap());
+    check("x = work_group_broadcast(x, 2, 9) + work_group_all(x) + work_group_any(!x)", true, |all, _| all[65] + 1);
+}
+
+#[test]
+fn the_host_counts_sub_groups_as_kernels_do() {
+    let env = Env::new();
+    let (kernel, local) = (env.kernel(ADD_ONE), [7usize, 11]);
+    let ask = |name| one!(usize, clGetKernelSubGroupInfo(kernel, env.device, name, 16, from(&local)));
+    assert_eq!(ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE), lanes(env));
+    assert_eq!(ask(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE), 77usize.div_ceil(lanes(env)));
+}
+
+#[test]
+fn the_groups_at_the_edges_may_be_smaller_from_opencl_c_2_on() {
+    let env = Env::new();
+    let source = "__attribute__((reqd_work_group_size(8, 4, 1))) kernel void k(global uint4 *out) {
+        local uint count;
+        count = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        atomic_inc(&count);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(1) * 19 + get_global_id(0)] = (uint4)(count, get_group_id(0), get_local_id(1), get_local_size(0) * get_num_groups(1));
+    }";
+    let out = env.buffer(&[[0u32; 4]; 19 * 6]);
+    env.run(kernel_of(env.build(source, "-cl-std=CL3.0")), &[Arg::Mem(out)], &[19, 6], &[8, 4]);
+    let model = |(x, y): (u32, u32)| {
+        let (width, height) = (if x < 16 { 8 } else { 3 }, if y < 4 { 4 } else { 2 });
+        [width * height, x / 8, y % 4, width * 2]
+    };
+    assert_eq!(env.read::<[u32; 4]>(out), (0..19 * 6).map(|at| model((at % 19, at / 19))).collect::<Vec<_>>());
+    for options in ["", "-cl-std=CL3.0 -cl-uniform-work-group-size"] {
+        let kernel = kernel_of(env.build(source, options));
+        set_arguments(kernel, &[Arg::Mem(out)]);
+        assert_eq!(env.try_launch(kernel, &[19, 6], &[8, 4], &[]), Err(CL_INVALID_WORK_GROUP_SIZE));
+    }
+}
