@@ -164,12 +164,14 @@ fn floats_are_added_and_compared_atomically() {
         atomic_fetch_add(&sum, 0.5f);
         barrier(CLK_LOCAL_MEM_FENCE);
         atomic_fetch_sub((global atomic_double *)p, atomic_load(&sum));
-        atomic_fetch_max((global atomic_half *)(p + 1), (half)get_global_id(0));
+        atomic_fetch_max((global atomic_half *)(p + 1), (half)(uint)get_global_id(0));
+        atomic_fetch_add((global atomic_float *)(p + 2), 0x1p-149f);
+        atomic_store((global atomic_half *)(p + 3), atomic_exchange((global atomic_half *)(p + 3) + 1, (half)0) + 1);
     }";
     let env = Env::new();
-    let buffer = env.buffer(&[0f64; 2]);
+    let buffer = env.buffer(&[0f64; 4]);
     env.run(kernel_of(env.build(source, "-cl-std=CL3.0")), &[Arg::Mem(buffer)], &[256], &[64]);
-    assert_eq!(env.read::<u64>(buffer), [(-256.0 * 32f64).to_bits(), 0x5bf8]);
+    assert_eq!(env.read::<u64>(buffer), [(-256.0 * 32f64).to_bits(), 0x5bf8, 256, 0x3c00]);
 }
 
 #[test]

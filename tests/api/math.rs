@@ -4,6 +4,7 @@ use crate::support::*;
 
 unsafe extern "C" {
     safe fn erfc(x: f64) -> f64;
+    safe fn tgamma(x: f64) -> f64;
 }
 
 /// How many units in the last place `got` is from `exact`.
@@ -42,6 +43,7 @@ fn functions_of_one_float_stay_within_their_bounds() {
     check("log", f64::ln, 3.0);
     check("log2", f64::log2, 3.0);
     check("log10", f64::log10, 3.0);
+    check("tgamma", |x| tgamma(x), 16.0);
     check("sin", f64::sin, 4.0);
     check("cos", f64::cos, 4.0);
 }

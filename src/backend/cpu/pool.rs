@@ -10,8 +10,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::*};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// Work often follows work, and waking a thread costs about this much.
-const SPIN: Duration = Duration::from_micros(30);
+/// Work often follows work, and waking every thread of a large machine costs about this much.
+const SPIN: Duration = Duration::from_micros(300);
+/// After this long a spinning thread lets others have its processor.
+const SELFISH: Duration = Duration::from_micros(20);
 const STACK_BYTES: usize = 16 << 20;
 /// How many sleeping threads one thread wakes. Those wake more, so that none spends long on it.
 const WAKE_UPS: usize = 2;
@@ -47,10 +49,11 @@ pub fn spin_until(condition: impl Fn() -> bool) -> bool {
 pub fn spin_for(limit: Duration, condition: impl Fn() -> bool) -> bool {
     let start = Instant::now();
     while !condition() {
-        if start.elapsed() > limit {
-            return false;
+        match start.elapsed() {
+            spent if spent > limit => return false,
+            spent if spent > SELFISH => thread::yield_now(),
+            _ => std::hint::spin_loop(),
         }
-        std::hint::spin_loop();
     }
     true
 }

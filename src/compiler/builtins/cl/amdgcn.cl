@@ -31,6 +31,7 @@ PURE int media_sbfe(int, uint, uint) __asm("llvm.amdgcn.sbfe.i32");
 PURE float media_median(float, float, float) __asm("llvm.amdgcn.fmed3.f32");
 
 #define ATOMIC_ORDER __ATOMIC_RELAXED
+#define ATOMIC_ADD_FLUSHES false
 
 // The builtin takes literals only.
 #define FENCE_IN(SCOPE)                                                                                                \

@@ -137,11 +137,45 @@ OLD_IN(generic)
   MODIFY(atomic_fetch_max, fetch_max, SPACE, T, T, T)
 
 // cl_ext_float_atomics
+
+// An addend of this size gives the same sum whether or not subnormals are flushed.
+HELPER bool can_add(float value) { return !ATOMIC_ADD_FLUSHES || __builtin_fabsf(value) >= 0x1p-100f; }
+HELPER bool can_add(half value) { return true; }
+HELPER bool can_add(double value) { return true; }
+
+#define ADD(NAME, SIGN, SPACE, T)                                                                                      \
+  BUILTIN T NAME##_explicit(volatile SPACE atomic_##T *p, T value, memory_order order, memory_scope scope) {           \
+    if (can_add(value)) {                                                                                              \
+      ORDERED(SPACE, fetch_add, (SPACE T *)p, SIGN value)                                                              \
+      return result;                                                                                                   \
+    }                                                                                                                  \
+    T old = atomic_load_explicit(p, memory_order_relaxed, scope);                                                      \
+    while (!atomic_compare_exchange_strong_explicit(p, &old, old SIGN value, order, memory_order_relaxed, scope)) {    \
+    }                                                                                                                  \
+    return old;                                                                                                        \
+  }                                                                                                                    \
+  DEFAULTS(T, NAME, (volatile SPACE atomic_##T * p, T value), (p, value))
+
 #define FLOAT_ARITHMETIC(SPACE, T)                                                                                     \
-  MODIFY(atomic_fetch_add, fetch_add, SPACE, T, T, T)                                                                  \
-  MODIFY(atomic_fetch_sub, fetch_sub, SPACE, T, T, T)                                                                  \
+  ADD(atomic_fetch_add, +, SPACE, T)                                                                                   \
+  ADD(atomic_fetch_sub, -, SPACE, T)                                                                                   \
   MODIFY(atomic_fetch_min, fetch_min, SPACE, T, T, T)                                                                  \
   MODIFY(atomic_fetch_max, fetch_max, SPACE, T, T, T)
+
+// Clang declares these two with an atomic type for their value.
+#define AS_CLANG_HAS_IT(R, NAME, SPACE)                                                                                \
+  HELPER R half_##NAME(volatile SPACE atomic_half *p, atomic_half *x, memory_order order, memory_scope scope) {        \
+    return NAME##_explicit(p, *(half *)x, order, scope);                                                               \
+  }                                                                                                                    \
+  BUILTIN R NAME##_explicit(volatile SPACE atomic_half *p, atomic_half x, memory_order order, memory_scope scope) {    \
+    return half_##NAME(p, &x, order, scope);                                                                           \
+  }                                                                                                                    \
+  BUILTIN R NAME##_explicit(volatile SPACE atomic_half *p, atomic_half x, memory_order order) {                        \
+    return half_##NAME(p, &x, order, memory_scope_device);                                                             \
+  }                                                                                                                    \
+  BUILTIN R NAME(volatile SPACE atomic_half *p, atomic_half x) {                                                       \
+    return half_##NAME(p, &x, memory_order_seq_cst, memory_scope_device);                                              \
+  }
 
 #define C11_IN(SPACE)                                                                                                  \
   INTEGER_TYPE(SPACE, int)                                                                                             \
@@ -151,6 +185,8 @@ OLD_IN(generic)
   ANY_TYPE(SPACE, float, uint)                                                                                         \
   ANY_TYPE(SPACE, double, ulong)                                                                                       \
   ANY_TYPE(SPACE, half, ushort)                                                                                        \
+  AS_CLANG_HAS_IT(void, atomic_store, SPACE)                                                                           \
+  AS_CLANG_HAS_IT(half, atomic_exchange, SPACE)                                                                        \
   FLOAT_ARITHMETIC(SPACE, half)                                                                                        \
   FLOAT_ARITHMETIC(SPACE, float)                                                                                       \
   FLOAT_ARITHMETIC(SPACE, double)                                                                                      \

@@ -4,8 +4,9 @@
 //   meet(flags, scope)               a work-group barrier with its fences
 //   is_local(p), is_private(p)       the address space of a generic pointer
 //   exp2_of_fraction(x)              2 to a power of about -0.5 to 0.5, within 2 ulp
-//   scale(x, n)                      x times 2 to a whole power of -150 to 128, rounded once
+//   scale(x, n)                      x times 2 to a whole power of -153 to 130, rounded once
 //   ATOMIC_ORDER                     the order of an atomic instruction; if relaxed, fences supply the rest
+//   ATOMIC_ADD_FLUSHES               whether its atomic addition of floats takes subnormals for zero
 //   IMAGE_SPACE                      the address space that clang gives images
 //   Lanes                            an integer with a bit for each lane of a sub-group
 //   lane_id(), lane_count()          a work-item's place in its sub-group, and the most that one has

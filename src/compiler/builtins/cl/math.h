@@ -1,14 +1,27 @@
 // Math functions that are shorter or more accurate than libclc's.
 
-// For -104 <= x <= 89, or NaN. log2(e) is split in two, so that the fraction keeps all its bits.
-HELPER float exp_in_range(float x) {
-  float whole = __builtin_rintf(x * M_LOG2E_F);
-  float fraction = __builtin_fmaf(x, 0x1.4ae0c0p-26f, __builtin_fmaf(x, M_LOG2E_F, -whole));
-  return scale(exp2_of_fraction(fraction), whole);
+#define FMA __builtin_elementwise_fma
+#define RINT __builtin_elementwise_rint
+
+// NaN stays as it is.
+HELPER float within(float x, float low, float high) {
+  x = x < low ? low : x;
+  return x > high ? high : x;
 }
 
+// 2 to the power of x times a factor, which is split in two so that the fraction keeps all its bits.
+HELPER float exp2_of_product(float x, float high, float low) {
+  float whole = RINT(x * high);
+  return scale(exp2_of_fraction(FMA(x, low, FMA(x, high, -whole))), whole);
+}
+
+HELPER float exp_in_range(float x) { return exp2_of_product(x, M_LOG2E_F, 0x1.4ae0c0p-26f); }
+HELPER float exp2_in_range(float x) { return scale(exp2_of_fraction(x - RINT(x)), RINT(x)); }
+
 // The limits round to zero and to infinity.
-FLOAT_1(exp, exp_in_range(x < -104 ? -104 : x > 89 ? 89 : x))
+FLOAT_1(exp, exp_in_range(within(x, -104, 89)))
+FLOAT_1(exp2, exp2_in_range(within(x, -151, 129)))
+FLOAT_1(exp10, exp2_of_product(within(x, -46, 39), 0x1.a934f0p+1f, 0x1.2f346ep-24f))
 
 // erfc(a) = exp(-a * a) * P(q) / (a + 2), where q = (a - 2) / (a + 2). P is a minimax fit, within 0.72 ulp up to
 // a = 10.06, where the result rounds to zero.
@@ -26,3 +39,21 @@ HELPER float erfc_of_magnitude(float a) {
 HELPER float reflected(float x, float tail) { return x < 0 ? 2 - tail : tail; }
 
 FLOAT_1(erfc, reflected(x, erfc_of_magnitude(__builtin_fabsf(x))))
+
+// Stirling's series, at an argument that is first raised to 8 or more. The result is `root` times `rest`, since it
+// may be too large for the reflection of a negative argument.
+BUILTIN double tgamma(double x) {
+  double a = fmin(fabs(x), 200.0), y = a, product = 1, steps = 0;
+  for (; y < 8; y = a + ++steps)
+    product *= y;
+  double w = 1 / y, z = w * w, rounded_away = a - (y - steps);
+  double series = ((-3617.0 / 122400 * z + 1.0 / 156) * z - 691.0 / 360360) * z + 1.0 / 1188;
+  series = ((((series * z - 1.0 / 1680) * z + 1.0 / 1260) * z - 1.0 / 360) * z + 1.0 / 12) * w;
+  double root = pow(y, y / 2 - 0.25);
+  double rest = root * exp(-y) * exp(series + rounded_away * log(y)) * (0x1.40d931ff62706p+1 / product);
+  if (fabs(x) < 0x1p-54 || x != x)
+    return 1 / x;
+  return x > 0 ? root * rest : x == RINT(x) ? NAN : -M_PI / (sinpi(fabs(x)) * a * rest) / root;
+}
+VECTORS_OF_1(double, tgamma, double)
+FLOAT_1(tgamma, tgamma((double)x))

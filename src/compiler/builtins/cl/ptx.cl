@@ -18,6 +18,7 @@ HELPER bool is_local(generic void *p) { return in_shared_window(p); }
 HELPER bool is_private(generic void *p) { return in_local_window(p); }
 
 #define ATOMIC_ORDER __ATOMIC_RELAXED
+#define ATOMIC_ADD_FLUSHES true
 
 HELPER void fence(memory_order order, memory_scope scope) {
   COMPILER_FENCE();

@@ -24,7 +24,7 @@ HELPER Lanes lanes_below(void) { return lowest_lanes(lane_id() + 1) >> 1; }
 HELPER Lanes all_lanes(void) { return lowest_lanes(get_sub_group_size()); }
 HELPER Lanes cluster_of(uint size) { return lowest_lanes(min(size, lane_count())) << (lane_id() & -size); }
 // -1 if there is none.
-HELPER int last_of(Lanes lanes) { return 8 * sizeof(Lanes) - 1 - clz(lanes); }
+HELPER int last_of(Lanes lanes) { return lane_count() <= 32 ? 31 - clz((uint)lanes) : 63 - clz((ulong)lanes); }
 HELPER int first_of(Lanes lanes) { return last_of(lanes & -lanes); }
 
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
@@ -44,7 +44,7 @@ BUILTIN int sub_group_non_uniform_all(int vote) { return ballot(!vote, active_la
 BUILTIN int sub_group_elect(void) { return (active_lanes() & lanes_below()) == 0; }
 
 HELPER uint4 as_ballot(Lanes lanes) { return (uint4)((uint)lanes, (uint)((ulong)lanes >> 32), 0, 0); }
-HELPER Lanes lanes_in(uint4 ballot) { return as_ulong(ballot.xy) & all_lanes(); }
+HELPER Lanes lanes_in(uint4 ballot) { return as_ulong(ballot.xy) & lowest_lanes(lane_count()); }
 
 BUILTIN uint4 sub_group_ballot(int vote) { return as_ballot(ballot(vote, active_lanes())); }
 BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint lane) { return as_ulong(ballot.xy) >> lane & 1; }

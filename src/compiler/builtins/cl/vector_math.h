@@ -1,25 +1,7 @@
 // Math functions for a processor that has only arithmetic. They use no table and branch only for rare arguments, so
 // that they vectorise like any other code. Each polynomial is a minimax fit of the relative error.
 
-#define FMA __builtin_elementwise_fma
-#define RINT __builtin_elementwise_rint
-
-HELPER float within(float x, float low, float high) {
-  x = x < low ? low : x;
-  return x > high ? high : x;
-}
-
-// Exponentials. The limits round to zero and to infinity.
-
-HELPER float exp2_in_range(float x) { return scale(exp2_of_fraction(x - RINT(x)), RINT(x)); }
-
-HELPER float exp10_in_range(float x) {
-  float whole = RINT(x * 0x1.a934f0p+1f);
-  return scale(exp2_of_fraction(FMA(x, 0x1.2f346ep-24f, FMA(x, 0x1.a934f0p+1f, -whole))), whole);
-}
-
-FLOAT_1(exp2, exp2_in_range(within(x, -151, 129)))
-FLOAT_1(exp10, exp10_in_range(within(x, -46, 39)))
+// Exponentials
 
 // Adding 1.5 * 2^52 leaves a whole number in the low bits.
 HELPER double two_to(double whole) { return as_double(as_ulong(whole + (0x1.8p52 + 1023)) << 52); }

@@ -86,8 +86,8 @@ pub fn choose<'c>(
     for layout in layouts {
         let Estimate { cycles, size } = estimate(layout);
         log::trace!("{:?}: {cycles:.1} cycles a work-item, in {size:.0} instructions", layout.team);
-        let is_smallest = layout.team.rows == 1 && layout.team.lanes <= native;
-        let margin = if layout.team.items() > best.team.items() { WORTH_IT } else { 1.0 };
+        let is_smallest = layout.team.rows == 1 && layout.team.lanes <= setting.simd.lanes();
+        let margin = if layout.team.items() > best.team.items() && !is_smallest { WORTH_IT } else { 1.0 };
         if cycles < margin * least && size <= SIZE_LIMIT * if is_smallest { 10.0 } else { 1.0 } {
             (best, least) = (layout, cycles);
         }
