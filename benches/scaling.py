@@ -13,8 +13,8 @@ from pathlib import Path
 
 import measures
 
-# Sizes that keep 16 cores busy for some milliseconds.
-SIZES = {"gemm_tiled": 1024, "hash": 1 << 21, "mandelbrot": 2048, "nbody": 8192, "options": 1 << 23}
+# Sizes that give each of 16 cores many groups, and some milliseconds of work.
+SIZES = {"gemm_tiled": 1024, "hash": 1 << 21, "mandelbrot": 2048, "nbody": 16384, "options": 1 << 23}
 
 
 def report(name: str, command: list[str], vendors: str) -> None:

@@ -38,5 +38,7 @@ def read(path: Path, build: Path) -> list[Test]:
         options = dict(word[1:].partition("=")[::2] for word in words if word.startswith("@"))
         arguments = [word for word in words if not word.startswith("@")]
         for sub_test in filter(re.compile(options.get("only", ".*")).fullmatch, names):
-            tests.append(Test(suite, sub_test, (str(program), sub_test, *arguments), "alone" in options))
+            name_of_part = options.get("part")
+            command = (str(program), *([] if name_of_part else [sub_test]), *arguments)
+            tests.append(Test(suite, name_of_part or sub_test, command, "alone" in options))
     return tests

@@ -193,3 +193,17 @@ fn a_program_s_variables_outlive_a_launch_and_generic_pointers_know_their_space(
         12
     );
 }
+
+#[test]
+fn nan_saturates_to_zero_and_tiny_values_round_away_from_it() {
+    let source = "kernel void k(global long *p) {
+        float nan = as_float((int)p[0]), tiny = as_float((int)p[1]);
+        p[0] = convert_uchar_sat(nan) | convert_int2_sat_rte((float2)nan).y | convert_long_sat((double)nan);
+        vstore_half2_rtp((float2)(tiny, -tiny), 2, (global half *)p);
+        vstore_half2_rtn((double2)(tiny, -tiny), 3, (global half *)p);
+    }";
+    let env = Env::new();
+    let buffer = env.buffer(&[u64::from(f32::NAN.to_bits()), 1e-30f32.to_bits().into()]);
+    env.run(env.kernel(source), &[Arg::Mem(buffer)], &[1], &[]);
+    assert_eq!(env.read::<u16>(buffer), [0, 0, 0, 0, 1, 0x8000, 0, 0x8001]);
+}

@@ -82,3 +82,21 @@ fn functions_of_one_double_stay_within_their_bounds() {
         }
     }
 }
+
+#[test]
+fn subnormals_huge_exponents_and_signed_zeros_are_kept() {
+    let (env, tiny) = (Env::new(), f32::from_bits(7));
+    let floats = "float x = *p; float results[] = {ldexp(x, 149), ldexp(1.5f, -149), fmod(x, as_float(4)), remainder(x, as_float(4)),
+        remquo(x, as_float(2), (global int *)p), rootn(x, 1), sinpi(-3.0f), cospi(2.5f), tanpi(1.0f)}; for (int i = 0; i < 9; i++) p[i] = results[i]";
+    let buffer = env.buffer(&[tiny; 9]);
+    env.run(kernel_of(in_place(env, "float", floats)), &[Arg::Mem(buffer)], &[1], &[]);
+    let negative = 1 << 31;
+    assert_eq!(env.read::<u32>(buffer), [7f32.to_bits(), 2, 3, negative | 1, negative | 1, 7, negative, 0, negative]);
+
+    let pairs = [[1e100, -1e100], [0.5, -1e300], [-2.0, -1073.0], [1.0000001, 7e9], [3.7, 500.3], [0.71, -2000.5]];
+    for ([x, y], [got, _]) in
+        pairs.into_iter().zip(env.apply(in_place(env, "double2", "p->x = pow(p->x, p->y)"), &pairs))
+    {
+        assert!(f64::to_bits(got).abs_diff(f64::powf(x, y).to_bits()) <= 8, "pow({x:e}, {y:e}) is {got:e}");
+    }
+}

@@ -31,7 +31,7 @@ PURE int media_sbfe(int, uint, uint) __asm("llvm.amdgcn.sbfe.i32");
 PURE float media_median(float, float, float) __asm("llvm.amdgcn.fmed3.f32");
 
 #define ATOMIC_ORDER __ATOMIC_RELAXED
-#define ATOMIC_ADD_FLUSHES false
+#define FLOAT_ATOMICS_ARE_EXACT true
 
 // The builtin takes literals only.
 #define FENCE_IN(SCOPE)                                                                                                \
@@ -94,6 +94,9 @@ HELPER void meet_lanes(Lanes members) {
 BUILTIN void wait_group_events(int count, private event_t *events) {
   wait_group_events(count, (generic event_t *)events);
 }
+
+DIRECTED_STORES(private)
+EACH_WIDTH(REMQUO, private)
 
 // LLVM builds these on the hardware's instructions, within OpenCL's bounds; libclc uses tables.
 FLOAT_1(log, __builtin_logf(x))

@@ -139,28 +139,35 @@ OLD_IN(generic)
 // cl_ext_float_atomics
 
 // An addend of this size gives the same sum whether or not subnormals are flushed.
-HELPER bool can_add(float value) { return !ATOMIC_ADD_FLUSHES || __builtin_fabsf(value) >= 0x1p-100f; }
-HELPER bool can_add(half value) { return true; }
-HELPER bool can_add(double value) { return true; }
+HELPER bool is_native(float value, bool is_sum) {
+  return FLOAT_ATOMICS_ARE_EXACT || !is_sum || __builtin_fabsf(value) >= 0x1p-100f;
+}
+HELPER bool is_native(half value, bool is_sum) { return FLOAT_ATOMICS_ARE_EXACT; }
+HELPER bool is_native(double value, bool is_sum) { return true; }
 
-#define ADD(NAME, SIGN, SPACE, T)                                                                                      \
+// Otherwise the word that holds the number is exchanged until nobody else has.
+#define FLOAT_MODIFY(NAME, OP, IS_SUM, NEW, SPACE, T, BITS, WORD)                                                      \
   BUILTIN T NAME##_explicit(volatile SPACE atomic_##T *p, T value, memory_order order, memory_scope scope) {           \
-    if (can_add(value)) {                                                                                              \
-      ORDERED(SPACE, fetch_add, (SPACE T *)p, SIGN value)                                                              \
+    if (is_native(value, IS_SUM)) {                                                                                    \
+      ORDERED(SPACE, OP, (SPACE T *)p, value)                                                                          \
       return result;                                                                                                   \
     }                                                                                                                  \
-    T old = atomic_load_explicit(p, memory_order_relaxed, scope);                                                      \
-    while (!atomic_compare_exchange_strong_explicit(p, &old, old SIGN value, order, memory_order_relaxed, scope)) {    \
+    uint skipped = (size_t)p % sizeof(WORD), shift = 8 * skipped;                                                      \
+    volatile SPACE atomic_##WORD *word = (volatile SPACE atomic_##WORD *)((volatile SPACE char *)p - skipped);         \
+    for (WORD seen = atomic_load_explicit(word, memory_order_relaxed, scope);;) {                                      \
+      T old = as_##T((BITS)(seen >> shift));                                                                           \
+      WORD changed = seen ^ (WORD)(BITS)(as_##BITS(old) ^ as_##BITS((T)(NEW))) << shift;                               \
+      if (atomic_compare_exchange_strong_explicit(word, &seen, changed, order, memory_order_relaxed, scope))           \
+        return old;                                                                                                    \
     }                                                                                                                  \
-    return old;                                                                                                        \
   }                                                                                                                    \
   DEFAULTS(T, NAME, (volatile SPACE atomic_##T * p, T value), (p, value))
 
-#define FLOAT_ARITHMETIC(SPACE, T)                                                                                     \
-  ADD(atomic_fetch_add, +, SPACE, T)                                                                                   \
-  ADD(atomic_fetch_sub, -, SPACE, T)                                                                                   \
-  MODIFY(atomic_fetch_min, fetch_min, SPACE, T, T, T)                                                                  \
-  MODIFY(atomic_fetch_max, fetch_max, SPACE, T, T, T)
+#define FLOAT_ARITHMETIC(...)                                                                                          \
+  FLOAT_MODIFY(atomic_fetch_add, fetch_add, true, old + value, __VA_ARGS__)                                            \
+  FLOAT_MODIFY(atomic_fetch_sub, fetch_sub, true, old - value, __VA_ARGS__)                                            \
+  FLOAT_MODIFY(atomic_fetch_min, fetch_min, false, fmin(old, value), __VA_ARGS__)                                      \
+  FLOAT_MODIFY(atomic_fetch_max, fetch_max, false, fmax(old, value), __VA_ARGS__)
 
 // Clang declares these two with an atomic type for their value.
 #define AS_CLANG_HAS_IT(R, NAME, SPACE)                                                                                \
@@ -187,9 +194,9 @@ HELPER bool can_add(double value) { return true; }
   ANY_TYPE(SPACE, half, ushort)                                                                                        \
   AS_CLANG_HAS_IT(void, atomic_store, SPACE)                                                                           \
   AS_CLANG_HAS_IT(half, atomic_exchange, SPACE)                                                                        \
-  FLOAT_ARITHMETIC(SPACE, half)                                                                                        \
-  FLOAT_ARITHMETIC(SPACE, float)                                                                                       \
-  FLOAT_ARITHMETIC(SPACE, double)                                                                                      \
+  FLOAT_ARITHMETIC(SPACE, half, ushort, uint)                                                                          \
+  FLOAT_ARITHMETIC(SPACE, float, uint, uint)                                                                           \
+  FLOAT_ARITHMETIC(SPACE, double, ulong, ulong)                                                                        \
   /* atomic_uintptr_t moves by a ptrdiff_t. */                                                                         \
   MODIFY(atomic_fetch_add, fetch_add, SPACE, ulong, ulong, long)                                                       \
   MODIFY(atomic_fetch_sub, fetch_sub, SPACE, ulong, ulong, long)                                                       \

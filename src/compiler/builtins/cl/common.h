@@ -60,6 +60,9 @@
 #define FLOAT_1(NAME, BODY)                                                                                            \
   BUILTIN float NAME(float x) { return BODY; }                                                                         \
   VECTORS_OF_1(float, NAME, float)
+#define DOUBLE_1(NAME, BODY)                                                                                           \
+  BUILTIN double NAME(double x) { return BODY; }                                                                       \
+  VECTORS_OF_1(double, NAME, double)
 #define FLOAT_2(NAME, BODY)                                                                                            \
   BUILTIN float NAME(float x, float y) { return BODY; }                                                                \
   VECTORS_OF_2(float, NAME, float, float)

@@ -22,7 +22,7 @@ HELPER bool is_private(generic void *p) {
 }
 
 #define ATOMIC_ORDER __ATOMIC_SEQ_CST
-#define ATOMIC_ADD_FLUSHES false
+#define FLOAT_ATOMICS_ARE_EXACT true
 
 HELPER void fence(memory_order order, memory_scope scope) {
   if (scope != memory_scope_device && scope != memory_scope_all_devices)

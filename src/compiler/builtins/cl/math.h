@@ -1,4 +1,4 @@
-// Math functions that are shorter or more accurate than libclc's.
+// Exponentials that are shorter than libclc's, and keep subnormal results.
 
 #define FMA __builtin_elementwise_fma
 #define RINT __builtin_elementwise_rint
@@ -39,21 +39,3 @@ HELPER float erfc_of_magnitude(float a) {
 HELPER float reflected(float x, float tail) { return x < 0 ? 2 - tail : tail; }
 
 FLOAT_1(erfc, reflected(x, erfc_of_magnitude(__builtin_fabsf(x))))
-
-// Stirling's series, at an argument that is first raised to 8 or more. The result is `root` times `rest`, since it
-// may be too large for the reflection of a negative argument.
-BUILTIN double tgamma(double x) {
-  double a = fmin(fabs(x), 200.0), y = a, product = 1, steps = 0;
-  for (; y < 8; y = a + ++steps)
-    product *= y;
-  double w = 1 / y, z = w * w, rounded_away = a - (y - steps);
-  double series = ((-3617.0 / 122400 * z + 1.0 / 156) * z - 691.0 / 360360) * z + 1.0 / 1188;
-  series = ((((series * z - 1.0 / 1680) * z + 1.0 / 1260) * z - 1.0 / 360) * z + 1.0 / 12) * w;
-  double root = pow(y, y / 2 - 0.25);
-  double rest = root * exp(-y) * exp(series + rounded_away * log(y)) * (0x1.40d931ff62706p+1 / product);
-  if (fabs(x) < 0x1p-54 || x != x)
-    return 1 / x;
-  return x > 0 ? root * rest : x == RINT(x) ? NAN : -M_PI / (sinpi(fabs(x)) * a * rest) / root;
-}
-VECTORS_OF_1(double, tgamma, double)
-FLOAT_1(tgamma, tgamma((double)x))

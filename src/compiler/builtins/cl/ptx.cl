@@ -18,7 +18,8 @@ HELPER bool is_local(generic void *p) { return in_shared_window(p); }
 HELPER bool is_private(generic void *p) { return in_local_window(p); }
 
 #define ATOMIC_ORDER __ATOMIC_RELAXED
-#define ATOMIC_ADD_FLUSHES true
+// The addition of floats flushes subnormals, and LLVM's loop for a half loses updates.
+#define FLOAT_ATOMICS_ARE_EXACT false
 
 HELPER void fence(memory_order order, memory_scope scope) {
   COMPILER_FENCE();

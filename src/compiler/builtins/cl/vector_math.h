@@ -39,13 +39,6 @@ FLOAT_1(log, logarithm(x, M_LN2_F, 1))
 FLOAT_1(log2, logarithm(x, 1, M_LOG2E_F))
 FLOAT_1(log10, logarithm(x, 0x1.344136p-2f, M_LOG10E_F))
 
-// Returns m from `least` to twice that, such that x is m * 2^power. x is positive and normal.
-HELPER double split_at(double least, double x, private double *power) {
-  ulong exponent = (as_ulong(x) - as_ulong(least)) & 0xfffUL << 52;
-  *power = (int)(exponent >> 32) >> 20;
-  return as_double(as_ulong(x) - exponent);
-}
-
 // log(1 + f) is 2 atanh(s), where s is f / (2 + f).
 BUILTIN double log(double x) {
   bool is_tiny = x < DBL_MIN;
@@ -74,14 +67,7 @@ HELPER float power_of_magnitude(float x, float y) {
   return scale(exp2_of_fraction(t - RINT(t)), RINT(t));
 }
 
-BUILTIN float pow(float x, float y) {
-  bool is_whole = RINT(y) == y, is_odd = is_whole && RINT(y * 0.5f) != y * 0.5f;
-  float result = as_float(as_uint(power_of_magnitude(x, y)) | (is_odd ? as_uint(x) & 1u << 31 : 0));
-  result = x < 0 && x > -INFINITY && !is_whole ? NAN : result;
-  return x == 1 || y == 0 || (x == -1 && __builtin_fabsf(y) == INFINITY) ? 1 : result;
-}
-VECTORS_OF_2(float, pow, float, float)
-FLOAT_2(powr, x < 0 ? NAN : power_of_magnitude(x, y))
+POWERS(float, uint)
 
 // Sines and cosines. A cosine is the sine a quarter turn on.
 

@@ -1,0 +1,107 @@
+// Math functions whose versions in libclc miss OpenCL's bounds for some arguments.
+
+// Stirling's series, at an argument that is first raised to 8 or more. The result is `root` times `rest`, since it
+// may be too large for the reflection of a negative argument.
+BUILTIN double tgamma(double x) {
+  double a = fmin(fabs(x), 200.0), y = a, product = 1, steps = 0;
+  for (; y < 8; y = a + ++steps)
+    product *= y;
+  double w = 1 / y, z = w * w, rounded_away = a - (y - steps);
+  double series = ((-3617.0 / 122400 * z + 1.0 / 156) * z - 691.0 / 360360) * z + 1.0 / 1188;
+  series = ((((series * z - 1.0 / 1680) * z + 1.0 / 1260) * z - 1.0 / 360) * z + 1.0 / 12) * w;
+  double root = pow(y, y / 2 - 0.25);
+  double rest = root * exp(-y) * exp(series + rounded_away * log(y)) * (0x1.40d931ff62706p+1 / product);
+  if (fabs(x) < 0x1p-54 || x != x)
+    return 1 / x;
+  return x > 0 ? root * rest : x == RINT(x) ? NAN : -M_PI / (sinpi(fabs(x)) * a * rest) / root;
+}
+VECTORS_OF_1(double, tgamma, double)
+FLOAT_1(tgamma, tgamma((double)x))
+
+// Returns m from `least` to twice that, such that x is m * 2^power. x is positive and normal.
+HELPER double split_at(double least, double x, private double *power) {
+  ulong exponent = (as_ulong(x) - as_ulong(least)) & 0xfffUL << 52;
+  *power = (int)(exponent >> 32) >> 20;
+  return as_double(as_ulong(x) - exponent);
+}
+
+// Given power_of_magnitude, which need not know that 1 to any power and anything to the power 0 are 1.
+#define POWERS(T, BITS)                                                                                                \
+  BUILTIN T pow(T x, T y) {                                                                                            \
+    bool is_whole = RINT(y) == y, is_odd = is_whole && RINT(y / 2) != y / 2;                                           \
+    T result = as_##T(as_##BITS(power_of_magnitude(x, y)) | (is_odd ? as_##BITS(x) & ~(~(BITS)0 >> 1) : 0));           \
+    result = x < 0 && x > -INFINITY && !is_whole ? NAN : result;                                                       \
+    return x == 1 || y == 0 || (x == -1 && __builtin_elementwise_abs(y) == INFINITY) ? 1 : result;                     \
+  }                                                                                                                    \
+  BUILTIN T powr(T x, T y) { return x < 0 ? NAN : power_of_magnitude(x, y); }                                          \
+  VECTORS_OF_2(T, pow, T, T)                                                                                           \
+  VECTORS_OF_2(T, powr, T, T)
+
+// The logarithm is kept as a sum of two doubles, since y magnifies its error. It is 2 atanh(s) for the mantissa.
+HELPER double power_of_magnitude(double x, double y) {
+#pragma OPENCL FP_CONTRACT OFF
+  double a = __builtin_fabs(x), power, f = split_at(M_SQRT1_2, a < DBL_MIN ? a * 0x1p54 : a, &power) - 1;
+  power -= a < DBL_MIN ? 54 : 0;
+  double d = 2 + f, s = f / d, s_low = (FMA(-s, d, f) - s * (f - (d - 2))) / d;
+  double z = s * s, cube = z * s, cube_low = FMA(z, s, -cube) + FMA(s, s, -z) * s + 3 * z * s_low, rest = 0;
+#pragma unroll
+  for (int odd = 25; odd > 3; odd -= 2)
+    rest = (rest + 2.0 / odd) * z;
+  double factor = 2.0 / 3 + rest, factor_low = (2.0 / 3 - factor) + rest + 0x1.5555555555555p-55;
+  double term = cube * factor, part = 2 * s + term, whole = power * M_LN2, high = whole + part;
+  double low = (2 * s - part) + term + (FMA(cube, factor, -term) + cube * factor_low + cube_low * factor) + 2 * s_low;
+  low += (whole - high) + part + FMA(power, M_LN2, -whole) + power * 0x1.abc9e3b39803fp-56;
+  high = a == 0 ? -INFINITY : a < INFINITY ? high : a;
+  double t = y * high, t_low = __builtin_fabs(t) < 1000 ? FMA(y, high, -t) + y * low : 0, root = exp(t / 2);
+  return root * (1 + t_low) * root;
+}
+POWERS(double, ulong)
+
+// Each factor is a normal number. The early ones keep 24 bits to spare, so that only the last rounds.
+BUILTIN float ldexp(float x, int n) {
+  for (int step = 0; step < 2; step++) {
+    x *= n > 127 ? 0x1p127f : n < -126 ? 0x1p-102f : 1;
+    n -= n > 127 ? 127 : n < -126 ? -102 : 0;
+  }
+  return x * as_float((clamp(n, -126, 127) + 127) << 23);
+}
+VECTORS_OF_2(float, ldexp, float, int)
+#define LDEXP_BY_SCALAR(N, ...)                                                                                        \
+  BUILTIN float##N ldexp(float##N x, int n) { return ldexp(x, (int##N)n); }
+EACH_VECTOR(LDEXP_BY_SCALAR)
+
+// libclc's own take subnormal floats for zero.
+FLOAT_2(fmod, fmod((double)x, (double)y))
+FLOAT_2(remainder, remainder((double)x, (double)y))
+BUILTIN float rootn(float x, int n) { return rootn((double)x, n); }
+VECTORS_OF_2(float, rootn, float, int)
+#define REMQUO(N, SPACE)                                                                                               \
+  BUILTIN float##N remquo(float##N x, float##N y, SPACE int##N *quotient) {                                            \
+    return convert_float##N(remquo(convert_double##N(x), convert_double##N(y), (int##N *)quotient));                   \
+  }
+EACH_WIDTH(REMQUO, global) EACH_WIDTH(REMQUO, local) EACH_WIDTH(REMQUO, generic)
+
+// libclc gives the zeros of these the wrong signs. Pi is split in two.
+#define HALF_TURNS(T, PI, PI_LOW)                                                                                      \
+  HELPER T sine_of_half_turns(T r) {                                                                                   \
+    T t = PI * r;                                                                                                      \
+    return sin(t) + (FMA(PI, r, -t) + PI_LOW * r) * (1 - t * t / 2);                                                   \
+  }                                                                                                                    \
+  HELPER bool is_odd(T whole) { return RINT(whole / 2) != whole / 2; }                                                 \
+  BUILTIN T sinpi(T x) {                                                                                               \
+    T sine = sine_of_half_turns(x - RINT(x));                                                                          \
+    return x - RINT(x) == 0 ? copysign((T)0, x) : is_odd(RINT(x)) ? -sine : sine;                                      \
+  }                                                                                                                    \
+  BUILTIN T cospi(T x) {                                                                                               \
+    T cosine = sine_of_half_turns((T)0.5 - fabs(x - RINT(x)));                                                         \
+    return is_odd(RINT(x)) ? 0 - cosine : cosine;                                                                      \
+  }                                                                                                                    \
+  VECTORS_OF_1(T, sinpi, T)                                                                                            \
+  VECTORS_OF_1(T, cospi, T)
+HALF_TURNS(float, M_PI_F, -0x1.777a5cp-24f)
+HALF_TURNS(double, M_PI, 0x1.1a62633145c07p-53)
+
+DOUBLE_1(tanpi, sinpi(x) / cospi(x))
+DOUBLE_1(asinpi, asin(x) * M_1_PI)
+DOUBLE_1(atanpi, atan(x) * M_1_PI)
+FLOAT_1(tanpi, tanpi((double)x))
