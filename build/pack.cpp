@@ -89,6 +89,11 @@ int main(int argc, char **argv) {
     return 1;
   }
 
+  // The overlay defines these by way of libclc's own.
+  for (auto [symbol, renamed] : {std::pair{"_Z4asind", "libclc_asin"}, {"_Z4atand", "libclc_atan"}})
+    if (Function *function = library->getFunction(symbol); function && StringRef(argv[3]).starts_with("libclc"))
+      function->setName(renamed);
+
   std::map<std::string, std::vector<GlobalObject *>> members;
   for (GlobalObject &global : library->global_objects()) {
     if (auto *function = dyn_cast<Function>(&global))

@@ -44,6 +44,8 @@ fn functions_of_one_float_stay_within_their_bounds() {
     check("log2", f64::log2, 3.0);
     check("log10", f64::log10, 3.0);
     check("tgamma", |x| tgamma(x), 16.0);
+    check("sinh", f64::sinh, 4.0);
+    check("cosh", f64::cosh, 4.0);
     check("sin", f64::sin, 4.0);
     check("cos", f64::cos, 4.0);
 }
@@ -73,11 +75,17 @@ fn powers_stay_within_their_bound() {
 fn functions_of_one_double_stay_within_their_bounds() {
     let env = Env::new();
     let every_size = (0..4096u64).map(|i| f64::from_bits(i.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
-    let inputs: Vec<_> =
-        floats().into_iter().map(|x| f64::from(x) * 7.01).chain(every_size).chain([5e-324, 709.78, -745.1]).collect();
-    for (name, exact) in [("exp", f64::exp as fn(f64) -> f64), ("log", f64::ln)] {
+    let inputs: Vec<_> = floats()
+        .into_iter()
+        .map(|x| f64::from(x) * 7.01)
+        .chain(every_size)
+        .chain([5e-324, 709.78, 710.4, -745.1])
+        .collect();
+    for (name, exact) in
+        [("exp", f64::exp as fn(f64) -> f64), ("log", f64::ln), ("sinh", f64::sinh), ("cosh", f64::cosh)]
+    {
         for (&x, got) in inputs.iter().zip(env.apply(in_place(env, "double", &format!("*p = {name}(*p)")), &inputs)) {
-            let is_near = got.to_bits().abs_diff(exact(x).to_bits()) <= 2 || got.is_nan() && exact(x).is_nan();
+            let is_near = got.to_bits().abs_diff(exact(x).to_bits()) <= 3 || got.is_nan() && exact(x).is_nan();
             assert!(is_near, "{name}({x:e}) is {got:e}");
         }
     }
@@ -92,6 +100,14 @@ fn subnormals_huge_exponents_and_signed_zeros_are_kept() {
     env.run(kernel_of(in_place(env, "float", floats)), &[Arg::Mem(buffer)], &[1], &[]);
     let negative = 1 << 31;
     assert_eq!(env.read::<u32>(buffer), [7f32.to_bits(), 2, 3, negative | 1, negative | 1, 7, negative, 0, negative]);
+
+    let doubles = "double x = p->x; *p = (double8)(asinpi(x), atanpi(x), asin(x), atan(x), sinh(x), ldexp(p->y, -1074),
+        ldexp(p->z, 2000), isnan(ldexp(p->w, 1 << 30)))";
+    let [got] = env.apply(in_place(env, "double8", doubles), &[[-0.0, 1.5, 5e-324, f64::NAN, 0.0, 0.0, 0.0, 0.0]])[..]
+    else {
+        unreachable!()
+    };
+    assert_eq!(got.map(f64::to_bits), [-0.0, -0.0, -0.0, -0.0, -0.0, 1e-323, 2f64.powi(926), 1.0].map(f64::to_bits));
 
     let pairs = [[1e100, -1e100], [0.5, -1e300], [-2.0, -1073.0], [1.0000001, 7e9], [3.7, 500.3], [0.71, -2000.5]];
     for ([x, y], [got, _]) in

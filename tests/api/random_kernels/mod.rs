@@ -77,8 +77,7 @@ fn every_team_agrees_with_one_work_item_at_a_time() {
     }
     if let Some(task) = child_task() {
         for seed in task.split_whitespace() {
-            print!("seed {seed} ");
-            println!("gives {}", digest(env, seed.parse().unwrap()));
+            println!("seed {seed} gives {}", digest(env, seed.parse().unwrap()));
         }
         return;
     }

@@ -145,6 +145,13 @@ HELPER bool is_native(float value, bool is_sum) {
 HELPER bool is_native(half value, bool is_sum) { return FLOAT_ATOMICS_ARE_EXACT; }
 HELPER bool is_native(double value, bool is_sum) { return true; }
 
+// A sum that is no number keeps an operand's payload, so that devices that share a half agree on its bits.
+HELPER half sum_of(half x, half y) {
+  return x + y == x + y ? x + y : as_half((ushort)(0x200 | (x != x ? as_ushort(x) : y != y ? as_ushort(y) : 0xfc00)));
+}
+HELPER float sum_of(float x, float y) { return x + y; }
+HELPER double sum_of(double x, double y) { return x + y; }
+
 // Otherwise the word that holds the number is exchanged until nobody else has.
 #define FLOAT_MODIFY(NAME, OP, IS_SUM, NEW, SPACE, T, BITS, WORD)                                                      \
   BUILTIN T NAME##_explicit(volatile SPACE atomic_##T *p, T value, memory_order order, memory_scope scope) {           \
@@ -164,8 +171,8 @@ HELPER bool is_native(double value, bool is_sum) { return true; }
   DEFAULTS(T, NAME, (volatile SPACE atomic_##T * p, T value), (p, value))
 
 #define FLOAT_ARITHMETIC(...)                                                                                          \
-  FLOAT_MODIFY(atomic_fetch_add, fetch_add, true, old + value, __VA_ARGS__)                                            \
-  FLOAT_MODIFY(atomic_fetch_sub, fetch_sub, true, old - value, __VA_ARGS__)                                            \
+  FLOAT_MODIFY(atomic_fetch_add, fetch_add, true, sum_of(old, value), __VA_ARGS__)                                     \
+  FLOAT_MODIFY(atomic_fetch_sub, fetch_sub, true, sum_of(old, isnan(value) ? value : -value), __VA_ARGS__)             \
   FLOAT_MODIFY(atomic_fetch_min, fetch_min, false, fmin(old, value), __VA_ARGS__)                                      \
   FLOAT_MODIFY(atomic_fetch_max, fetch_max, false, fmax(old, value), __VA_ARGS__)
 

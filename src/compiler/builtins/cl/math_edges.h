@@ -57,18 +57,23 @@ HELPER double power_of_magnitude(double x, double y) {
 }
 POWERS(double, ulong)
 
-// Each factor is a normal number. The early ones keep 24 bits to spare, so that only the last rounds.
-BUILTIN float ldexp(float x, int n) {
-  for (int step = 0; step < 2; step++) {
-    x *= n > 127 ? 0x1p127f : n < -126 ? 0x1p-102f : 1;
-    n -= n > 127 ? 127 : n < -126 ? -102 : 0;
-  }
-  return x * as_float((clamp(n, -126, 127) + 127) << 23);
-}
-VECTORS_OF_2(float, ldexp, float, int)
-#define LDEXP_BY_SCALAR(N, ...)                                                                                        \
-  BUILTIN float##N ldexp(float##N x, int n) { return ldexp(x, (int##N)n); }
-EACH_VECTOR(LDEXP_BY_SCALAR)
+// Each factor is a normal number. The early ones keep a mantissa's bits to spare, so that only the last rounds.
+#define LDEXP_BY_SCALAR(N, T)                                                                                          \
+  BUILTIN T##N ldexp(T##N x, int n) { return ldexp(x, (int##N)n); }
+#define LDEXP(T, BITS, MOST, DIGITS)                                                                                   \
+  HELPER T times_two_to(T x, int n) { return x * as_##T((BITS)(n + MOST) << (DIGITS - 1)); }                           \
+  BUILTIN T ldexp(T x, int n) {                                                                                        \
+    for (int step = 0; step < 2; step++) {                                                                             \
+      int part = n > MOST ? MOST : n < 1 - MOST ? 1 - MOST + DIGITS : 0;                                               \
+      x = times_two_to(x, part);                                                                                       \
+      n -= part;                                                                                                       \
+    }                                                                                                                  \
+    return times_two_to(x, clamp(n, 1 - MOST, MOST));                                                                  \
+  }                                                                                                                    \
+  VECTORS_OF_2(T, ldexp, T, int)                                                                                       \
+  EACH_VECTOR(LDEXP_BY_SCALAR, T)
+LDEXP(float, uint, 127, FLT_MANT_DIG)
+LDEXP(double, ulong, 1023, DBL_MANT_DIG)
 
 // libclc's own take subnormal floats for zero.
 FLOAT_2(fmod, fmod((double)x, (double)y))
@@ -101,7 +106,34 @@ EACH_WIDTH(REMQUO, global) EACH_WIDTH(REMQUO, local) EACH_WIDTH(REMQUO, generic)
 HALF_TURNS(float, M_PI_F, -0x1.777a5cp-24f)
 HALF_TURNS(double, M_PI, 0x1.1a62633145c07p-53)
 
+PURE double libclc_asin(double);
+PURE double libclc_atan(double);
+DOUBLE_1(asin, copysign(libclc_asin(x), x))
+DOUBLE_1(atan, copysign(libclc_atan(x), x))
 DOUBLE_1(tanpi, sinpi(x) / cospi(x))
 DOUBLE_1(asinpi, asin(x) * M_1_PI)
 DOUBLE_1(atanpi, atan(x) * M_1_PI)
 FLOAT_1(tanpi, tanpi((double)x))
+
+// libclc's read outside a table for NaN and large arguments. Half of exp(|x|) is finite a little further than the whole.
+HELPER float half_of_exp(float a) {
+  a = within(a, 0, 90);
+  float whole = RINT(a * M_LOG2E_F);
+  return scale(exp2_of_fraction(FMA(a, 0x1.4ae0c0p-26f, FMA(a, M_LOG2E_F, -whole))), whole - 1);
+}
+HELPER double half_of_exp(double a) {
+  double factor = exp(a > 700 ? a / 2 : a);
+  return factor / 2 * (a > 700 ? factor : 1);
+}
+#define HYPERBOLIC(T, DEGREE)                                                                                          \
+  BUILTIN T cosh(T x) { return half_of_exp(fabs(x)) + (T)0.25 / half_of_exp(fabs(x)); }                                \
+  BUILTIN T sinh(T x) {                                                                                                \
+    T rising = half_of_exp(fabs(x)), series = 0;                                                                       \
+    _Pragma("unroll") for (int odd = DEGREE; odd > 1; odd -= 2)                                                        \
+      series = FMA(series, x * x, x * x) * (T)(1.0 / (odd * (odd - 1)));                                               \
+    return fabs(x) < 2 ? FMA(series, x, x) : copysign(rising - (T)0.25 / rising, x);                                   \
+  }                                                                                                                    \
+  VECTORS_OF_1(T, cosh, T)                                                                                             \
+  VECTORS_OF_1(T, sinh, T)
+HYPERBOLIC(float, 15)
+HYPERBOLIC(double, 25)

@@ -29,7 +29,7 @@ HELPER float logarithm(float x, float of_two, float of_e) {
   float m = as_float(bits - exponent) - 1, power = ((int)exponent >> 23) - (is_tiny ? 23 : 0);
   float p = ((0x1.1ec386p-3f * m - 0x1.3b43b0p-3f) * m + 0x1.1ebf50p-3f) * m - 0x1.502ceep-3f;
   float rest = ((((p * m + 0x1.99d21ap-3f) * m - 0x1.0014b2p-2f) * m + 0x1.555500p-2f) * m - 0x1.ffffd4p-2f) * (m * m);
-  float result = FMA(m, of_e, FMA(rest, of_e, power * of_two));
+  float result = FMA(power, of_two, FMA(m, of_e, rest * of_e));
   result = x < INFINITY ? result : x;
   result = x == 0 ? -INFINITY : result;
   return x < 0 ? NAN : result;
