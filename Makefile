@@ -32,6 +32,7 @@ lint: setup-test
 	cargo clippy --release --workspace --all-targets -- -D warnings
 	$(PYTHON_TOOLS)/ruff check --no-cache .
 	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy benches
+	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy cts-subset
 
 bench: setup-test build target/benches/pointers
 	$(FERRICL) run -- target/benches/pointers

@@ -5,6 +5,7 @@
 // by name, then the bytes. src/compiler/builtins/archive.rs reads it.
 
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
@@ -80,6 +81,12 @@ static void forgetMachine(Function &function) {
       function.removeFnAttr(attribute.getKindAsString());
 }
 
+// A built-in may move halves as integers, so its accesses must alias those of any type.
+static void forgetAccessTypes(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    instruction.setMetadata(LLVMContext::MD_tbaa, nullptr);
+}
+
 int main(int argc, char **argv) {
   LLVMContext context;
   SMDiagnostic error;
@@ -96,8 +103,10 @@ int main(int argc, char **argv) {
 
   std::map<std::string, std::vector<GlobalObject *>> members;
   for (GlobalObject &global : library->global_objects()) {
-    if (auto *function = dyn_cast<Function>(&global))
+    if (auto *function = dyn_cast<Function>(&global)) {
       forgetMachine(*function);
+      forgetAccessTypes(*function);
+    }
     if (global.isDeclaration() || global.getName().starts_with("llvm."))
       continue;
     // A private helper or table becomes a member too, under a name that no program can spell.

@@ -20,7 +20,7 @@ fn check(statement: &str, is_whole_group: bool, model: impl Fn(&[u64], usize) ->
              p[get_local_linear_id()] = x;
          }}"
     );
-    let values: Vec<_> = (0..77u64).map(|i| (i * 37 % 101) << 30 | i % 3).collect();
+    let values: Vec<_> = (0..77u64).map(|i| ((i * 37 % 101) << 30) | (i % 3)).collect();
     let buffer = env.buffer(&values);
     env.run(kernel_of(env.build(source, "-w -cl-std=CL3.0")), &[Arg::Mem(buffer)], &[7, 11], &[7, 11]);
     let parts = values.chunks(if is_whole_group { 77 } else { lanes(env) });

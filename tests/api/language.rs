@@ -207,3 +207,27 @@ fn nan_saturates_to_zero_and_tiny_values_round_away_from_it() {
     env.run(env.kernel(source), &[Arg::Mem(buffer)], &[1], &[]);
     assert_eq!(env.read::<u16>(buffer), [0, 0, 0, 0, 1, 0x8000, 0, 0x8001]);
 }
+
+#[test]
+fn a_built_in_s_store_of_halves_is_seen_by_a_plain_load() {
+    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global half *p, uint at) {
+        half own[64] = {0};
+        vstore3(vload3(0, p), at, own);
+        vstore_half_rtp(4.f, 3 * at + 3, own);
+        for (int i = 0; i < 4; i++) p[4 + i] = own[3 * at + i];
+    }";
+    let env = Env::new();
+    let buffer = env.buffer(&[0x3c00u16, 0x4000, 0x4200, 0, 0, 0, 0, 0]);
+    env.run(env.kernel(source), &[Mem(buffer), Int(5)], &[1], &[]);
+    assert_eq!(env.read::<u16>(buffer)[4..], [0x3c00, 0x4000, 0x4200, 0x4400]);
+}
+
+#[test]
+fn an_atomic_sum_of_halves_keeps_the_payload_of_nan() {
+    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global ushort2 *p) { p += get_global_id(0); atomic_fetch_add((global atomic_half *)p, as_half(p->y)); }";
+    let env = Env::new();
+    let sums = env.apply(env.build(source, "-cl-std=CL3.0"), &[[0xfe01u16, 0x3c00], [0x3c00, 0x7e02]]);
+    assert_eq!([sums[0][0], sums[1][0]], [0xfe01, 0x7e02]);
+}
