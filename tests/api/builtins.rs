@@ -8,22 +8,16 @@ use std::process::Command;
 pub fn calls(device: Handle, standard: &str) -> Option<Vec<String>> {
     let lists = [CL_DEVICE_EXTENSIONS_WITH_VERSION, CL_DEVICE_OPENCL_C_FEATURES];
     let entries = lists.into_iter().flat_map(|list| -> Vec<cl_name_version> { ask!(clGetDeviceInfo(device, list)) });
-    let names: Vec<_> =
-        entries.map(|entry| CStr::from_bytes_until_nul(&entry.name).unwrap().to_str().unwrap().to_owned()).collect();
+    let names = entries.map(|entry| CStr::from_bytes_until_nul(&entry.name).unwrap().to_str().unwrap().to_owned());
+    let names: Vec<_> = names.filter(|name| standard == "CL3.0" || !name.starts_with("__")).collect();
+    // Clang knows these only as macros.
+    let is_macro = |name: &&String| {
+        name.starts_with("__") || name.starts_with("cl_khr_subgroup_") || name.ends_with("float_atomics")
+    };
     let mut clang = Command::new("clang-22");
     clang.args(["-cc1", "-triple", "nvptx64", "-xcl", "-finclude-default-header", "-ast-dump", "/dev/null"]);
     clang.arg(format!("-cl-std={standard}")).arg(format!("-cl-ext=-all,+{}", names.join(",+")));
-    let dump = clang
-        .args(
-            names
-                .iter()
-                .filter(|name| {
-                    name.starts_with("__") || name.starts_with("cl_khr_subgroup_") || name.ends_with("float_atomics")
-                })
-                .map(|name| format!("-D{name}=1")),
-        )
-        .output()
-        .ok()?;
+    let dump = clang.args(names.iter().filter(is_macro).map(|name| format!("-D{name}=1"))).output().ok()?;
     assert!(dump.status.success(), "{}", String::from_utf8_lossy(&dump.stderr));
     let dump = String::from_utf8(dump.stdout).unwrap();
     Some(dump.lines().filter(|line| line.starts_with("|-FunctionDecl")).filter_map(call).collect())
@@ -74,7 +68,10 @@ fn each_program(env: Env, standard: &str, calls: &[String], check: impl Fn(Handl
     };
     for chunk in calls.chunks(500) {
         let source: String = chunk.iter().enumerate().map(kernel).collect();
-        let program = env.build_here(source, &format!("-w -cl-std={standard}"));
+        let program = env.build_here(
+            "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n".to_owned() + &source,
+            &format!("-w -cl-std={standard}"),
+        );
         assert_eq!(one!(usize, clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS)), chunk.len());
         check(program);
         ok!(clReleaseProgram(program));
