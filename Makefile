@@ -1,12 +1,15 @@
-# make demo | test | lint | bench | bundle. Each first installs the system packages that it lacks.
+# make demo | test | lint | bench | cts | bundle. Each first installs the system packages that it lacks.
 
 PREFIX ?= /usr/local
+LIST ?= smoke
+BACKEND ?= cpu
+PIGLIT ?= /usr/lib/x86_64-linux-gnu/piglit
 HEADER := vendor-headers/CL/cl_ext_ferricl.h
 FERRICL := target/release/ferricl
 PYTHON_TOOLS := target/venv/bin
 EXAMPLES := $(patsubst examples/%.c,target/examples/%,$(wildcard examples/*.c))
 
-.PHONY: build demo test lint bench bundle install uninstall setup setup-test clean
+.PHONY: build demo test lint bench cts bundle install uninstall setup setup-test clean
 .NOTPARALLEL:
 
 build: setup
@@ -26,6 +29,10 @@ test: setup-test build $(EXAMPLES)
 	tests/cli.sh $(FERRICL)
 	$(FERRICL) run -- tests/programs.sh
 	$(FERRICL) run -- $(PYTHON_TOOLS)/python tests/field_cases.py
+	tests/cts_runner.py
+	rm -f target/piglit.jsonl
+	if [ -d $(PIGLIT) ]; then $(FERRICL) run -- cts-subset/run.py $(PIGLIT) --list piglit --results target/piglit.jsonl; \
+	else echo "skipped piglit: it is not installed"; fi
 
 lint: setup-test
 	cargo fmt --all --check
@@ -37,6 +44,12 @@ lint: setup-test
 bench: setup-test build target/benches/pointers
 	$(FERRICL) run -- target/benches/pointers
 	benches/run $(FERRICL) $(PEERS)
+
+# The results add up in their file; delete that to start afresh.
+cts: build
+	$(if $(CTS_DIR),,$(error Name a build of the Khronos CTS: make cts CTS_DIR=DIR [LIST=full] [BACKEND=cuda]))
+	$(FERRICL) run -- cts-subset/run.py $(CTS_DIR) --backend $(BACKEND) --list $(LIST) \
+		--results target/cts-$(BACKEND).jsonl --junit target/cts-$(BACKEND).xml
 
 bundle: setup-test build $(EXAMPLES) target/benches/pointers
 	scripts/bundle $(EXAMPLES)

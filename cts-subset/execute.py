@@ -1,6 +1,7 @@
 """Runs one sub-test in a process of its own, and tells how it ended."""
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -17,19 +18,25 @@ class Result:
     key: str
     outcome: str
     seconds: float
-    # The end of the output, unless the test passed.
+    # A part of the output, unless the test passed.
     output: str
 
 
-def verdict(status: int, report: Path) -> str:
-    """A test has passed only if its own report says so."""
+def verdict(status: int, report: Path, output: str) -> str:
+    """A test has passed only if it says so: the CTS's in their report, piglit's in their output."""
     if status < 0:
         return "crash"
     try:
         said = set(json.loads(report.read_text())["results"].values())
     except (OSError, ValueError, KeyError):
-        return "fail"
-    return "fail" if status or "fail" in said else "pass" if "pass" in said else "skip"
+        said = set(re.findall(r'^PIGLIT: {"result": "(\w+)"', output, re.MULTILINE))
+    return "fail" if status or not said or said - {"pass", "skip"} else "pass" if "pass" in said else "skip"
+
+
+def digest(output: str) -> str:
+    """The first complaints, which may be far from the end, and the end."""
+    complaints = re.findall(r"^.*(?:ERROR|FAIL).*\n", output[:-2000], re.MULTILINE)
+    return "".join(complaints)[:1000] + output[-2000:]
 
 
 def run(test: Test, device: str, limit: float) -> Result:
@@ -37,8 +44,10 @@ def run(test: Test, device: str, limit: float) -> Result:
     with tempfile.TemporaryDirectory() as scratch, open(f"{scratch}/output", "w+b") as output:
         report = Path(scratch, "report.json")
         settings = {"CL_DEVICE_TYPE": device, "CL_WIMPY_MODE": "1", "CL_CONFORMANCE_RESULTS_FILENAME": str(report)}
+        if not test.is_wimpy:
+            del settings["CL_WIMPY_MODE"]
         try:
-            done = subprocess.run(
+            status = subprocess.run(
                 test.command,
                 cwd=Path(test.command[0]).parent,
                 env=os.environ | settings,
@@ -46,10 +55,10 @@ def run(test: Test, device: str, limit: float) -> Result:
                 stderr=output,
                 timeout=limit,
                 check=False,
-            )
-            outcome = verdict(done.returncode, report)
+            ).returncode
         except subprocess.TimeoutExpired:
-            outcome = "timeout"
-        output.seek(max(0, output.tell() - 3000))
-        text = "" if outcome == "pass" else output.read().decode(errors="replace")
-    return Result(test.key, outcome, round(time.monotonic() - start, 1), text)
+            status = None
+        output.seek(0)
+        text = output.read().decode(errors="replace")
+        outcome = "timeout" if status is None else verdict(status, report, text)
+    return Result(test.key, outcome, round(time.monotonic() - start, 1), "" if outcome == "pass" else digest(text))

@@ -12,13 +12,14 @@ from suites import Test, lines_of
 class Expectations:
     """Lines of a pattern, an outcome and a reason. The first that matches counts, and all else has to pass."""
 
-    def __init__(self, path: Path) -> None:
-        self.rules = [line.split(maxsplit=2) for line in lines_of(path)]
+    def __init__(self, *paths: Path) -> None:
+        self.rules = [line.split(maxsplit=2) for path in paths for line in lines_of(path)]
         for rule in self.rules:
-            if len(rule) < 3 or rule[1] not in OUTCOMES:
-                raise SystemExit(f"{path}: '{' '.join(rule)}' is not a pattern, an outcome and a reason")
+            if len(rule) < 3 or not set(rule[1].split("|")) <= set(OUTCOMES):
+                raise SystemExit(f"'{' '.join(rule)}' is not a pattern, an outcome and a reason")
 
     def of(self, key: str) -> str:
+        """One outcome, or several with "|" between them."""
         return next((outcome for pattern, outcome, _ in self.rules if fnmatchcase(key, pattern)), "pass")
 
 

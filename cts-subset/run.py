@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs sub-tests of the Khronos CTS on the driver that the ICD loader offers.
+"""Runs sub-tests of the Khronos CTS, or piglit's, on the driver that the ICD loader offers.
 
 Each result is appended to the results file at once. A later run with that file, on any machine, does the rest.
 Exits 1 if an outcome differs from the expected one, and 2 if none does but sub-tests are left to run.
@@ -16,6 +16,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import execute
+import piglit
 import report
 import suites
 from execute import Result
@@ -25,15 +26,16 @@ HERE = Path(__file__).resolve().parent
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("build", type=Path, help="a folder with the CTS's programs, at any depth")
+    parser.add_argument("build", type=Path, help="a folder with the CTS's programs at any depth, or piglit's folder")
     parser.add_argument("--backend", choices=["cpu", "cuda", "hip"], default="cpu")
-    parser.add_argument("--list", default="smoke", help="smoke, full, or a file like theirs")
+    parser.add_argument("--list", default="smoke", help="smoke, full, exhaustive, a file like theirs, or piglit")
     parser.add_argument("--expected", type=Path, help="in place of the back end's own file")
     parser.add_argument("--results", type=Path, required=True)
     parser.add_argument("--junit", type=Path)
     parser.add_argument("--only", default="", metavar="REGEX", help="of SUITE/SUB-TEST")
     parser.add_argument("--retry", action="store_true", help="run again what ended otherwise than expected")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--hungry-jobs", type=int, default=1, help="how many memory-hungry sub-tests run at once")
     parser.add_argument("--time-limit", type=float, default=1800, metavar="SECONDS", help="for one sub-test")
     parser.add_argument("--budget", type=float, default=1e9, metavar="SECONDS", help="for the whole run")
     return parser.parse_args()
@@ -48,7 +50,7 @@ def run_all(tests: list[suites.Test], args: argparse.Namespace) -> Iterator[Resu
         # What the budget cut short has not had its chance.
         return None if result and result.outcome == "timeout" and limit < args.time_limit else result
 
-    for is_alone, jobs in [(False, args.jobs), (True, 1)]:
+    for is_alone, jobs in [(False, args.jobs), (True, args.hungry_jobs)]:
         pool = ThreadPoolExecutor(jobs)
         try:
             started = [pool.submit(run, test) for test in tests if test.is_alone == is_alone]
@@ -68,16 +70,21 @@ def recorded(path: Path) -> dict[str, Result]:
     return {result.key: result for result in (Result(**json.loads(line)) for line in lines if line.endswith('"}'))}
 
 
+def listed(name: str, build: Path, is_cpu: bool) -> list[suites.Test]:
+    if name == "piglit":
+        return piglit.read(build.resolve())
+    return suites.read(HERE / f"{name}.txt" if (HERE / f"{name}.txt").exists() else Path(name), build, is_cpu)
+
+
 def main() -> int:
     args = parse()
     os.environ["FERRICL_BACKENDS"] = args.backend
-    listed = suites.read(HERE / f"{args.list}.txt" if args.list in ("smoke", "full") else Path(args.list), args.build)
-    tests = [test for test in listed if re.search(args.only, test.key)]
-    expected = report.Expectations(args.expected or HERE / "expected" / f"{args.backend}.txt")
+    tests = [test for test in listed(args.list, args.build, args.backend == "cpu") if re.search(args.only, test.key)]
+    expected = report.Expectations(args.expected or HERE / "expected" / f"{args.backend}.txt", HERE / "expected/all.txt")
     results = recorded(args.results)
 
     def is_surprise(key: str) -> bool:
-        return key in results and results[key].outcome != expected.of(key)
+        return key in results and results[key].outcome not in expected.of(key).split("|")
 
     pending = [test for test in tests if test.key not in results or args.retry and is_surprise(test.key)]
     with args.results.open("a") as file:

@@ -4,6 +4,14 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+# All that the driver's image formats have.
+CHANNEL_TYPES = [
+    *(f"{kind}_INT{bits}" for kind in ("UNORM", "SNORM") for bits in (8, 16)),
+    *(f"{kind}_INT{bits}" for kind in ("UNSIGNED", "SIGNED") for bits in (8, 16, 32)),
+    "HALF_FLOAT",
+    "FLOAT",
+]
+
 
 @dataclass(frozen=True)
 class Test:
@@ -11,7 +19,8 @@ class Test:
     name: str
     command: tuple[str, ...]
     # It takes so much memory that nothing else may run.
-    is_alone: bool
+    is_alone: bool = False
+    is_wimpy: bool = True
 
     @property
     def key(self) -> str:
@@ -27,10 +36,12 @@ def sub_tests(program: Path) -> list[str]:
     return re.findall(r"^\t(\S+)$", listing, re.MULTILINE)
 
 
-def read(path: Path, build: Path) -> list[Test]:
+def read(path: Path, build: Path, is_cpu: bool) -> list[Test]:
     programs = {file.name: file for file in build.resolve().rglob("test_*") if file.is_file() and not file.suffix}
     tests = []
     for suite, name, *words in map(str.split, lines_of(path)):
+        if "@cpu" in words and not is_cpu:
+            continue
         program = programs.get(f"test_{name}")
         names = sub_tests(program) if program else []
         if not program or not names:
@@ -38,7 +49,12 @@ def read(path: Path, build: Path) -> list[Test]:
         options = dict(word[1:].partition("=")[::2] for word in words if word.startswith("@"))
         arguments = [word for word in words if not word.startswith("@")]
         for sub_test in filter(re.compile(options.get("only", ".*")).fullmatch, names):
-            name_of_part = options.get("part")
-            command = (str(program), *([] if name_of_part else [sub_test]), *arguments)
-            tests.append(Test(suite, name_of_part or sub_test, command, "alone" in options))
+            if "part" in options:
+                parts = {options["part"]: arguments}
+            elif "by-channel-type" in options:
+                parts = {f"{sub_test}/{channel}": [sub_test, f"CL_{channel}", *arguments] for channel in CHANNEL_TYPES}
+            else:
+                parts = {sub_test: [sub_test, *arguments]}
+            is_alone, is_wimpy = "alone" in options, "exhaustive" not in options
+            tests += [Test(suite, part, (str(program), *words), is_alone, is_wimpy) for part, words in parts.items()]
     return tests

@@ -121,6 +121,10 @@ impl Prepared {
         postcard::from_bytes(&code.bytes).map_err(|error| format!("the program's code is malformed: {error}"))
     }
 
+    pub fn flushes_subnormals(&self) -> bool {
+        self.flags.has(Flags::FLUSH_SUBNORMALS)
+    }
+
     pub fn variant(self: &Arc<Self>, kernel: &Kernel, assumptions: Assumptions) -> Result<Variant, String> {
         let entry = cache::Entry::named(&(self.digest, &kernel.name, assumptions, SETTINGS.cpu_team));
         if let Some(variant) = entry.load_value() {

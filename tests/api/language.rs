@@ -231,3 +231,10 @@ fn an_atomic_sum_of_halves_keeps_the_payload_of_nan() {
     let sums = env.apply(env.build(source, "-cl-std=CL3.0"), &[[0xfe01u16, 0x3c00], [0x3c00, 0x7e02]]);
     assert_eq!([sums[0][0], sums[1][0]], [0xfe01, 0x7e02]);
 }
+
+#[test]
+fn subnormals_are_flushed_only_on_request() {
+    let (env, source) = (Env::new(), "kernel void k(global float2 *p) { p->x += p->y; }");
+    let sum = |options| env.apply(env.build(source, options), &[[3u32, 4]])[0][0];
+    assert_eq!(["-cl-denorms-are-zero", ""].map(sum), [0, 7]);
+}

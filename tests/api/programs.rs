@@ -104,6 +104,16 @@ fn the_log_has_the_line_and_a_caret() {
 }
 
 #[test]
+fn only_a_function_can_be_a_kernel() {
+    let env = Env::new();
+    for source in ["kernel void k {}", "kernel constant int x = 1;", "typedef kernel int t;", "void f(kernel int x) {}"]
+    {
+        let (_, log) = env.try_build(env.program(source), "").unwrap_err();
+        assert!(log.contains("only a function can be a kernel"), "{source}: {log}");
+    }
+}
+
+#[test]
 fn what_older_compilers_only_warned_about_still_builds() {
     let env = Env::new();
     let source = "inline uint half_of(uint x) { return x / 2; }

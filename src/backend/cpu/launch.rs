@@ -158,7 +158,7 @@ impl Run {
         // SAFETY: the flag is among what the launch refers to.
         let stop = unsafe { (self.launch.header().stop_flag as *const AtomicBool).as_ref() };
 
-        let _ieee = IeeeArithmetic::enter();
+        let _mode = FloatMode::enter(self.variant.flushes_subnormals);
         let ([width, height, _], block) = (self.grid, self.launch.block.as_ptr().cast());
         while !groups.is_empty() && !stop.is_some_and(|flag| flag.load(Relaxed)) {
             let (row, x) = (groups.start / width, groups.start % width);
@@ -174,21 +174,22 @@ impl Run {
     }
 }
 
-/// Kernels round to nearest, keep subnormals and never trap, whatever the application has set on its thread.
-struct IeeeArithmetic(u32);
+/// Kernels round to nearest and never trap, whatever the application has set on its thread.
+struct FloatMode(u32);
 
-impl IeeeArithmetic {
-    const DEFAULT: u32 = 0x1f80;
+impl FloatMode {
+    const IEEE: u32 = 0x1f80;
+    const FLUSHING: u32 = Self::IEEE | 0x8040;
 
-    fn enter() -> Self {
-        let mut saved = 0;
-        // SAFETY: this reads MXCSR and sets it to the value that Rust assumes.
-        unsafe { asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut saved, in(reg) &Self::DEFAULT, options(nostack)) };
+    fn enter(flushes_subnormals: bool) -> Self {
+        let (mut saved, wanted) = (0, if flushes_subnormals { Self::FLUSHING } else { Self::IEEE });
+        // SAFETY: this swaps MXCSR, and no Rust code computes with floats until it is put back.
+        unsafe { asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut saved, in(reg) &wanted, options(nostack)) };
         Self(saved)
     }
 }
 
-impl Drop for IeeeArithmetic {
+impl Drop for FloatMode {
     fn drop(&mut self) {
         // SAFETY: this puts back what the thread had.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &self.0, options(nostack)) };

@@ -32,6 +32,7 @@ pub struct Variant {
     pub entry: CpuEntry,
     pub fit: Fit,
     pub assumptions: Assumptions,
+    pub flushes_subnormals: bool,
     /// How long a work-item took when last timed; 0 before that.
     pub picoseconds: AtomicU64,
 }
@@ -87,7 +88,8 @@ impl CpuFunction {
         image.add(&compiled.object)?;
         // SAFETY: the compiler gives the symbol this signature.
         let entry = unsafe { std::mem::transmute::<NonNull<_>, CpuEntry>(image.find(&compiled.symbol)?) };
-        let variant = Arc::new(Variant { entry, fit: compiled.fit, assumptions, picoseconds: AtomicU64::new(0) });
+        let (fit, flushes_subnormals) = (compiled.fit, self.program.prepared.flushes_subnormals());
+        let variant = Arc::new(Variant { entry, fit, assumptions, flushes_subnormals, picoseconds: AtomicU64::new(0) });
         self.variants.write().push(variant.clone());
         Ok(variant)
     }

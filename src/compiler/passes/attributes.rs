@@ -11,7 +11,7 @@ pub fn unify(module: &Module<'_>, family: Family, flags: Flags) {
     let context = module.context;
     for function in module.functions().filter(|function| !function.is_intrinsic()) {
         REPLACED.iter().for_each(|name| function.remove_attribute(Place::Function, name));
-        // The option only permits flushing. On x86 that would flush doubles too, and gain nothing.
+        // On x86 the launch sets the mode.
         if flags.has(Flags::FLUSH_SUBNORMALS) && family != Family::X86_64 {
             let flush = context.text_attribute("denormal-fp-math-f32", "preserve-sign,preserve-sign");
             function.add_attribute(Place::Function, flush);
