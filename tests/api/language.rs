@@ -164,7 +164,7 @@ fn floats_are_added_and_compared_atomically() {
         atomic_fetch_add(&sum, 0.5f);
         barrier(CLK_LOCAL_MEM_FENCE);
         atomic_fetch_sub((global atomic_double *)p, atomic_load(&sum));
-        atomic_fetch_max((global atomic_half *)(p + 1), (half)(uint)get_global_id(0));
+        atomic_fetch_max((global atomic_half *)(p + 1), (half)((uint)get_global_id(0) * 37 % 256));
         atomic_fetch_add((global atomic_float *)(p + 2), 0x1p-149f);
         atomic_store((global atomic_half *)(p + 3), atomic_exchange((global atomic_half *)(p + 3) + 1, (half)0) + 1);
     }";

@@ -142,7 +142,8 @@ OLD_IN(generic)
 HELPER bool is_native(float value, bool is_sum) {
   return FLOAT_ATOMICS_ARE_EXACT || !is_sum || __builtin_fabsf(value) >= 0x1p-100f;
 }
-HELPER bool is_native(half value, bool is_sum) { return FLOAT_ATOMICS_ARE_EXACT; }
+// LLVM 22's loop for part of a word loses updates where it knows the word's alignment: it never looks at the half again.
+HELPER bool is_native(half value, bool is_sum) { return false; }
 HELPER bool is_native(double value, bool is_sum) { return true; }
 
 // A sum that is no number keeps an operand's payload, so that devices that share a half agree on its bits.

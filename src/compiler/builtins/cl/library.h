@@ -6,7 +6,7 @@
 //   exp2_of_fraction(x)              2 to a power of about -0.5 to 0.5, within 2 ulp
 //   scale(x, n)                      x times 2 to a whole power of -153 to 130, rounded once
 //   ATOMIC_ORDER                     the order of an atomic instruction; if relaxed, fences supply the rest
-//   FLOAT_ATOMICS_ARE_EXACT          whether LLVM's own atomic arithmetic on floats and halves is always right
+//   FLOAT_ATOMICS_ARE_EXACT          whether LLVM's own atomic arithmetic on floats is always right
 //   IMAGE_SPACE                      the address space that clang gives images
 //   Lanes                            an integer with a bit for each lane of a sub-group
 //   lane_id(), lane_count()          a work-item's place in its sub-group, and the most that one has

@@ -18,7 +18,7 @@ HELPER bool is_local(generic void *p) { return in_shared_window(p); }
 HELPER bool is_private(generic void *p) { return in_local_window(p); }
 
 #define ATOMIC_ORDER __ATOMIC_RELAXED
-// The addition of floats flushes subnormals, and LLVM's loop for a half loses updates.
+// The addition of floats flushes subnormals.
 #define FLOAT_ATOMICS_ARE_EXACT false
 
 HELPER void fence(memory_order order, memory_scope scope) {
