@@ -160,10 +160,9 @@ impl<'c> Widener<'_, 'c> {
         let moved = |opcode, part, shift| if shift == 0 { part } else { builder.with(opcode, part, shift) };
         let split = |&part| shifts().map(move |shift| builder.resize(moved(LLVMLShr, part, shift), integers(to)));
         let merge = |parts: &[Value<'c>]| {
-            let placed = parts
-                .iter()
-                .zip(shifts())
-                .map(|(&part, shift)| moved(LLVMShl, builder.resize(part, integers(to)), shift));
+            // An undefined component, such as the fourth of a `char3`, must not spoil the others.
+            let parts = parts.iter().map(|&part| builder.resize(builder.freeze(part), integers(to)));
+            let placed = parts.zip(shifts()).map(|(part, shift)| moved(LLVMShl, part, shift));
             placed.reduce(|all, part| builder.binary(LLVMOr, all, part))
         };
         let pieces: Vec<_> = match from.bits() == large {
