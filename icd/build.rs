@@ -4,4 +4,6 @@ fn main() {
     // See kernel_keyword.cpp in the compiler's shim.
     let check = "_ZN5clang4Sema28checkCommonAttributeFeaturesEPKNS_4DeclERKNS_10ParsedAttrEb";
     println!("cargo::rustc-link-arg-cdylib=-Wl,--wrap={check}");
+    // See destructors.cpp there.
+    println!("cargo::rustc-link-arg-cdylib=-Wl,--wrap=__cxa_atexit");
 }

@@ -20,8 +20,18 @@ pub struct Settings {
     pub cpu_level: Option<String>,
     /// `FERRICL_CPU_TEAM`: the lanes and rows of work-items that run together, in place of the compiler's choice.
     pub cpu_team: Option<[u32; 2]>,
+    /// `FERRICL_SPECIALISE`: which GPU kernels get variants.
+    pub specialise: Specialise,
     /// `FERRICL_LOG`: the log filter.
     pub log: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Specialise {
+    Off,
+    Hot,
+    /// Each launch waits for its variant, and groups are merged however few they are.
+    Always,
 }
 
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
@@ -36,6 +46,11 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     bus_addressable: variable("FERRICL_BUS_ADDRESSABLE").is_some_and(|value| value == "1"),
     cpu_level: text("FERRICL_CPU_LEVEL"),
     cpu_team: text("FERRICL_CPU_TEAM").and_then(|text| team(&text)),
+    specialise: match text("FERRICL_SPECIALISE").as_deref() {
+        Some("off") => Specialise::Off,
+        Some("always") => Specialise::Always,
+        _ => Specialise::Hot,
+    },
     log: text("FERRICL_LOG"),
 });
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::{ptr, slice};
 
 /// A row of this size is gone from the cache before anyone reads it.
-const STREAMED_FROM: usize = 32 << 20;
+pub const STREAMED_FROM: usize = 32 << 20;
 
 /// Splits bytes of a box, counted as if its rows were packed, into runs: each one's length, and how to find it.
 fn runs(
@@ -43,7 +43,10 @@ pub unsafe fn copy(transfer: &Transfer, bytes: Range<usize>) {
 }
 
 /// Copies past the cache, which saves reading the target first. The C library does so only for larger pieces.
-unsafe fn stream(from: *const u8, to: *mut u8, count: usize) {
+///
+/// # Safety
+/// Both ranges are allocated host memory, and do not overlap.
+pub unsafe fn stream(from: *const u8, to: *mut u8, count: usize) {
     let head = to.align_offset(64).min(count);
     let tail = count - (count - head) % 64;
     // SAFETY: the caller vouches for both ranges, and the streaming stores are aligned.

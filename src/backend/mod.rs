@@ -10,6 +10,7 @@ mod host_memory;
 mod host_ops;
 pub mod offline;
 mod op;
+pub mod recycled;
 mod shadow;
 
 pub use caps::{Caps, GpuCaps, Maker, PciAddress};
@@ -75,7 +76,7 @@ pub trait Device: Any + Send + Sync {
     ///
     /// # Safety
     /// Both ranges are allocated and do not overlap.
-    unsafe fn copy_now(&self, to: Address, from: Address, bytes: usize) -> Result<(), Fault>;
+    unsafe fn copy_now(&self, to: Pitched, from: Pitched, bytes: usize) -> Result<(), Fault>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -122,8 +123,6 @@ pub struct Needs {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tracking {
     None,
-    /// Someone may wait for this operation alone.
-    Completion,
     Times,
 }
 
@@ -135,6 +134,11 @@ pub trait Stream: Any + Send + Sync {
     /// # Safety
     /// `op` is valid for the device, and all that it refers to lives until its ticket is reached.
     unsafe fn submit(&self, op: Op, tracking: Tracking) -> Result<Ticket, Fault>;
+
+    /// Says that someone may yet wait for the last operation alone, before others come behind it.
+    fn mark(&self) -> Result<(), Fault> {
+        Ok(())
+    }
 
     /// Whether submitting `op` may keep the caller until earlier operations are done.
     fn blocks_on(&self, op: &Op) -> bool;

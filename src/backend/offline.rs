@@ -1,6 +1,6 @@
 //! A GPU that is not there, but that programs can be built for.
 
-use super::{Address, Caps, Device, Fault, Function, GpuCaps, Maker, Memory, Needs, Placement, Stream};
+use super::{Address, Caps, Device, Fault, Function, GpuCaps, Maker, Memory, Needs, Pitched, Placement, Stream};
 use crate::compiler::{Code, Family, Target};
 use std::sync::Arc;
 
@@ -66,7 +66,7 @@ impl Device for Offline {
         absent()
     }
 
-    unsafe fn copy_now(&self, _: Address, _: Address, _: usize) -> Result<(), Fault> {
+    unsafe fn copy_now(&self, _: Pitched, _: Pitched, _: usize) -> Result<(), Fault> {
         absent()
     }
 }

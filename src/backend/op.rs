@@ -1,12 +1,13 @@
 //! The operations that a stream runs.
 
+use super::recycled::Recycled;
 use super::{Address, Function};
 use crate::compiler::abi::Header;
+use crate::compiler::variant::Opaque;
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
 
-#[expect(clippy::large_enum_variant, reason = "a launch is the common case, and must not allocate")]
 pub enum Op {
     /// Only takes its place in the order.
     Nothing,
@@ -73,11 +74,12 @@ pub struct Fill {
 pub struct Launch {
     pub function: Arc<dyn Function>,
     /// The launch block of [`crate::compiler::abi`]. The range is not empty.
-    pub block: SmallVec<[u64; 40]>,
+    pub block: Recycled<u64>,
     /// What the `local` arguments take together.
     pub local_bytes: u32,
     pub batch: Batch,
     pub reach: Reach,
+    pub opaque: Opaque,
 }
 
 /// What is known of the memory behind a launch's pointer arguments.

@@ -106,7 +106,7 @@ pub const LOCAL_ALIGNMENT: u32 = 128;
 
 /// A CPU kernel runs the groups `x_begin..x_end` of one row, or those tiles if it ignores groups. `local` holds the
 /// kernel's own local variables, then its `local` arguments; `state` has
-/// [`Fit::group_state_bytes`](super::variant::Fit::group_state_bytes) bytes.
+/// [`Fit::group_state_bytes`](super::variant::cpu::Fit::group_state_bytes) bytes.
 ///
 /// The three words before `local` tell the address spaces apart: they hold where local memory ends, where the
 /// state ends, and where the stack was before the call.
@@ -161,6 +161,7 @@ impl Kernel {
             kind,
             offset,
             size,
+            is_integer: false,
         }))
     }
 }
@@ -174,6 +175,8 @@ pub struct Argument {
     pub kind: ArgumentKind,
     pub offset: u32,
     pub size: u32,
+    /// GPU: the machine code takes it as a scalar integer.
+    pub is_integer: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 //!
 //! An entry's name hashes everything that is known before compiling. The entry lists each path that clang then
 //! looked at, with what was there, and is valid while all of those are unchanged; the program binary follows.
-//! A variant of a CPU kernel has an entry of its own, which depends on nothing but its name.
+//! A variant of a kernel has an entry of its own, which depends on nothing but its name.
 //! The cache is an optimisation: any failure counts as a miss.
 
 use super::builtins::rocm;

@@ -34,7 +34,9 @@ pub struct Code {
     pub target: Option<Target>,
     pub kernels: Vec<abi::Kernel>,
     pub variable_bytes: u64,
-    /// An AMDGPU code object, PTX text or a [`Prepared`](super::variant::Prepared) program for the CPU.
+    /// The bitcode that a GPU's [variants](super::variant::gpu) start from; empty if there are none.
+    pub halfway: Vec<u8>,
+    /// An AMDGPU code object, PTX text or a [`Prepared`](super::variant::cpu::Prepared) program for the CPU.
     #[serde(skip)]
     pub bytes: Vec<u8>,
 }

@@ -2,7 +2,7 @@
 
 use super::abi::Kernel;
 use super::llvm::{Machine, Module, Output, link_shared_object};
-use super::variant::Prepared;
+use super::variant::cpu::Prepared;
 use super::{Code, Family, Flags, Target, builtins, passes, reflect};
 
 /// A readable form of the machine code.
@@ -15,24 +15,34 @@ pub enum Listing {
 
 pub fn generate(module: &Module<'_>, target: &Target, flags: Flags) -> Result<Code, String> {
     let (machine, variable_bytes) = (target.machine()?, reflect::variable_bytes(module));
-    let mut kernels = optimise(module, target, &machine, flags)?;
-    let bytes = match target.family {
-        Family::Amdgcn => link_shared_object(&machine.emit(module, Output::Object)?)?,
-        Family::Ptx => assembly(module, target, &machine)?,
-        Family::X86_64 => Prepared::new(module, target, flags, &mut kernels)?.encode(),
+    let mut kernels = complete(module, target, &machine, flags)?;
+    let (halfway, bytes) = match target.family {
+        Family::X86_64 => (Vec::new(), Prepared::new(module, target, flags, &mut kernels)?.encode()),
+        family => {
+            (passes::gpu::lower(module, &machine, &mut kernels, family, flags)?, gpu_code(module, target, &machine)?)
+        }
     };
-    Ok(Code { target: Some(target.clone()), kernels, variable_bytes, bytes })
+    Ok(Code { target: Some(target.clone()), kernels, variable_bytes, halfway, bytes })
 }
 
 pub fn list(module: &Module<'_>, target: &Target, flags: Flags, listing: Listing) -> Result<Vec<u8>, String> {
     let machine = target.machine()?;
-    let mut kernels = optimise(module, target, &machine, flags)?;
+    let mut kernels = complete(module, target, &machine, flags)?;
+    if target.family == Family::X86_64 {
+        return Prepared::new(module, target, flags, &mut kernels)?.list(&kernels, listing);
+    }
+    passes::gpu::lower(module, &machine, &mut kernels, target.family, flags)?;
     match listing {
-        _ if target.family == Family::X86_64 => {
-            Prepared::new(module, target, flags, &mut kernels)?.list(&kernels, listing)
-        }
         Listing::Assembly => assembly(module, target, &machine),
         Listing::Ir => Ok(module.text().into_bytes()),
+    }
+}
+
+/// What the vendor's runtime loads.
+pub(super) fn gpu_code(module: &Module<'_>, target: &Target, machine: &Machine) -> Result<Vec<u8>, String> {
+    match target.family {
+        Family::Amdgcn => link_shared_object(&machine.emit(module, Output::Object)?),
+        _ => assembly(module, target, machine),
     }
 }
 
@@ -42,18 +52,21 @@ fn assembly(module: &Module<'_>, target: &Target, machine: &Machine) -> Result<V
         return Ok(text);
     }
     Ok((passes::gpu::ptx_roles(module)
-        + &passes::ptx_text::spell_out_narrowing_stores(&String::from_utf8_lossy(&text)))
+        + &passes::gpu::ptx_text::spell_out_narrowing_stores(&String::from_utf8_lossy(&text)))
         .into())
 }
 
-/// Leaves a GPU's module ready for the code generator, and the CPU's complete with its built-ins.
-fn optimise(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flags) -> Result<Vec<Kernel>, String> {
+/// Gives the module its built-ins.
+fn complete(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flags) -> Result<Vec<Kernel>, String> {
     passes::constructors::gather(module, target.family);
-    let mut kernels = reflect::kernels(module)?;
+    let kernels = reflect::kernels(module)?;
     machine.adopt(module);
 
     passes::symbols::keep_only_kernels(module, machine)?;
     passes::printf::lower(module);
+    if flags.has(Flags::FAST_MATH) && target.family != Family::X86_64 {
+        passes::precision::relax(module);
+    }
     builtins::link(module, target.family)?;
     if target.family == Family::Amdgcn {
         builtins::rocm::link(module, target)?;
@@ -64,12 +77,6 @@ fn optimise(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flag
     passes::attributes::unify(module, target.family, flags);
     if flags.has(Flags::EXACT_DIVIDE_SQRT) {
         passes::precision::make_exact(module);
-    }
-
-    if target.family != Family::X86_64 {
-        // Even unoptimised code gets -O1: it removes the hidden arguments that would make HIP set up host calls.
-        let pipeline = if flags.has(Flags::UNOPTIMISED) { "default<O1>" } else { "default<O3>" };
-        passes::gpu::lower(module, machine, &mut kernels, target.family, pipeline)?;
     }
     Ok(kernels)
 }

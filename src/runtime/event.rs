@@ -199,10 +199,14 @@ impl Event {
         due.into_iter().for_each(|(wanted, callback)| callback(self, wanted));
     }
 
+    /// Whether anyone but its command, which calls this, can still ask about the event or has to be told of it.
+    pub(super) fn is_wanted(self: &Arc<Self>) -> bool {
+        let is_awaited = |state: &State| !state.dependents.is_empty() || !state.callbacks.is_empty();
+        Arc::strong_count(self) > 1 || is_awaited(&self.state.lock())
+    }
+
     pub(super) fn note_submit_time(&self) {
-        if self.is_timed {
-            self.state.lock().times[1..].fill(backend::now());
-        }
+        self.state.lock().times[1..].fill(backend::now());
     }
 
     /// A device's clock is matched to the host's only within microseconds, so the run is moved, if need be, to

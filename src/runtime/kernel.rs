@@ -7,8 +7,10 @@ use super::pointers::Owner;
 use super::program::{Attachment, Entry};
 use super::queue::{Resources, Use};
 use super::{Device, Memory, Program, Result, Sampler};
+use crate::backend::recycled::Recycled;
 use crate::backend::{Address, Batch, Launch, Needs, Reach};
 use crate::compiler::abi::{self, Argument, ArgumentKind};
+use crate::compiler::variant::Opaque;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -235,8 +237,11 @@ impl Kernel {
         // Declared before the lock is taken, so that no buffer is dropped under it.
         let mut resources = Resources::default();
         let arguments = self.arguments.lock();
-        let mut block = SmallVec::from_slice(&arguments.block);
-        let mut allocations = SmallVec::<[_; 8]>::new();
+        let mut block = Recycled::from(&arguments.block[..]);
+        let mut allocations = SmallVec::<[_; 16]>::new();
+        let mut opaque = Opaque::default();
+        let mut next_opaque = opaque.iter_mut();
+        let mut note_opaque = |bits| next_opaque.next().map(|place| *place = bits);
         for (index, (argument, slot)) in self.info().arguments.iter().zip(&arguments.slots).enumerate() {
             let missing = |why| error!(CL_INVALID_KERNEL_ARGS, "argument {index} ('{}') {why}", argument.name);
             match slot {
@@ -250,6 +255,7 @@ impl Kernel {
                     resources.uses.push(Use::new(&memory, 0..memory.size, access));
                     let address = memory.address(Some(device))?;
                     allocations.push(address..address + memory.size as u64);
+                    memory.image.as_ref().and_then(|image| note_opaque(image.format_bits()));
                     let address =
                         memory.image.as_ref().map_or(Ok(address), |image| image.descriptor(device, address))?;
                     put(&mut block, argument, &address.to_ne_bytes());
@@ -257,6 +263,9 @@ impl Kernel {
                 // Memory that we know nothing of may be anywhere.
                 Slot::Pointer(address) => {
                     allocations.push(self.reach(*address, &mut resources).unwrap_or(0..Address::MAX))
+                }
+                Slot::InBlock if argument.kind == ArgumentKind::Sampler => {
+                    _ = note_opaque(block[argument.offset as usize / 8] as u32)
                 }
                 Slot::InBlock | Slot::Local(_) => {}
             }
@@ -271,7 +280,7 @@ impl Kernel {
             (entry.function.needs().local_bytes.saturating_add(local as u64), device.caps().local_bytes);
         ensure!(needed <= limit, CL_OUT_OF_RESOURCES, "the kernel needs {needed} bytes of local memory, of {limit}");
         let (function, reach) = (entry.function.clone(), Reach::of(&mut allocations));
-        Ok((Launch { function, block, local_bytes: local as u32, batch: arguments.batch, reach }, resources))
+        Ok((Launch { function, block, local_bytes: local as u32, batch: arguments.batch, reach, opaque }, resources))
     }
 
     /// Notes that a launch uses whatever allocation holds `address`, and returns where that lies.

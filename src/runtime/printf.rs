@@ -1,7 +1,7 @@
 //! The host's half of `printf`: formats the records of [`abi::printf`] and writes them to standard output.
 
 use super::{Device, Result};
-use crate::backend::{Address, Launch, Memory, Placement};
+use crate::backend::{Address, Launch, Memory, Pitched, Placement};
 use crate::compiler::abi::printf::{BUFFER_HEADER_BYTES, FLOAT, STRING};
 use parking_lot::Mutex;
 use std::ffi::{CStr, CString, c_char, c_int};
@@ -19,8 +19,11 @@ impl Buffer {
             empty => empty
                 .insert(device.backend.allocate(BUFFER_HEADER_BYTES + Device::PRINTF_BUFFER_BYTES, Placement::Device)?),
         };
+        let buffer =
+            memory.address()..memory.address() + (BUFFER_HEADER_BYTES + Device::PRINTF_BUFFER_BYTES) as Address;
+        let side = |address| Pitched::linear(address, !buffer.contains(&address));
         // SAFETY: every copy is between a part of the buffer and a local array of that size.
-        let copy = |to, from, bytes| unsafe { device.backend.copy_now(to, from, bytes) };
+        let copy = |to, from, bytes| unsafe { device.backend.copy_now(side(to), side(from), bytes) };
         let mut header = [0, Device::PRINTF_BUFFER_BYTES as u32];
         copy(memory.address(), header.as_ptr() as Address, BUFFER_HEADER_BYTES)?;
         launch.header_mut().printf_buffer = memory.address();

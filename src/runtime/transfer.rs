@@ -43,7 +43,7 @@ pub unsafe fn copy(to: &End, from: &End, bytes: usize) -> Result<()> {
     // SAFETY: the caller vouches for the ends, and each chunk has the size of its part.
     unsafe {
         match (engines.clone().find(|gpu| to.is_reached_by(gpu) && from.is_reached_by(gpu)), engines.next()) {
-            (Some(gpu), _) => gpu.backend.copy_now(to.address, from.address, bytes)?,
+            (Some(gpu), _) => gpu.backend.copy_now(to.linear(), from.linear(), bytes)?,
             (None, None) => std::ptr::copy(from.address as *const u8, to.address as *mut u8, bytes),
             (None, Some(gpu)) => {
                 let download = |part: Range<usize>, chunk| copy(&End::host(chunk), &from.at(part.start), part.len());

@@ -216,3 +216,19 @@ fn one_buffer_may_take_nearly_all_memory() {
     ok!(clEnqueueReadBuffer(env.queue, buffer, CL_TRUE, size - 4, 4, into(&mut last), 0, null(), null_mut()));
     assert_eq!(last, 77);
 }
+
+#[test]
+fn large_transfers_of_odd_sizes_arrive_from_many_threads_at_once() {
+    let shared = Env::new();
+    let transfer = |bytes: usize| {
+        let env = shared.with_queue(0);
+        let sent: Vec<_> = (0..bytes + 3).map(|at| (at + at / 251 + at / 65_521) as u8).collect();
+        let (buffer, mut got) = (make!(clCreateBuffer(env.context, 0, bytes + 5, null_mut())), vec![0u8; bytes + 2]);
+        ok!(clEnqueueWriteBuffer(env.queue, buffer, CL_FALSE, 5, bytes, from(&sent[3..]), 0, null(), null_mut()));
+        ok!(clEnqueueReadBuffer(env.queue, buffer, CL_TRUE, 5, bytes, into(&mut got[1..]), 0, null(), null_mut()));
+        assert!(got[1..=bytes] == sent[3..] && [got[0], got[bytes + 1]] == [0, 0], "{bytes} bytes");
+        ok!(clReleaseMemObject(buffer));
+    };
+    let sizes = [1, 256 << 10, (256 << 10) + 1, (3 << 20) - 7, (9 << 20) + 13, (33 << 20) + 1];
+    std::thread::scope(|scope| sizes.into_iter().for_each(|bytes| _ = scope.spawn(move || transfer(bytes))));
+}

@@ -310,3 +310,25 @@ fn a_group_copies_to_local_memory_and_back_in_every_language_version() {
         assert_eq!(env.read::<u32>(buffer), expected, "{standard}");
     }
 }
+
+#[test]
+fn a_value_that_each_of_three_branches_widens_arrives_from_all_of_them() {
+    let source = "kernel void k(global ulong *p) {
+        ulong item = get_local_id(0), id = get_global_id(0);
+        if (get_work_dim() == 2) {
+            item += get_local_id(1) * get_local_size(0);
+            id += get_global_id(1) * get_global_size(0);
+        } else if (get_work_dim() != 1) {
+            item += (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0);
+            id += (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0);
+        }
+        p[id] = (item == get_local_linear_id()) + 2 * (id == get_global_linear_id());
+    }";
+    let env = Env::new();
+    let kernel = kernel_of(env.build(source, "-cl-std=CL3.0"));
+    for size in [&[24][..], &[4, 6], &[2, 3, 4]] {
+        let buffer = env.buffer(&[0u64; 24]);
+        env.run(kernel, &[Mem(buffer)], size, size);
+        assert_eq!(env.read::<u64>(buffer), [3; 24], "{size:?}");
+    }
+}

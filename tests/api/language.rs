@@ -238,3 +238,57 @@ fn subnormals_are_flushed_only_on_request() {
     let sum = |options| env.apply(env.build(source, options), &[[3u32, 4]])[0][0];
     assert_eq!(["-cl-denorms-are-zero", ""].map(sum), [0, 7]);
 }
+
+#[test]
+fn an_undefined_component_leaves_its_neighbours_alone() {
+    let source = "kernel void k(global char3 *p) { p += get_global_id(0); *(global char2 *)p = p->hi; }";
+    let env = Env::new();
+    let pixels: Vec<_> = (0..4096).map(|at| [0, 0, (at % 100 + 1) as u8, 0]).collect();
+    assert!(env.apply(env.build(source, ""), &pixels).iter().zip(&pixels).all(|(new, old)| new[0] == old[2]));
+}
+
+#[test]
+fn every_byte_and_short_converts_to_its_float() {
+    let source = "kernel void k(global float8 *p) {
+        uint x = get_global_id(0) * 0x01010101u ^ 0x80ff0100u;
+        p[get_global_id(0)] = (float8)(convert_float4(as_uchar4(x)), convert_float2(as_short2(x)), (char)x, (ushort)x);
+    }";
+    let env = Env::new();
+    let model = |id: u32| {
+        let x = (id * 0x01010101) ^ 0x80ff0100;
+        let [a, b, c, d] = x.to_le_bytes().map(f32::from);
+        [a, b, c, d, (x as i16).into(), ((x >> 16) as i16).into(), (x as i8).into(), (x as u16).into()]
+    };
+    assert_eq!(env.apply(env.build(source, ""), &[[0f32; 8]; 256]), (0..256).map(model).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_small_private_array_is_sorted_through_variable_indices() {
+    let source = "kernel void k(global ushort8 *p) {
+        global ushort *own = (global ushort *)(p + get_global_id(0));
+        ushort sorted[8];
+        for (int count = 0; count < 8; count++) {
+            int at = count;
+            for (; at > 0 && sorted[at - 1] > own[count]; at--) sorted[at] = sorted[at - 1];
+            sorted[at] = own[count];
+        }
+        for (int at = 0; at < 8; at++) own[at] = sorted[(at + sorted[0]) % 8];
+    }";
+    let env = Env::new();
+    let rows: Vec<[u16; 8]> =
+        (0..64).map(|row| std::array::from_fn(|at| (row * 37 + at * at * 101) as u16 % 251)).collect();
+    let model = |mut row: [u16; 8]| {
+        row.sort_unstable();
+        std::array::from_fn(|at| row[(at + usize::from(row[0])) % 8])
+    };
+    assert_eq!(env.apply(env.build(source, ""), &rows), rows.iter().copied().map(model).collect::<Vec<[_; 8]>>());
+}
+
+#[test]
+fn three_halves_round_to_the_nearest_integers() {
+    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global int4 *p) { vstore3(convert_int3_rte(vload3(0, (global half *)p)), 0, (global int *)p); }";
+    let env = Env::new();
+    // 1.5, -2.75 and 0.75.
+    assert_eq!(env.apply(env.build(source, ""), &[[0xc180_3e00u32 as i32, 0x3a00, 0, 0]]), [[2, -3, 1, 0]]);
+}

@@ -21,6 +21,7 @@ mod device_queries;
 mod devices;
 mod events;
 mod files;
+mod gpu_variants;
 mod groups;
 mod images;
 mod import;

@@ -138,6 +138,63 @@ fn a_range_beyond_hips_limits_is_split_and_unoptimised_code_needs_no_host_calls(
     }
 }
 
+#[test]
+fn no_release_waits_for_a_busy_device_and_its_memory_is_handed_back_when_needed() {
+    need_stand_in!();
+    if child_task().is_none() {
+        return drop(on_stand_in("release", &[]));
+    }
+    let (env, busy) = (Env::new(), Env::new());
+    let most = one!(u64, clGetDeviceInfo(env.device, CL_DEVICE_GLOBAL_MEM_SIZE)) as usize / 4 * 3;
+    let used = |flags, size| {
+        let buffer = make!(clCreateBuffer(env.context, flags, size, null_mut()));
+        ok!(clReleaseEvent(fill(env, buffer, 1, 0, &[])));
+        ok!(clEnqueueMigrateMemObjects(
+            env.queue,
+            1,
+            &buffer,
+            if flags == 0 { 0 } else { CL_MIGRATE_MEM_OBJECT_HOST },
+            0,
+            null(),
+            null_mut()
+        ));
+        env.finish();
+        buffer
+    };
+    let (buffers, program, other) =
+        ([used(0, most), used(CL_MEM_ALLOC_HOST_PTR, BYTES)], env.build(ADD_ONE, ""), busy.buffer(&[0u32]));
+    wait(fill(busy, other, 1, 0, &[]));
+
+    control!(c"stand_in_pause", extern "C" fn(bool), true);
+    fill(busy, other, 2, 0, &[]);
+    buffers.into_iter().for_each(|buffer| ok!(clReleaseMemObject(buffer)));
+    ok!(clReleaseProgram(program));
+    control!(c"stand_in_pause", extern "C" fn(bool), false);
+    used(0, most / 4 * 3);
+    assert_eq!(busy.read::<u32>(other), [2]);
+}
+
+#[test]
+fn only_an_event_that_is_still_held_is_recorded() {
+    need_stand_in!();
+    if child_task().is_none() {
+        return drop(on_stand_in("records", &[]));
+    }
+    let env = Env::new();
+    let (kernel, buffer) = (env.kernel(ADD_ONE), env.buffer(&[0u32]));
+    wait(env.run(kernel, &[Mem(buffer)], &[1], &[]));
+    let records = || control!(c"stand_in_records", extern "C" fn() -> usize);
+    control!(c"stand_in_pause", extern "C" fn(bool), true);
+    let before = records();
+    (0..100).for_each(|_| ok!(clReleaseEvent(env.try_launch(kernel, &[1], &[], &[]).unwrap())));
+    // The queue's thread leaves one, to see a stream advance that is never idle.
+    assert!(records() - before <= 1, "{}", records() - before);
+    let held = [(); 5].map(|()| env.try_launch(kernel, &[1], &[], &[]).unwrap());
+    assert!((4..=5).contains(&(records() - before)), "{}", records() - before);
+    control!(c"stand_in_pause", extern "C" fn(bool), false);
+    held.into_iter().for_each(wait);
+}
+
 /// Reaches every kind of vendor call. Any error ends it; data that does arrive has to be right.
 fn use_both_devices(context: Handle) -> Result<(), cl_int> {
     macro_rules! attempt {

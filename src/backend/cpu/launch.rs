@@ -4,7 +4,7 @@ use super::pool::Pool;
 use super::variants::{CpuFunction, Variant};
 use crate::backend::{Batch, Fault, HostMemory, Launch, Memory};
 use crate::compiler::abi::{Header, Part};
-use crate::compiler::variant::Groups;
+use crate::compiler::variant::cpu::Groups;
 use smallvec::SmallVec;
 use std::any::Any;
 use std::arch::asm;

@@ -75,8 +75,7 @@ impl Device for Cpu {
         Ok(Box::new(address))
     }
 
-    unsafe fn copy_now(&self, to: Address, from: Address, bytes: usize) -> Result<(), Fault> {
-        let [to, from] = [to, from].map(|address| Pitched::linear(address, true));
+    unsafe fn copy_now(&self, to: Pitched, from: Pitched, bytes: usize) -> Result<(), Fault> {
         // SAFETY: the caller vouches for both ranges.
         unsafe { Work::Copy(Transfer { to, from, extent: [bytes, 1, 1] }).run(&self.pool) }
     }

@@ -1,8 +1,8 @@
 //! A CPU kernel's machine code, compiled for each kind of launch when that first comes.
 
 use crate::backend::{Caps, Function, Launch, Needs};
-use crate::compiler::abi::{ArgumentKind, CpuEntry, Header, ImageDescriptor, Kernel};
-use crate::compiler::variant::{Assumptions, Fit, Groups, Prepared};
+use crate::compiler::abi::{CpuEntry, Header, Kernel};
+use crate::compiler::variant::cpu::{Assumptions, Fit, Groups, Prepared};
 use crate::compiler::{Code, Image};
 use parking_lot::{Mutex, RwLock};
 use std::ptr::NonNull;
@@ -99,21 +99,6 @@ impl CpuFunction {
         self.kernel.ignores_groups && is_small(header)
     }
 
-    fn opaque_arguments(&self, launch: &Launch) -> [u32; 8] {
-        let mut known = [0; 8];
-        for (known, argument) in
-            known.iter_mut().zip(self.kernel.arguments.iter().filter(|argument| argument.kind.is_opaque()))
-        {
-            let value = launch.block[argument.offset as usize / 8];
-            *known = match argument.kind {
-                ArgumentKind::Sampler => value as u32,
-                // SAFETY: the launch refers to the descriptor, which on this device is in host memory.
-                _ => unsafe { (*(value as *const ImageDescriptor)).format },
-            };
-        }
-        known
-    }
-
     fn assumptions(&self, launch: &Launch, threads: u64) -> Assumptions {
         let header = launch.header();
         if header.local_size != header.enqueued_size {
@@ -128,7 +113,7 @@ impl CpuFunction {
             |&bytes: &u32| items.saturating_mul(bytes.into()).min(launch.reach.largest) >= self.cache_bytes;
         Assumptions {
             groups,
-            opaque: self.opaque_arguments(launch),
+            opaque: launch.opaque,
             has_small_ids: is_small(header) && header.global_offset == [0; 3],
             reach_bits: Assumptions::reach_bits_for(launch.reach.largest),
             has_distinct_buffers: launch.reach.are_distinct,

@@ -94,13 +94,11 @@ function_table! {
         stream_create(*mut Handle, c_uint);
         stream_destroy(Handle);
         stream_query(Handle);
-        stream_synchronize(Handle);
         stream_wait_event(Handle, Handle, c_uint);
         event_create(*mut Handle, c_uint);
         event_destroy(Handle);
         event_record(Handle, Handle);
         event_query(Handle);
-        event_synchronize(Handle);
         event_elapsed(*mut f32, Handle, Handle);
         module_unload(Handle);
         module_function(*mut Handle, Handle, *const c_char);

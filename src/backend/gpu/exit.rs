@@ -1,14 +1,15 @@
 //! Keeps us out of a vendor's runtime once the process has begun to exit, when that runtime tears itself down.
 
 use crate::backend::Fault;
+use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 static EXITING: AtomicBool = AtomicBool::new(false);
 static RUNNING: AtomicUsize = AtomicUsize::new(0);
 
-/// A thread that waits for a long kernel must not keep the process from exiting.
-const PATIENCE: Duration = Duration::from_millis(500);
+/// Long enough to load a large module. A call that is stuck behind a kernel must not keep the process from exiting.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 /// Held during a sequence of vendor calls.
 pub struct Running(());
@@ -29,7 +30,11 @@ impl Drop for Running {
 
 /// Exit handlers run last to first, so call this after the vendor has registered its own.
 pub fn watch() {
-    extern "C" fn on_exit() {
+    // `atexit` does nothing in this library: see `destructors.cpp` in the compiler's shim.
+    unsafe extern "C" {
+        fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+    }
+    extern "C" fn stand_back(_: c_int, _: *mut c_void) {
         let start = Instant::now();
         if !EXITING.swap(true, SeqCst) {
             while RUNNING.load(SeqCst) > 0 && start.elapsed() < PATIENCE {
@@ -38,5 +43,5 @@ pub fn watch() {
         }
     }
     // SAFETY: the library is never unloaded, so the handler stays valid.
-    unsafe { libc::atexit(on_exit) };
+    unsafe { on_exit(stand_back, std::ptr::null_mut()) };
 }

@@ -6,13 +6,18 @@ mod clock;
 pub mod cuda;
 mod exit;
 pub mod hip;
+mod launch;
 mod marker;
 mod memory;
 mod module;
+mod spares;
+mod staging;
 mod stream;
 mod transfer;
+mod variants;
+mod wait;
 
-use super::{Address, Caps, Device, Fault, Found, Function, Memory, Placement, Stream};
+use super::{Address, Caps, Device, Fault, Found, Function, Memory, Pitched, Placement, Stream, Transfer};
 use crate::compiler::Code;
 use api::{Call, Handle, Vendor};
 use parking_lot::Mutex;
@@ -33,7 +38,8 @@ pub struct Gpu {
     /// The devices that we have tried to connect to, and how that went.
     connections: Mutex<Vec<(i32, bool)>>,
     markers: marker::Spares,
-    spare_memory: memory::Spares,
+    spares: spares::Spares,
+    staging: staging::Pool,
     clock: clock::Clock,
 }
 
@@ -48,7 +54,8 @@ impl Gpu {
             own_stream: Mutex::default(),
             connections: Mutex::default(),
             markers: Default::default(),
-            spare_memory: Default::default(),
+            spares: Default::default(),
+            staging: Default::default(),
             clock: Default::default(),
         };
         Arc::new(&*Box::leak(Box::new(gpu)))
@@ -91,8 +98,12 @@ impl Gpu {
             None => *slot.insert(stream::create(&call)?),
         };
         let result = work(&call, stream)?;
-        vendor!(call.stream_synchronize(stream))?;
-        Ok(result)
+        self.drain(stream).map(|()| result)
+    }
+
+    /// Waits until a stream is idle. Nobody else may submit to it meanwhile.
+    fn drain(&self, stream: Handle) -> Result<(), Fault> {
+        wait::until(|| self.enter().and_then(|call| Ok(call.is_done(call.stream_query, stream)?.then_some(()))))
     }
 }
 
@@ -135,9 +146,10 @@ impl Device for &'static Gpu {
         memory::register(self, address, bytes)
     }
 
-    unsafe fn copy_now(&self, to: Address, from: Address, bytes: usize) -> Result<(), Fault> {
+    unsafe fn copy_now(&self, to: Pitched, from: Pitched, bytes: usize) -> Result<(), Fault> {
+        let copy = Transfer { to, from, extent: [bytes, 1, 1] };
         // SAFETY: the caller vouches for both ranges, and we wait for the copy.
-        self.on_own_stream(|call, stream| unsafe { call.vendor.copy(to, from, bytes, stream) })
+        self.on_own_stream(|call, stream| unsafe { transfer::copy(self, call, stream, copy).map(drop) })
     }
 }
 

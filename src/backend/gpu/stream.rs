@@ -3,9 +3,9 @@
 use super::api::{Call, Handle, STREAM_NON_BLOCKING};
 use super::clock::Reference;
 use super::marker::Marker;
-use super::{Gpu, memory, module, transfer};
-use crate::backend::{Fault, Op, Pitched, Stream, Ticket, Times, Tracking, Transfer};
-use parking_lot::Mutex;
+use super::{Gpu, launch, memory, transfer, wait};
+use crate::backend::{Fault, Op, Stream, Ticket, Times, Tracking, Transfer};
+use parking_lot::{Mutex, MutexGuard};
 use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -28,6 +28,8 @@ struct State {
     /// Each marker follows the operation with its ticket, which is not reached yet.
     markers: VecDeque<(Ticket, Arc<Marker>)>,
     timers: VecDeque<Timer>,
+    /// Someone waits for the last operation, which has no marker.
+    is_awaited: bool,
     /// Operations that were in flight when the device reported a fault. It does not say which one caused it.
     failed: Option<(std::ops::RangeInclusive<Ticket>, Fault)>,
 }
@@ -37,21 +39,6 @@ struct Timer {
     reference: Arc<Reference>,
     start: Marker,
     end: Arc<Marker>,
-}
-
-impl State {
-    fn advance(&mut self, progress: Result<Ticket, Fault>) -> Ticket {
-        match progress {
-            Ok(ticket) => self.reached = self.reached.max(ticket),
-            Err(fault) => {
-                let first = self.failed.take().map_or(self.reached + 1, |(earlier, _)| *earlier.start());
-                self.failed = Some((first..=self.submitted, fault));
-                self.reached = self.submitted;
-            }
-        }
-        while self.markers.pop_front_if(|(ticket, _)| *ticket <= self.reached).is_some() {}
-        self.reached
-    }
 }
 
 impl GpuStream {
@@ -87,19 +74,42 @@ impl GpuStream {
         Ok(passed)
     }
 
-    fn block_until(&self, ticket: Ticket) -> Result<Ticket, Fault> {
+    /// A reached ticket of at least `ticket`, if there is one yet.
+    fn look_for(&self, ticket: Ticket) -> Result<Option<Ticket>, Fault> {
         let mut state = self.state.lock();
         if state.reached >= ticket {
-            return Ok(state.reached);
+            return Ok(Some(state.reached));
         }
         let call = self.gpu.enter()?;
         if state.submitted == ticket {
+            state.is_awaited = true;
             drop(state);
-            return vendor!(call.stream_synchronize(self.handle)).map(|()| ticket);
+            return Ok(call.is_done(call.stream_query, self.handle)?.then_some(ticket));
         }
         let (marked, marker) = self.marker_for(&call, &mut state, ticket)?;
         drop(state);
-        vendor!(call.event_synchronize(marker.handle)).map(|()| marked)
+        Ok(call.is_done(call.event_query, marker.handle)?.then_some(marked))
+    }
+
+    fn advance(&self, mut guard: MutexGuard<'_, State>, progress: Result<Ticket, Fault>) -> Ticket {
+        let state = &mut *guard;
+        let was_busy = state.reached < state.submitted;
+        match progress {
+            Ok(ticket) => state.reached = state.reached.max(ticket),
+            Err(fault) => {
+                let first = state.failed.take().map_or(state.reached + 1, |(earlier, _)| *earlier.start());
+                state.failed = Some((first..=state.submitted, fault));
+                state.reached = state.submitted;
+            }
+        }
+        while state.markers.pop_front_if(|(ticket, _)| *ticket <= state.reached).is_some() {}
+        let (reached, is_idle) = (state.reached, state.reached == state.submitted);
+        state.is_awaited &= !is_idle;
+        drop(guard);
+        if was_busy && is_idle {
+            self.gpu.note_stream_idle();
+        }
+        reached
     }
 
     fn sibling<'a>(&self, other: &'a dyn Stream) -> Option<&'a Self> {
@@ -110,38 +120,56 @@ impl GpuStream {
 impl Stream for GpuStream {
     unsafe fn submit(&self, op: Op, tracking: Tracking) -> Result<Ticket, Fault> {
         let call = self.gpu.enter()?;
-        let record = |timed| Marker::record(self.gpu, &call, self.handle, timed);
+        if std::mem::take(&mut self.state.lock().is_awaited) {
+            self.mark()?;
+        }
+        let record = || Marker::record(self.gpu, &call, self.handle, true);
         let timer = match tracking {
-            Tracking::Times => Some((self.gpu.clock.reference(self.gpu)?, record(true)?)),
-            _ => None,
+            Tracking::Times => Some((self.gpu.clock.reference(self.gpu)?, record()?)),
+            Tracking::None => None,
         };
+        let mut has_ended = false;
         let issued = match op {
             Op::Nothing => Ok(()),
             // SAFETY: the caller keeps the memory until the ticket is reached.
-            Op::Copy(copy) => unsafe { transfer::copy(&call, self.handle, copy) },
+            Op::Copy(copy) => {
+                unsafe { transfer::copy(self.gpu, &call, self.handle, copy) }.map(|ended| has_ended = ended)
+            }
             // SAFETY: as above.
-            Op::Fill(fill) => unsafe { transfer::fill(&call, self.handle, &fill) },
-            Op::Launch(launch) => module::launch(&call, self.handle, launch),
+            Op::Fill(fill) => unsafe { transfer::fill(self.gpu, &call, self.handle, &fill) },
+            Op::Launch(launch) => launch::launch(&call, self.handle, launch),
         };
-        let end = issued.and_then(|()| (tracking != Tracking::None).then(|| record(timer.is_some())).transpose());
+        let end = issued.and_then(|()| timer.as_ref().map(|_| record()).transpose());
         // Part of a failed operation may be running, and the caller is about to free its memory.
-        let end = end.inspect_err(|_| drop(vendor!(call.stream_synchronize(self.handle))))?.map(Arc::new);
+        let end = end.inspect_err(|_| drop(self.gpu.drain(self.handle)))?.map(Arc::new);
 
         let mut state = self.state.lock();
+        if state.reached == state.submitted {
+            self.gpu.note_stream_busy();
+        }
         state.submitted += 1;
         let ticket = state.submitted;
         if let Some(end) = end {
             state.timers.extend(timer.map(|(reference, start)| Timer { ticket, reference, start, end: end.clone() }));
             state.markers.push_back((ticket, end));
+        } else if has_ended {
+            self.advance(state, Ok(ticket));
         }
         Ok(ticket)
     }
 
+    fn mark(&self) -> Result<(), Fault> {
+        let mut state = self.state.lock();
+        match state.submitted {
+            last if last > state.reached => self.marker_for(&self.gpu.enter()?, &mut state, last).map(drop),
+            _ => Ok(()),
+        }
+    }
+
     fn blocks_on(&self, op: &Op) -> bool {
-        let is_pageable = |side: Pitched| side.on_host && !memory::is_pinned(self.gpu, side.address);
         match op {
             Op::Copy(Transfer { to, from, .. }) => {
-                is_pageable(*to) || is_pageable(*from) || (to.on_host && from.on_host)
+                [to, from].into_iter().any(|side| memory::is_pageable(self.gpu, side)) || (to.on_host && from.on_host)
             }
             Op::Fill(fill) => fill.to.on_host,
             Op::Nothing | Op::Launch(_) => false,
@@ -170,12 +198,12 @@ impl Stream for GpuStream {
     fn reached(&self) -> Ticket {
         let mut state = self.state.lock();
         let progress = if state.reached == state.submitted { Ok(state.reached) } else { self.poll(&mut state) };
-        state.advance(progress)
+        self.advance(state, progress)
     }
 
     fn wait(&self, ticket: Ticket) -> Ticket {
-        let progress = self.block_until(ticket);
-        self.state.lock().advance(progress)
+        let progress = wait::until(|| self.look_for(ticket));
+        self.advance(self.state.lock(), progress)
     }
 
     fn outcome(&self, ticket: Ticket) -> Result<Option<Times>, Fault> {

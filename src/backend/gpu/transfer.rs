@@ -1,20 +1,36 @@
 //! Copies and fills. Those that touch no device memory are done by the calling thread, once the stream is idle.
 
 use super::api::{Call, Handle};
+use super::{Gpu, memory, staging};
 use crate::backend::{Address, Fault, Fill, Pitched, Transfer, host_ops};
 
 /// The vendors take pitches as 31 bits.
 const MAX_PITCH: usize = i32::MAX as usize;
 
+/// Returns whether the copy has ended, and with it all that the stream had.
+///
 /// # Safety
 /// Both sides stay allocated until the stream has run the copy.
-pub unsafe fn copy(call: &Call, stream: Handle, transfer: Transfer) -> Result<(), Fault> {
-    let Transfer { to, from, extent: [width, rows, slices] } = transfer.simplified();
-    if to.on_host && from.on_host {
-        // SAFETY: the caller vouches for both sides.
-        return vendor!(call.stream_synchronize(stream))
-            .map(|()| unsafe { host_ops::copy(&transfer, 0..width * rows * slices) });
+pub unsafe fn copy(gpu: &'static Gpu, call: &Call, stream: Handle, transfer: Transfer) -> Result<bool, Fault> {
+    let simple @ Transfer { to, from, extent: [width, rows, slices] } = transfer.simplified();
+    // SAFETY: the caller vouches for both sides.
+    unsafe {
+        if to.on_host && from.on_host {
+            return gpu.drain(stream).map(|()| host_ops::copy(&transfer, 0..width * rows * slices)).map(|()| true);
+        } else if [to, from].iter().any(|side| memory::is_pageable(gpu, side)) {
+            if rows * slices == 1 && staging::copy(gpu, stream, to, from, width)? {
+                return Ok(true);
+            } else if to.on_host || rows * slices > 1 {
+                // The vendor would spin meanwhile.
+                gpu.drain(stream)?;
+            }
+        }
+        issue(call, stream, simple).map(|()| false)
     }
+}
+
+unsafe fn issue(call: &Call, stream: Handle, transfer: Transfer) -> Result<(), Fault> {
+    let Transfer { to, from, extent: [width, rows, slices] } = transfer.simplified();
     let by_rows = rows == 1 || from.row_pitch < width || to.row_pitch.max(from.row_pitch) > MAX_PITCH;
     (0..slices).try_for_each(|slice| {
         // SAFETY: these are parts of the transfer, which the caller vouches for.
@@ -31,18 +47,17 @@ pub unsafe fn copy(call: &Call, stream: Handle, transfer: Transfer) -> Result<()
 
 /// # Safety
 /// The range stays allocated until the stream has run the fill.
-pub unsafe fn fill(call: &Call, stream: Handle, fill: &Fill) -> Result<(), Fault> {
+pub unsafe fn fill(gpu: &Gpu, call: &Call, stream: Handle, fill: &Fill) -> Result<(), Fault> {
     let (to, [width, rows, slices]) = (fill.to, fill.extent);
     if to.on_host {
         // SAFETY: the caller vouches for the range.
-        return vendor!(call.stream_synchronize(stream))
-            .map(|()| unsafe { host_ops::fill(fill, 0..width * rows * slices) });
+        return gpu.drain(stream).map(|()| unsafe { host_ops::fill(fill, 0..width * rows * slices) });
     }
     // SAFETY: all of these are parts of the fill, which the caller vouches for.
     unsafe {
         fill_row(call, stream, to.address, width, &fill.pattern)?;
         for (filled, more) in doublings(1, rows) {
-            copy(
+            issue(
                 call,
                 stream,
                 Transfer { to: Pitched { address: to.row(filled, 0), ..to }, from: to, extent: [width, more, 1] },
@@ -50,7 +65,7 @@ pub unsafe fn fill(call: &Call, stream: Handle, fill: &Fill) -> Result<(), Fault
         }
         let (rest, first) = (Pitched { address: to.row(0, 1), ..to }, Pitched { slice_pitch: 0, ..to });
         if slices > 1 {
-            copy(call, stream, Transfer { to: rest, from: first, extent: [width, rows, slices - 1] })
+            issue(call, stream, Transfer { to: rest, from: first, extent: [width, rows, slices - 1] })
         } else {
             Ok(())
         }

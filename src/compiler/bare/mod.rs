@@ -22,7 +22,7 @@ pub fn read(bytes: &[u8]) -> Result<Binary, String> {
             text.ok_or("it is not a FerriCL program binary, an AMDGPU code object or PTX")?.trim_end_matches('\0');
         (Family::Ptx, text.as_bytes(), ptx::read(text)?)
     };
-    let code = Some(Code { target: None, kernels, variable_bytes: 0, bytes: bytes.to_vec() });
+    let code = Some(Code { target: None, kernels, variable_bytes: 0, halfway: Vec::new(), bytes: bytes.to_vec() });
     Ok(Binary { kind: Kind::Executable, family, processor, flags: Flags::default(), bitcode: Vec::new(), code })
 }
 

@@ -62,6 +62,10 @@ impl<'c> Builder<'c> {
         Value::new(llvm!(LLVMBuildBinOp(self.raw, opcode, left.raw, right.raw, UNNAMED)))
     }
 
+    pub fn negate(&self, float: Value<'c>) -> Value<'c> {
+        Value::new(llvm!(LLVMBuildFNeg(self.raw, float.raw, UNNAMED)))
+    }
+
     /// An addition that is known not to wrap, signed or unsigned.
     pub fn add(&self, left: Value<'c>, right: Value<'c>) -> Value<'c> {
         self.without_wrapping(Opcode::LLVMAdd, left, right)

@@ -55,6 +55,11 @@ impl<'c> Function<'c> {
         entry
     }
 
+    /// Has the unroller repeat the bodies of small loops up to `most` times, within `budget` scalar operations.
+    pub fn unroll_small_loops(self, budget: u32, most: u32) {
+        llvm!(super::shim::ferricl_unroll_small_loops(self.raw, budget, most));
+    }
+
     pub fn erase(self) {
         llvm!(LLVMDeleteFunction(self.raw));
     }
@@ -106,6 +111,11 @@ impl<'c> Block<'c> {
         walk(llvm!(LLVMGetFirstInstruction(self.raw)), |at| llvm!(LLVMGetNextInstruction(at))).map(Value::new)
     }
 
+    /// The block as the operand of a branch.
+    pub fn label(self) -> Value<'c> {
+        Value::new(llvm!(LLVMBasicBlockAsValue(self.raw)))
+    }
+
     pub fn terminator(self) -> Value<'c> {
         Value::new(llvm!(LLVMGetLastInstruction(self.raw)))
     }
@@ -117,15 +127,14 @@ impl<'c> Block<'c> {
 
     /// One for each edge.
     pub fn predecessor_count(self) -> usize {
-        Value::new(llvm!(LLVMBasicBlockAsValue(self.raw))).users().count()
+        self.label().users().count()
     }
 
     /// Ends this block with a jump after `last`, and returns the block that holds what followed.
     pub fn split_after(self, last: Value<'c>, context: &'c Context) -> Self {
         // The C API cannot rename a block in its successors' phis, so the original block stays as the tail.
         let head = Self::new(llvm!(LLVMInsertBasicBlockInContext(context.raw, self.raw, c"".as_ptr())));
-        let as_value = |block: Self| Value::new(llvm!(LLVMBasicBlockAsValue(block.raw)));
-        as_value(self).users().for_each(|jump| jump.replace_operand(as_value(self), as_value(head)));
+        self.label().users().for_each(|jump| jump.replace_operand(self.label(), head.label()));
         let builder = Builder::at_end(context, head);
         for instruction in self.instructions() {
             builder.take(instruction);
@@ -146,6 +155,7 @@ impl<'c> Block<'c> {
 #[derive(Clone, Copy)]
 pub enum Place {
     Function,
+    Result,
     Parameter(usize),
 }
 
@@ -153,6 +163,7 @@ impl Place {
     fn index(self) -> u32 {
         match self {
             Self::Function => llvm_sys::LLVMAttributeFunctionIndex,
+            Self::Result => llvm_sys::LLVMAttributeReturnIndex,
             Self::Parameter(index) => index as u32 + 1,
         }
     }

@@ -1,8 +1,16 @@
-//! What the vectoriser asks of an instruction.
+//! What the optimising passes ask of an instruction.
 
 use super::{Compare, Module, Opcode, Type, Value, shim};
 use llvm_sys::core::*;
 use llvm_sys::target::{LLVMGetModuleDataLayout, LLVMOffsetOfElement};
+
+/// Bits of [`Value::liberties`].
+pub struct FastMath;
+
+impl FastMath {
+    pub const CONTRACT: u32 = llvm_sys::LLVMFastMathAllowContract;
+    pub const APPROXIMATE: u32 = llvm_sys::LLVMFastMathApproxFunc;
+}
 
 /// What a `getelementptr` adds to its pointer, in bytes.
 pub struct Offset<'c> {
@@ -112,6 +120,11 @@ impl<'c> Value<'c> {
         llvm!(shim::ferricl_is_pure(self.raw))
     }
 
+    /// Whether this calls something that has no effect and reads no memory.
+    pub fn is_pure_call(self) -> bool {
+        llvm!(shim::ferricl_is_pure_call(self.raw))
+    }
+
     /// Drops what an instruction promises about its operands and result, so that it may run on any.
     pub fn drop_promises(self) {
         llvm!(shim::ferricl_drop_promises(self.raw));
@@ -122,13 +135,24 @@ impl<'c> Value<'c> {
         llvm!(shim::ferricl_make_non_atomic(self.raw));
     }
 
-    pub fn take_fast_math(self, from: Self) {
-        if [self, from]
-            .iter()
-            .all(|value| value.opcode().is_some() && llvm!(LLVMCanValueUseFastMathFlags(value.raw)) != 0)
-        {
-            llvm!(LLVMSetFastMathFlags(self.raw, LLVMGetFastMathFlags(from.raw)));
+    fn takes_liberties(self) -> bool {
+        self.opcode().is_some() && llvm!(LLVMCanValueUseFastMathFlags(self.raw)) != 0
+    }
+
+    /// The fast-math flags; see [`FastMath`].
+    pub fn liberties(self) -> u32 {
+        if self.takes_liberties() { llvm!(LLVMGetFastMathFlags(self.raw)) } else { 0 }
+    }
+
+    pub fn set_liberties(self, flags: u32) {
+        if self.takes_liberties() {
+            llvm!(shim::ferricl_clear_fast_math(self.raw));
+            llvm!(LLVMSetFastMathFlags(self.raw, flags));
         }
+    }
+
+    pub fn take_fast_math(self, from: Self) {
+        self.set_liberties(from.liberties());
     }
 }
 

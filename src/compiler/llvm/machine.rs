@@ -1,7 +1,7 @@
 //! A target machine: the optimiser and the code generator for one processor.
 
-use super::shim::{Sink, ferricl_assemble, ferricl_emit_in_order, logged};
-use super::{Module, c_string, take_buffer, take_message};
+use super::shim::{Sink, ferricl_assemble, ferricl_emit_in_order, ferricl_emit_structured, logged};
+use super::{Module, c_string, take_message};
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
 use llvm_sys::target_machine::*;
@@ -85,26 +85,20 @@ impl Machine {
     /// For code that interleaves independent chains on purpose. LLVM's scheduler would put them back in a row, to
     /// save registers.
     pub fn emit_in_order(&self, module: &Module<'_>, output: Output) -> Result<Vec<u8>, String> {
-        let mut code = Vec::new();
-        let (as_text, mut collect) = (matches!(output, Output::Assembly), |bytes: &[u8]| code.extend(bytes));
-        if !llvm!(ferricl_emit_in_order(self.0, module.raw, as_text, Sink::new(&mut collect))) {
-            return Err("error: the code generator could not be set up\n".into());
-        }
-        module.context.check().map(|()| code)
+        emitted(module, output, |as_text, code| llvm!(ferricl_emit_in_order(self.0, module.raw, as_text, code)))
     }
 
     pub fn emit(&self, module: &Module<'_>, output: Output) -> Result<Vec<u8>, String> {
-        let kind = match output {
-            Output::Object => LLVMCodeGenFileType::LLVMObjectFile,
-            Output::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
-        };
-        let (mut message, mut buffer) = (null_mut(), null_mut());
-        if llvm!(LLVMTargetMachineEmitToMemoryBuffer(self.0, module.raw, kind, &mut message, &mut buffer)) != 0 {
-            return Err(take_message(message));
-        }
-        let code = take_buffer(buffer);
-        module.context.check().map(|()| code)
+        emitted(module, output, |as_text, code| llvm!(ferricl_emit_structured(self.0, module.raw, as_text, code)))
     }
+}
+
+fn emitted(module: &Module<'_>, output: Output, emit: impl FnOnce(bool, Sink<'_>) -> bool) -> Result<Vec<u8>, String> {
+    let mut code = Vec::new();
+    if !emit(matches!(output, Output::Assembly), Sink::new(&mut |bytes: &[u8]| code.extend(bytes))) {
+        return Err("error: the code generator could not be set up\n".into());
+    }
+    module.context.check().map(|()| code)
 }
 
 impl Drop for Machine {

@@ -28,6 +28,7 @@ mod vectors;
 
 pub use builder::Builder;
 pub use function::{Block, Function, Place};
+pub use instruction::FastMath;
 pub use isolate::isolated;
 pub use jit::Image;
 pub use linker::link_shared_object;

@@ -57,6 +57,13 @@ unsafe extern "C" {
         as_text: bool,
         code: Sink<'_>,
     ) -> bool;
+    pub fn ferricl_emit_structured(
+        machine: LLVMTargetMachineRef,
+        module: LLVMModuleRef,
+        as_text: bool,
+        code: Sink<'_>,
+    ) -> bool;
+    pub fn ferricl_unroll_small_loops(function: LLVMValueRef, budget: u32, most: u32);
     pub fn ferricl_link_needed(module: LLVMModuleRef, library: LLVMModuleRef) -> bool;
     pub fn ferricl_expand_constant_users(global: LLVMValueRef);
     pub fn ferricl_define_elsewhere(variable: LLVMValueRef);
@@ -72,6 +79,8 @@ unsafe extern "C" {
     pub fn ferricl_scalar_arguments(call: LLVMValueRef) -> i32;
     pub fn ferricl_is_target_intrinsic(function: LLVMValueRef) -> bool;
     pub fn ferricl_is_pure(instruction: LLVMValueRef) -> bool;
+    pub fn ferricl_is_pure_call(instruction: LLVMValueRef) -> bool;
+    pub fn ferricl_clear_fast_math(instruction: LLVMValueRef);
     pub fn ferricl_drop_promises(instruction: LLVMValueRef);
     pub fn ferricl_make_non_atomic(instruction: LLVMValueRef);
     pub fn ferricl_jit_create(log: Sink<'_>) -> *mut c_void;

@@ -43,6 +43,10 @@ impl<'c> Value<'c> {
         matches!(constant.ty().class(), Class::Integer(..=64)).then(|| llvm!(LLVMConstIntGetZExtValue(self.raw)))
     }
 
+    pub fn as_real(self) -> Option<f64> {
+        Self::maybe(llvm!(LLVMIsAConstantFP(self.raw))).map(|_| llvm!(LLVMConstRealGetDouble(self.raw, &mut 0)))
+    }
+
     pub fn as_function(self) -> Option<Function<'c>> {
         Self::maybe(llvm!(LLVMIsAFunction(self.raw))).map(Function)
     }

@@ -62,7 +62,7 @@ impl<'c> Builder<'c> {
     pub fn like(&self, model: Value<'c>, operands: &[Value<'c>], result: Type<'c>) -> Value<'c> {
         let [first, second] = [0, 1].map(|index| operands.get(index).map_or(std::ptr::null_mut(), |value| value.raw));
         let made = match model.operation() {
-            Some(Opcode::LLVMFNeg) => Value::new(llvm!(LLVMBuildFNeg(self.raw, first, UNNAMED))),
+            Some(Opcode::LLVMFNeg) => self.negate(operands[0]),
             Some(Opcode::LLVMICmp) => self.compare(model.predicate(), operands[0], operands[1]),
             Some(Opcode::LLVMFCmp) => {
                 Value::new(llvm!(LLVMBuildFCmp(self.raw, LLVMGetFCmpPredicate(model.raw), first, second, UNNAMED)))

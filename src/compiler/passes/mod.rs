@@ -1,15 +1,15 @@
 //! The passes that lower a program to the launch ABI. `lower.rs` gives their order.
 
+mod arguments;
 pub mod attributes;
 pub mod collectives;
 pub mod constructors;
 pub mod cpu;
 pub mod gpu;
+mod graph;
 mod inline;
 pub mod precision;
 pub mod printf;
-mod ptx;
-pub mod ptx_text;
 mod signature;
 pub mod symbols;
 

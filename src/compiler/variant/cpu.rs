@@ -3,9 +3,10 @@
 //! A CPU executable's [`Code::bytes`] are a [`Prepared`] program. Machine code is made from it one kernel and one
 //! set of [`Assumptions`] at a time, and kept in the disk cache.
 
-use super::abi::Kernel;
-use super::llvm::{Context, Linkage, Machine, Module, Output, Value, isolated};
-use super::{Code, Flags, Listing, Target, cache, passes};
+use super::Opaque;
+use crate::compiler::abi::Kernel;
+use crate::compiler::llvm::{Context, Linkage, Machine, Module, Output, Value, isolated};
+use crate::compiler::{Code, Flags, Listing, Target, cache, passes};
 use crate::settings::SETTINGS;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -22,8 +23,7 @@ pub struct Assumptions {
     /// If each work-item writes this much, the launch writes more than the cache holds. The kernel may then store
     /// past the cache, so a fence has to follow it.
     pub streams_from_bytes: u32,
-    /// For the first image and sampler arguments, the format or the sampler's bits; 0 if that is not assumed.
-    pub opaque: [u32; 8],
+    pub opaque: Opaque,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -62,9 +62,9 @@ impl Assumptions {
 pub struct Fit {
     /// The work-items that run together, in x and y.
     pub tile: [u32; 2],
-    pub(super) state_bytes: u64,
+    pub(in crate::compiler) state_bytes: u64,
     /// Whether the tiles of a group take turns, so that each needs a state of its own.
-    pub(super) takes_turns: bool,
+    pub(in crate::compiler) takes_turns: bool,
 }
 
 impl Fit {
@@ -76,7 +76,7 @@ impl Fit {
 
 #[derive(Serialize, Deserialize)]
 pub struct Variant {
-    /// The name of its [`CpuEntry`](super::abi::CpuEntry).
+    /// The name of its [`CpuEntry`](crate::compiler::abi::CpuEntry).
     pub symbol: String,
     pub fit: Fit,
     pub object: Vec<u8>,
@@ -94,7 +94,7 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub(super) fn new(
+    pub(in crate::compiler) fn new(
         module: &Module<'_>,
         target: &Target,
         flags: Flags,
@@ -113,7 +113,7 @@ impl Prepared {
         Ok(prepared)
     }
 
-    pub(super) fn encode(&self) -> Vec<u8> {
+    pub(in crate::compiler) fn encode(&self) -> Vec<u8> {
         postcard::to_stdvec(self).unwrap_or_default()
     }
 
@@ -142,7 +142,7 @@ impl Prepared {
     }
 
     /// Each kernel as a large launch on buffers of their own would have it.
-    pub(super) fn list(&self, kernels: &[Kernel], listing: Listing) -> Result<Vec<u8>, String> {
+    pub(in crate::compiler) fn list(&self, kernels: &[Kernel], listing: Listing) -> Result<Vec<u8>, String> {
         let list = |kernel: &Kernel| {
             let groups = match kernel.required_size {
                 _ if kernel.ignores_groups => Groups::Ignored { tile: [64, 4], is_ragged: false },

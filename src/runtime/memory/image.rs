@@ -2,7 +2,7 @@
 
 use super::storage::Storage;
 use super::{Format, HostPointer, Location, Memory, flags};
-use crate::backend::{self, Address, Placement};
+use crate::backend::{self, Address, Pitched, Placement};
 use crate::compiler::abi::{ImageDescriptor, ImageShape};
 use crate::runtime::cl::*;
 use crate::runtime::commands::Rectangle;
@@ -145,23 +145,25 @@ impl Image {
         }
     }
 
+    /// As [`ImageDescriptor::format`].
+    pub(in crate::runtime) fn format_bits(&self) -> u32 {
+        self.format.order << 16 | self.format.channel
+    }
+
     /// The address of what a kernel on `device` is given, which is made on first use.
     pub(in crate::runtime) fn descriptor(&self, device: &Device, pixels: Address) -> Result<Address> {
         let mut descriptors = self.descriptors.lock();
         if let Some((_, memory)) = descriptors.iter().find(|(location, _)| *location == device.location) {
             return Ok(memory.address());
         }
-        let (format, size, [row_pitch, slice_pitch]) = (
-            self.format.order << 16 | self.format.channel,
-            self.size.map(|side| side as u32),
-            self.steps.map(|step| step as u64),
-        );
+        let (format, size, [row_pitch, slice_pitch]) =
+            (self.format_bits(), self.size.map(|side| side as u32), self.steps.map(|step| step as u64));
         let descriptor = ImageDescriptor { format, size, pixels, row_pitch, slice_pitch };
         let memory = device.backend.allocate(size_of_val(&descriptor), Placement::Device)?;
+        let (to, from) =
+            (Pitched::linear(memory.address(), false), Pitched::linear(&raw const descriptor as Address, true));
         // SAFETY: both have the descriptor's size.
-        unsafe {
-            device.backend.copy_now(memory.address(), &raw const descriptor as Address, size_of_val(&descriptor))
-        }?;
+        unsafe { device.backend.copy_now(to, from, size_of_val(&descriptor)) }?;
         Ok(descriptors.push_mut((device.location, memory)).1.address())
     }
 }

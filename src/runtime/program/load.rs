@@ -32,7 +32,7 @@ fn construct(device: &Device, constructor: &Entry) -> Result<()> {
     let stream = device.backend.stream()?;
     printf::Buffer::default().around(
         device,
-        Launch { function, block, local_bytes: 0, batch: Default::default(), reach: Reach::UNKNOWN },
+        Launch { function, block, local_bytes: 0, batch: Default::default(), reach: Reach::UNKNOWN, opaque: [0; 8] },
         |launch| {
             // SAFETY: the kernel has no arguments, and we wait for it.
             let ticket = unsafe { stream.submit(Op::Launch(launch), Tracking::None) }?;

@@ -1,5 +1,6 @@
 //! A validated command, ready to be enqueued. [`crate::runtime::commands`] makes them.
 
+use crate::backend::recycled::{Pool, Recyclable, Recycled};
 use crate::backend::{Launch, Op};
 use crate::runtime::cl::cl_command_type;
 use crate::runtime::memory::Access;
@@ -21,8 +22,8 @@ pub struct Command {
 /// What a command keeps alive until it has ended.
 #[derive(Default)]
 pub struct Resources {
-    pub uses: SmallVec<[Use; 3]>,
-    pub others: SmallVec<[Arc<dyn Any + Send + Sync>; 1]>,
+    pub uses: Recycled<Use>,
+    pub others: SmallVec<[Arc<dyn Any + Send + Sync>; 4]>,
 }
 
 pub enum Work {
@@ -50,6 +51,13 @@ pub struct Use {
     pub range: Range<usize>,
     pub access: Access,
     pub place: Place,
+}
+
+impl Recyclable for Use {
+    fn pool() -> &'static Pool<Self> {
+        static POOL: Pool<Use> = Pool::new(Vec::new());
+        &POOL
+    }
 }
 
 /// Which copy of a buffer.

@@ -201,6 +201,9 @@ impl Scheduler {
 
     fn submit(&self, work: Work, job: &mut Job) -> Result<(Ticket, Option<Times>)> {
         self.check_alive()?;
+        if self.state.lock().in_flight.back().and_then(|last| last.event.as_ref()).is_some_and(Event::is_wanted) {
+            self.stream.mark()?;
+        }
         self.follow(&mut job.waits)?;
         let resources = &job.command.resources;
         // Buffers move between devices synchronously, and so only once their writers have ended.
@@ -208,7 +211,7 @@ impl Scheduler {
             self.wait_for(self.issue(Op::Nothing, Tracking::None)?);
         }
         let mut staged = Vec::new();
-        for used in &resources.uses {
+        for used in resources.uses.iter() {
             staged.extend(used.memory.prepare(used, &self.device)?);
         }
         let (ticket, times) = self.start_work(work, job)?;
@@ -220,9 +223,8 @@ impl Scheduler {
     }
 
     fn start_work(&self, work: Work, job: &Job) -> Result<(Ticket, Option<Times>)> {
-        let event = job.event.as_ref().filter(|_| job.is_observed).inspect(|event| event.note_submit_time());
-        let tracking =
-            event.map_or(Tracking::None, |event| if event.is_timed { Tracking::Times } else { Tracking::Completion });
+        let timed = job.event.as_ref().filter(|event| job.is_observed && event.is_timed);
+        let tracking = timed.inspect(|event| event.note_submit_time()).map_or(Tracking::None, |_| Tracking::Times);
         match work {
             Work::Device(op) => Ok((self.issue(op, tracking)?, None)),
             Work::Printing(launch) => {

@@ -103,6 +103,10 @@ const TOGETHER: &[&str] = &[
     "for (uint @ = size / 2; @ > 0; @ /= 4) { if (l < @) shared[l] += shared[l + @]; B }",
 ];
 
+/// Private arrays, calls, news from other groups, and loops that groups may differ in.
+#[rustfmt::skip]
+const NOT_FLAT: &[&str] = &["words[", "words +", ")words", "= words", "bytes", "apart", "fill", "atomic_inc", "< E % 5", "@ = g", "in + g;", "do S", "goto"];
+
 const PRELUDE: &str = "#pragma OPENCL FP_CONTRACT OFF
 #define B barrier(CLK_LOCAL_MEM_FENCE);
 typedef struct { uint low; ushort high, spare; } Pair;
@@ -130,6 +134,8 @@ struct Writer {
     names: usize,
     /// Whether `break` and `continue` have somewhere to go.
     is_in_loop: bool,
+    /// Whether to keep to what lets a GPU merge groups.
+    is_flat: bool,
 }
 
 impl Writer {
@@ -164,7 +170,10 @@ impl Writer {
     }
 
     fn one_of(&mut self, templates: &[&str], depth: u32) {
-        let template = self.random.pick(templates);
+        let is_flat = |template: &&str| !NOT_FLAT.iter().any(|part| template.contains(part));
+        let templates: Vec<_> =
+            templates.iter().copied().filter(|template| !self.is_flat || is_flat(template)).collect();
+        let template = self.random.pick(&templates);
         self.expand(template, depth);
     }
 
@@ -175,7 +184,7 @@ impl Writer {
                 0..4 if is_together => self.one_of(&TOGETHER[..if depth == 0 { 4 } else { TOGETHER.len() }], depth),
                 0..2 | 4 if depth > 0 => self.one_of(BRANCHES, depth),
                 2 | 5..7 if depth > 0 => self.one_of(LOOPS, depth),
-                7 if self.is_in_loop => self.one_of(&["if (C) break;", "if (C) continue;"], 1),
+                7 if self.is_in_loop && !self.is_flat => self.one_of(&["if (C) break;", "if (C) continue;"], 1),
                 _ => self.one_of(STATEMENTS, 1),
             }
             self.text.push('\n');
@@ -185,19 +194,23 @@ impl Writer {
 }
 
 /// The range has at least `items` work-items.
-pub fn case(seed: u64, items: usize) -> Case {
-    let mut writer = Writer { random: Random(seed), text: PRELUDE.into(), names: 0, is_in_loop: false };
+pub fn case(seed: u64, items: usize, is_flat: bool) -> Case {
+    let mut writer = Writer { random: Random(seed), text: PRELUDE.into(), names: 0, is_in_loop: false, is_flat };
     let has_groups = writer.random.below(2) == 0;
     writer.text =
         if has_groups { writer.text + GROUP_PRELUDE } else { writer.text.replace(", local uint *shared", "") };
+    if is_flat {
+        writer.text = writer.text.replace("same += get_group_id(0);", "same += get_group_id(1);");
+    }
     writer.block(3, has_groups);
-    writer.text +=
-        "\nout[31 * n + g] = a + 3 * b + 5 * c + 7 * d + four.x + four.y * four.z + four.w + words[a % 6];\n}\n";
+    writer.text += "\nout[31 * n + g] = a + 3 * b + 5 * c + 7 * d + four.x + four.y * four.z + four.w";
+    writer.text += if is_flat { ";\n}\n" } else { " + words[a % 6];\n}\n" };
 
     let random = &mut writer.random;
     let local = random.pick(LOCAL_SIZES);
-    let (x, z) = (local[0] * random.pick(&[1, 2, 3, 8]), local[2] * random.pick(&[1, 1, 2]));
-    let y = items.div_ceil(x * z).next_multiple_of(4 * local[1]);
+    let groups = random.pick(if is_flat { &[2, 4, 5, 8] } else { &[1, 2, 3, 8] });
+    let (x, z) = (local[0] * groups, local[2] * random.pick(&[1, 1, 2]));
+    let y = items.div_ceil(x * z).next_multiple_of(if is_flat { 1 } else { 4 } * local[1]);
     let offset = random.pick(&[[0; 3], [0; 3], [0; 3], [5, 1, 2], [(1 << 32) - 20, 0, 0]]);
     Case { source: writer.text, offset, global: [x, y, z], local }
 }

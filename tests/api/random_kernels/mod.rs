@@ -1,4 +1,5 @@
-//! Random kernels give the same results in every team as one work-item at a time.
+//! Random kernels give the same results however they are compiled: on the CPU in every team as one work-item at a
+//! time, and on a GPU as variants as in general.
 //!
 //! `TEST_SEEDS=FIRST..END` picks other kernels, and `TEST_SHOW=1` prints each one that differs.
 
@@ -17,8 +18,11 @@ const OTHERS: [(&str, &str); 6] =
     [("1x2", ""), ("1x4", ""), ("4x4", ""), ("8x2", ""), ("16x4", "x86-64-v3"), ("64", "")];
 
 fn case_for(env: Env, seed: u64) -> Case {
+    if !env.is_cpu() {
+        return generate::case(seed, 256, !seed.is_multiple_of(4));
+    }
     // Fewer work-items would be cut into narrow tiles.
-    generate::case(seed, 256 * one!(u32, clGetDeviceInfo(env.device, CL_DEVICE_MAX_COMPUTE_UNITS)) as usize)
+    generate::case(seed, 256 * one!(u32, clGetDeviceInfo(env.device, CL_DEVICE_MAX_COMPUTE_UNITS)) as usize, false)
 }
 
 fn digest(env: Env, seed: u64) -> u64 {
@@ -56,17 +60,31 @@ fn digest(env: Env, seed: u64) -> u64 {
     hasher.finish()
 }
 
-fn digests(seeds: impl Iterator<Item = u64>, (team, level): (&str, &str)) -> BTreeMap<u64, String> {
-    let task = seeds.map(|seed| seed.to_string()).collect::<Vec<_>>().join(" ") + " ";
-    let settings = [
-        ("FERRICL_CPU_TEAM", team),
-        ("FERRICL_CPU_LEVEL", level),
-        ("FERRICL_BACKENDS", "cpu"),
-        ("FERRICL_LOG", "warn"),
-    ];
-    let (output, _) = in_child(&task, &settings);
+/// Runs the kernels in a process with these settings. Returns each one's digest, and the log.
+fn digests(seeds: &[u64], settings: &[(&str, &str)]) -> (BTreeMap<u64, String>, String) {
+    let (output, log) = in_child(&seeds.iter().map(|seed| format!("{seed} ")).collect::<String>(), settings);
     let lines = output.lines().filter_map(|line| line.split_once("seed ")?.1.split_once(" gives "));
-    lines.map(|(seed, digest)| (seed.parse().unwrap(), digest.to_owned())).collect()
+    let digests: BTreeMap<_, _> = lines.map(|(seed, digest)| (seed.parse().unwrap(), digest.to_owned())).collect();
+    assert_eq!(digests.len(), seeds.len());
+    (digests, log)
+}
+
+/// The seeds to compare; `None` in a child, which has then done its work.
+fn seeds_to_compare(env: Env, default: &str) -> Option<Vec<u64>> {
+    if let Some(task) = child_task() {
+        task.split_whitespace().for_each(|seed| println!("seed {seed} gives {}", digest(env, seed.parse().unwrap())));
+        return None;
+    }
+    let range = std::env::var("TEST_SEEDS").unwrap_or(default.into());
+    let (first, end) = range.split_once("..").unwrap();
+    Some((first.parse().unwrap()..end.parse().unwrap()).collect())
+}
+
+fn show(env: Env, seed: u64) {
+    if std::env::var_os("TEST_SHOW").is_some() {
+        let Case { source, offset, global, local } = case_for(env, seed);
+        println!("// {seed}: offset {offset:?}, global {global:?}, local {local:?}\n{source}");
+    }
 }
 
 #[test]
@@ -75,29 +93,37 @@ fn every_team_agrees_with_one_work_item_at_a_time() {
     if !env.is_cpu() {
         skip!("there is no CPU device");
     }
-    if let Some(task) = child_task() {
-        for seed in task.split_whitespace() {
-            println!("seed {seed} gives {}", digest(env, seed.parse().unwrap()));
-        }
-        return;
-    }
-    let range = std::env::var("TEST_SEEDS").unwrap_or("0..200".into());
-    let (first, end) = range.split_once("..").unwrap();
-    let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
-
-    let expected = digests(seeds.clone(), WIDTHS[0]);
-    assert_eq!(expected.len(), seeds.clone().count());
-    let all = WIDTHS[1..].iter().map(|&width| (width, seeds.clone().collect::<Vec<_>>()));
-    let shares =
-        (0..).zip(OTHERS).map(|(share, width)| (width, seeds.clone().filter(|seed| seed % 6 == share).collect()));
+    let Some(seeds) = seeds_to_compare(env, "0..200") else { return };
+    let digests = |seeds: &[u64], (team, level)| {
+        digests(seeds, &[("FERRICL_CPU_TEAM", team), ("FERRICL_CPU_LEVEL", level), ("FERRICL_BACKENDS", "cpu")]).0
+    };
+    let expected = digests(&seeds, WIDTHS[0]);
+    let all = WIDTHS[1..].iter().map(|&width| (width, seeds.clone()));
+    let shares = (0..)
+        .zip(OTHERS)
+        .map(|(share, width)| (width, seeds.iter().copied().filter(|seed| seed % 6 == share).collect()));
     let mut wrong = Vec::new();
     for (width, seeds) in all.chain(shares) {
-        let found = digests(seeds.iter().copied(), width);
+        let found = digests(&seeds, width);
         wrong.extend(seeds.into_iter().filter(|seed| found[seed] != expected[seed]).map(|seed| (seed, width)));
     }
-    for &(seed, _) in wrong.iter().filter(|_| std::env::var_os("TEST_SHOW").is_some()) {
-        let Case { source, offset, global, local } = case_for(env, seed);
-        println!("// {seed}: offset {offset:?}, global {global:?}, local {local:?}\n{source}");
-    }
+    wrong.iter().for_each(|&(seed, _)| show(env, seed));
     assert_eq!(wrong, [], "these seeds differ in these teams");
+}
+
+#[test]
+fn a_gpu_s_variants_agree_with_its_general_code() {
+    let env = Env::new();
+    if env.is_cpu() {
+        skip!("there is no GPU");
+    }
+    let Some(seeds) = seeds_to_compare(env, "0..60") else { return };
+    let (expected, _) = digests(&seeds, &[("FERRICL_SPECIALISE", "off")]);
+    let (found, log) = digests(&seeds, &[("FERRICL_SPECIALISE", "always"), ("FERRICL_LOG", "debug")]);
+    let wrong: Vec<_> = seeds.iter().copied().filter(|seed| found[seed] != expected[seed]).collect();
+    wrong.iter().for_each(|&seed| show(env, seed));
+    assert_eq!(wrong, [0; 0], "these seeds differ");
+    assert!(!log.contains("error"), "{log}");
+    let merged = log.matches("has a variant").count() - log.matches("of 1 groups").count();
+    assert!(merged >= seeds.len() / 4, "only {merged} kernels had their groups merged:\n{log}");
 }

@@ -64,6 +64,7 @@ exports! {
     #[Plain] fn hipModuleUnload(module: usize) {
         let module = MODULES.remove(module);
         rule!(module.device == device::current(), "the module's device is not current");
+        stream::drain(|device| device == module.device);
         rule!(module.in_place == module.as_loaded, "the code was not kept while it was loaded");
     }
     #[Allocates] fn hipModuleGetFunction(handle: &mut usize, module: usize, name: *const c_char) {

@@ -2,6 +2,7 @@
 
 use crate::{Table, device};
 use parking_lot::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -48,6 +49,27 @@ impl Event {
     }
 }
 
+/// While this is set, no stream begins another operation.
+static IS_PAUSED: AtomicBool = AtomicBool::new(false);
+static RECORDS: AtomicUsize = AtomicUsize::new(0);
+
+#[unsafe(no_mangle)]
+extern "C" fn stand_in_pause(is_paused: bool) {
+    IS_PAUSED.store(is_paused, SeqCst);
+}
+
+/// How often an event has been recorded.
+#[unsafe(no_mangle)]
+extern "C" fn stand_in_records() -> usize {
+    RECORDS.load(SeqCst)
+}
+
+/// The driver asks in a loop, and a test fails each call in turn, so they have to be few.
+fn not_ready() -> i32 {
+    std::thread::sleep(LATENCY);
+    NOT_READY
+}
+
 /// A stream of the current device. The null stream, which would hold up all others, is not one.
 pub fn own(handle: usize) -> Arc<Stream> {
     let stream = STREAMS.get(handle);
@@ -57,6 +79,7 @@ pub fn own(handle: usize) -> Arc<Stream> {
 
 /// Waits for every stream of the chosen devices.
 pub fn drain(is_chosen: impl Fn(i32) -> bool) {
+    rule!(!IS_PAUSED.load(SeqCst), "this would wait for a paused device");
     let streams: Vec<_> = STREAMS.0.lock().values().cloned().collect();
     for stream in streams.iter().filter(|stream| is_chosen(stream.device)) {
         stream.last().wait();
@@ -70,6 +93,9 @@ exports! {
         std::thread::spawn(move || {
             for (operation, done) in operations {
                 std::thread::sleep(LATENCY);
+                while IS_PAUSED.load(SeqCst) {
+                    std::thread::sleep(LATENCY);
+                }
                 operation();
                 done.get_or_init(Instant::now);
             }
@@ -78,10 +104,9 @@ exports! {
         *handle = STREAMS.add(Stream { device: device::current(), queue });
     }
     #[Plain] fn hipStreamDestroy(stream: usize) { STREAMS.remove(stream).last().wait(); }
-    #[Plain] fn hipStreamSynchronize(stream: usize) { own(stream).last().wait(); }
     #[Plain] fn hipStreamQuery(stream: usize) {
         if own(stream).last().get().is_none() {
-            return NOT_READY;
+            return not_ready();
         }
     }
     #[Allocates] fn hipStreamWaitEvent(stream: usize, event: usize, flags: u32) {
@@ -97,12 +122,12 @@ exports! {
     #[Allocates] fn hipEventRecord(event: usize, stream: usize) {
         let (event, stream) = (EVENTS.get(event), own(stream));
         rule!(event.device == stream.device, "an event records only on a stream of its own device");
+        RECORDS.fetch_add(1, SeqCst);
         *event.recorded.lock() = Some(stream.push(|| ()));
     }
-    #[Plain] fn hipEventSynchronize(event: usize) { EVENTS.get(event).last().wait(); }
     #[Plain] fn hipEventQuery(event: usize) {
         if EVENTS.get(event).last().get().is_none() {
-            return NOT_READY;
+            return not_ready();
         }
     }
     #[Plain] fn hipEventElapsedTime(milliseconds: &mut f32, start: usize, end: usize) {

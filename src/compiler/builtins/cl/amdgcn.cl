@@ -66,6 +66,8 @@ HELPER float exp2_of_fraction(float x) { return __builtin_amdgcn_exp2f(x); }
 PURE int saturate_to_int(float) __asm("llvm.fptosi.sat.i32.f32");
 HELPER float scale(float x, float power) { return __builtin_ldexpf(x, saturate_to_int(power)); }
 
+#define HAS_LOGARITHM
+#define RARE always_inline
 #define IMAGE_SPACE constant
 
 typedef ulong Lanes;
@@ -97,6 +99,7 @@ BUILTIN void wait_group_events(int count, private event_t *events) {
 
 DIRECTED_STORES(private)
 EACH_WIDTH(REMQUO, private)
+EACH_WIDTH(SINCOS_IN, private)
 
 // LLVM builds these on the hardware's instructions, within OpenCL's bounds; libclc uses tables.
 FLOAT_1(log, __builtin_logf(x))

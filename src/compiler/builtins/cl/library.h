@@ -5,6 +5,7 @@
 //   is_local(p), is_private(p)       the address space of a generic pointer
 //   exp2_of_fraction(x)              2 to a power of about -0.5 to 0.5, within 2 ulp
 //   scale(x, n)                      x times 2 to a whole power of -153 to 130, rounded once
+//   RARE                             the attribute of a function that few arguments need
 //   ATOMIC_ORDER                     the order of an atomic instruction; if relaxed, fences supply the rest
 //   FLOAT_ATOMICS_ARE_EXACT          whether LLVM's own atomic arithmetic on floats is always right
 //   IMAGE_SPACE                      the address space that clang gives images
@@ -24,6 +25,7 @@
 #include "math.h"
 #include "math_edges.h"
 #include "media.h"
+#include "polynomials.h"
 #include "printf.h"
 #include "synchronise.h"
 #include "work_item.h"

@@ -44,9 +44,11 @@ HELPER void meet(cl_mem_fence_flags flags, memory_scope scope) {
     fence(memory_order_acquire, scope);
 }
 
+#define EXP2_TAKES_ANY_POWER
 HELPER float exp2_of_fraction(float x) { return __nvvm_ex2_approx_ftz_f(x); }
 HELPER float scale(float x, float power) { return scale_in_two_steps(x, power); }
 
+#define RARE always_inline
 #define IMAGE_SPACE global
 
 // Clang's own names for these need a version of PTX, which the library is compiled without.

@@ -38,6 +38,14 @@ extern "C" bool ferricl_is_pure(LLVMValueRef value) {
   return !instruction->mayReadOrWriteMemory() && !isa<AllocaInst>(instruction) && (!call || isa<IntrinsicInst>(call));
 }
 
+extern "C" bool ferricl_is_pure_call(LLVMValueRef value) {
+  auto *call = dyn_cast<CallInst>(unwrap(value));
+  return call && call->doesNotAccessMemory();
+}
+
+// The C API can only add flags.
+extern "C" void ferricl_clear_fast_math(LLVMValueRef value) { unwrap<Instruction>(value)->copyFastMathFlags(FastMathFlags()); }
+
 extern "C" void ferricl_drop_promises(LLVMValueRef value) {
   auto *instruction = unwrap<Instruction>(value);
   instruction->dropPoisonGeneratingAnnotations();

@@ -7,9 +7,10 @@ use super::lanes::sub_groups;
 use crate::compiler::abi::{ArgumentKind, Header, Kernel, split_dimension};
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Builder, Compare, Function, Module, Place, Value};
+use crate::compiler::passes::arguments::finds_pointers;
 use crate::compiler::passes::signature::Input;
 use crate::compiler::passes::{PRIMITIVE, all_instructions, primitive};
-use crate::compiler::variant::{Assumptions, Groups};
+use crate::compiler::variant::cpu::{Assumptions, Groups};
 
 /// No team is wider, and no group has more work-items than the second.
 const WIDEST_TEAM: u32 = 64;
@@ -197,36 +198,6 @@ pub fn bound_inputs<'c>(module: &Module<'c>, function: Function<'c>, inputs: &[I
         };
         function.add_attribute(Place::Parameter(index), module.context.range_attribute(parameter.ty().bits(), range));
     }
-}
-
-/// Puts in each image's format and each sampler, as far as they are known.
-pub fn fix_opaque_arguments<'c>(
-    module: &Module<'c>,
-    function: Function<'c>,
-    kernel: &Kernel,
-    assumptions: &Assumptions,
-) {
-    let opaque = kernel.arguments.iter().zip(function.parameters()).filter(|(argument, _)| argument.kind.is_opaque());
-    for ((argument, parameter), known) in opaque.zip(assumptions.opaque).filter(|&(_, known)| known != 0) {
-        let is_sampler = argument.kind == ArgumentKind::Sampler;
-        let reads = parameter.users().filter(|user| user.is(if is_sampler { LLVMPtrToInt } else { LLVMLoad }));
-        reads
-            .filter(|read| is_sampler || read.ty() == module.context.int(32))
-            .for_each(|read| read.replace(read.ty().constant(known.into())));
-    }
-}
-
-/// What the launch says of its buffers tells nothing about pointers that the kernel finds in memory, but for those
-/// to an image's pixels.
-pub fn finds_pointers<'c>(module: &Module<'c>, function: Function<'c>, kernel: &Kernel) -> bool {
-    let images = kernel.arguments.iter().zip(function.parameters()).filter(|(argument, _)| argument.kind.is_opaque());
-    let images: Vec<_> = images.map(|(_, parameter)| parameter).collect();
-    let is_found = |value: Value<'c>| {
-        value.is(LLVMIntToPtr) || value.address().is_some_and(|address| !images.contains(&address.root()))
-    };
-    let has_pointer =
-        |value: Value<'_>| super::lanes::components(value.ty()).iter().any(|part| part.address_space().is_some());
-    all_instructions(module).any(|value| is_found(value) && has_pointer(value))
 }
 
 /// Work-items that synchronise through memory see each other's stores, which `noalias` would deny.

@@ -9,15 +9,17 @@ mod barriers;
 mod division;
 mod flow;
 mod groups;
+mod halves;
 mod lanes;
 mod memory;
 mod stopping;
 
+use super::arguments;
 use super::signature::{self, Input};
 use super::{find, inline, primitive};
 use crate::compiler::abi::{ArgumentKind, Kernel, split_dimension};
 use crate::compiler::llvm::{Function, Machine, Module, Place};
-use crate::compiler::variant::{Assumptions, Fit};
+use crate::compiler::variant::cpu::{Assumptions, Fit};
 use crate::compiler::{Flags, Target};
 use crate::settings::SETTINGS;
 use assume::{Order, Walk};
@@ -94,13 +96,13 @@ pub fn specialise(
             .inspect(|barrier| barrier.add_attribute(Place::Function, module.context.attribute("noduplicate", 0)));
         memory::ignore_volatile_integers(module);
         inline::everything(module, machine, function)?;
-        assume::fix_opaque_arguments(module, function, kernel, assumptions);
+        arguments::fix_opaque(module, function, kernel, assumptions.opaque);
         assume::separate_buffers(module, function, kernel, assumptions);
         machine.run(module, SIMPLIFY)?;
     }
     machine.run(module, NORMALISE)?;
 
-    let reach_bits = if assume::finds_pointers(module, function, kernel) { 64 } else { assumptions.reach_bits };
+    let reach_bits = if arguments::finds_pointers(module, function, kernel) { 64 } else { assumptions.reach_bits };
     let setting = Setting { simd, reach_bits, streams_from_bytes: assumptions.streams_from_bytes };
     let job = Job { module, machine, name: &kernel.name, inputs: &inputs, walk, setting };
     let layout = job.vectorise(has_sub_groups, is_optimised)?;
@@ -124,6 +126,7 @@ pub fn specialise(
     };
     machine.run(module, &format!("always-inline,globaldce,{finish}"))?;
     memory::forget_alignment(module);
+    halves::keep_rounding(module);
     Ok(Fit { tile: layout.tile(), state_bytes: step.state_bytes, takes_turns: step.regions > 1 })
 }
 

@@ -1,7 +1,7 @@
-//! Where NVPTX differs from what OpenCL means.
+//! Where NVPTX differs from what OpenCL means, or picks slow instructions.
 
-use super::all_instructions;
-use crate::compiler::llvm::{Builder, Class, Module, Opcode, Value};
+use crate::compiler::llvm::{Builder, Class, FastMath, Module, Opcode, Value};
+use crate::compiler::passes::all_instructions;
 use crate::compiler::target::space;
 
 /// PTX's constant space is a 64 KiB bank that no buffer can be in. Its loads keep the read-only cache.
@@ -15,10 +15,13 @@ pub fn move_constants_to_global(module: &Module<'_>) {
 }
 
 /// Uses the fast division (2 ulp) and square root (1 ulp) wherever `fpmath` allows OpenCL's 2.5 and 3.
-/// NVPTX ignores that metadata. This runs after the optimiser, which does not understand the intrinsics.
+/// NVPTX ignores that metadata, but not the flag that allows more.
+/// This runs after the optimiser, which does not understand the intrinsics.
 pub fn approximate(module: &Module<'_>) {
     for instruction in all_instructions(module).filter(|instruction| instruction.has_metadata("fpmath")) {
-        if instruction.ty().lanes().0.class() != Class::Float(32) {
+        if instruction.ty().lanes().0.class() != Class::Float(32)
+            || instruction.liberties() & FastMath::APPROXIMATE != 0
+        {
             continue;
         }
         if instruction.is(Opcode::LLVMFDiv) {
@@ -43,4 +46,71 @@ fn replace_by_lanes<'c>(module: &Module<'c>, instruction: Value<'c>, intrinsic: 
         })
     };
     instruction.replace(result);
+}
+
+/// Converts bytes and shorts to floats by putting them in the low bits of 1.5 * 2^23 and subtracting that. The
+/// instruction for it runs at an eighth of the rate.
+pub fn convert_by_adding(module: &Module<'_>) {
+    const BIAS: u32 = ((3 << 22) as f32).to_bits();
+    let context = module.context;
+    let is_small = |value: Value<'_>| matches!(value.ty().lanes().0.class(), Class::Integer(8 | 16));
+    for conversion in all_instructions(module).filter(|each| each.is(Opcode::LLVMUIToFP) || each.is(Opcode::LLVMSIToFP))
+    {
+        let (small, (float, lanes)) = (conversion.operand(0), conversion.ty().lanes());
+        if float.class() != Class::Float(32) || !is_small(small) {
+            continue;
+        }
+        let (builder, word) = (Builder::before(context, conversion), context.int(32));
+        let convert = |lane: u32| {
+            let number = || if conversion.ty() == float { small } else { builder.extract(small, lane) };
+            let biased = match conversion.is(Opcode::LLVMUIToFP) {
+                // One instruction takes a byte out of its word and puts it in place.
+                true if small.ty() == context.int(8).vector(4) => {
+                    let bytes = builder.cast(Opcode::LLVMBitCast, small, word);
+                    builder.intrinsic("nvvm.prmt", word, &[bytes, context.u32(BIAS), context.u32(0x7650 + lane)])
+                }
+                true => builder.with(Opcode::LLVMOr, builder.resize(number(), word), BIAS.into()),
+                false => builder.with(Opcode::LLVMAdd, builder.resize_signed(number(), word), BIAS.into()),
+            };
+            let [biased, bias] = [biased, context.u32(BIAS)].map(|bits| builder.cast(Opcode::LLVMBitCast, bits, float));
+            builder.binary(Opcode::LLVMFSub, biased, bias)
+        };
+        conversion.replace(match conversion.ty() == float {
+            true => convert(0),
+            false => (0..lanes).fold(conversion.ty().poison(), |all, lane| builder.insert(all, lane, convert(lane))),
+        });
+    }
+}
+
+/// Drops the scaling of subnormals, three instructions, around roots of what cannot be one: a sum of squares plus a
+/// constant, above all.
+pub fn skip_needless_scaling(module: &Module<'_>) {
+    for root in all_instructions(module) {
+        let name = root.intrinsic().unwrap_or_default();
+        if ["nvvm.rsqrt.approx.f", "nvvm.sqrt.approx.f"].contains(&&*name)
+            && least(root.operand(0), 8) >= f32::MIN_POSITIVE.into()
+        {
+            root.replace(Builder::before(module.context, root).intrinsic(
+                &name.replace(".f", ".ftz.f"),
+                root.ty(),
+                &[root.operand(0)],
+            ));
+        }
+    }
+}
+
+/// What a number is at least, if it is known not to be negative. NaN does not count.
+fn least(value: Value<'_>, depth: u32) -> f64 {
+    const UNKNOWN: f64 = f64::NEG_INFINITY;
+    let of = |index| if depth > 0 { least(value.operand(index), depth - 1) } else { UNKNOWN };
+    let product = || if value.operand(0) == value.operand(1) || of(0).min(of(1)) >= 0.0 { 0.0 } else { UNKNOWN };
+    // Rounding may lose the smaller term.
+    let sum = |one: f64, other: f64| if one.min(other) >= 0.0 { one.max(other) } else { UNKNOWN };
+    match (value.opcode(), value.intrinsic().as_deref()) {
+        (Some(Opcode::LLVMFAdd), _) => sum(of(0), of(1)),
+        (Some(Opcode::LLVMFMul), _) => product(),
+        (_, Some("fma")) => sum(product(), of(2)),
+        (_, Some("fabs")) => 0.0,
+        _ => value.as_real().unwrap_or(UNKNOWN),
+    }
 }

@@ -2,19 +2,15 @@
 //!
 //! The vectoriser asks this about the work-items of one vector, and the barrier pass about those of a whole group.
 
-mod graph;
 mod schedule;
 mod shape;
 
-pub use graph::{Graph, Loop, loop_heads};
+pub use crate::compiler::passes::graph::{Graph, Loop, NORMALISE, loop_heads};
 pub use schedule::Visit;
 pub use shape::{Shape, Spread};
 
 use crate::compiler::llvm::{Module, Opcode, Value};
 use rustc_hash::FxHashMap;
-
-/// The passes that give a function the form that [`Graph`] needs. Any simplification may undo them.
-pub const NORMALISE: &str = "function(lower-switch,fix-irreducible,loop-simplify,unify-loop-exits,loop-simplify,lcssa)";
 
 /// The work-items that run together: `rows` vectors of `lanes` each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -23,7 +23,6 @@ use crate::compiler::passes::signature::Input;
 use crate::compiler::target::Simd;
 use rustc_hash::FxHashMap;
 use values::Wide;
-pub use values::components;
 
 /// `i32 ()`: the place of a work-item in its team, row after row.
 pub const MEMBER: &str = "__ferricl_member";

@@ -1,0 +1,155 @@
+//! What the application has released, and the vendor has not been told of.
+//!
+//! Freeing memory or unloading a module waits for every stream of the device. So that is put off until the device is
+//! idle, and even then some blocks are kept for reuse.
+
+use super::Gpu;
+use super::api::Handle;
+use crate::backend::{Address, Fault, Placement};
+use parking_lot::Mutex;
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+/// How much is kept of one kind.
+#[derive(Clone, Copy)]
+struct Allowance {
+    count: usize,
+    /// The blocks take at most this share of the device's memory.
+    share: u64,
+}
+
+impl Allowance {
+    const NOTHING: Self = Self { count: 0, share: 1 };
+
+    /// A device that is never idle has to stop at some point. Its own memory is freed when an allocation fails.
+    fn of(kind: Kind, is_idle: bool) -> Self {
+        match (kind, is_idle) {
+            (Kind::Block(Placement::Device), true) => Self { count: 256, share: 64 },
+            (Kind::Block(Placement::Device), false) => Self { count: 4096, share: 1 },
+            (Kind::Block(Placement::PinnedHost), true) => Self { count: 64, share: 256 },
+            (Kind::Block(Placement::PinnedHost), false) => Self { count: 1024, share: 16 },
+            (Kind::Module, true) => Self::NOTHING,
+            (Kind::Module, false) => Self { count: 256, share: 1 },
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Block(Placement),
+    Module,
+}
+
+const KINDS: [Kind; 3] = [Kind::Block(Placement::Device), Kind::Block(Placement::PinnedHost), Kind::Module];
+
+enum Spare {
+    Block(Placement, Address, usize),
+    /// HIP reads the code in place for as long as the module is loaded.
+    Module {
+        handle: Handle,
+        _code: Vec<u8>,
+    },
+}
+
+impl Spare {
+    fn bytes(&self) -> u64 {
+        if let Self::Block(_, _, bytes) = self { *bytes as u64 } else { 0 }
+    }
+}
+
+/// The spares of one kind, oldest first.
+#[derive(Default)]
+struct Shelf {
+    spares: VecDeque<Spare>,
+    bytes: u64,
+}
+
+#[derive(Default)]
+pub struct Spares {
+    shelves: [Mutex<Shelf>; 3],
+    busy_streams: AtomicUsize,
+    /// Something was released while the device was busy.
+    is_untidy: AtomicBool,
+}
+
+impl Gpu {
+    fn shelf(&self, kind: Kind) -> &Mutex<Shelf> {
+        &self.spares.shelves[if let Kind::Block(placement) = kind { placement as usize } else { 2 }]
+    }
+
+    pub(super) fn spare_device_bytes(&self) -> u64 {
+        self.shelf(Kind::Block(Placement::Device)).lock().bytes
+    }
+
+    pub(super) fn take_spare(&self, placement: Placement, wanted: usize) -> Option<Address> {
+        let mut shelf = self.shelf(Kind::Block(placement)).lock();
+        let index = shelf.spares.iter().rposition(|spare| spare.bytes() == wanted as u64)?;
+        let Spare::Block(_, address, bytes) = shelf.spares.remove(index)? else { return None };
+        shelf.bytes -= bytes as u64;
+        Some(address)
+    }
+
+    pub(super) fn release_block(&self, placement: Placement, address: Address, bytes: usize) {
+        self.release(Kind::Block(placement), Spare::Block(placement, address, bytes));
+    }
+
+    pub(super) fn release_module(&self, handle: Handle, code: Vec<u8>) {
+        self.release(Kind::Module, Spare::Module { handle, _code: code });
+    }
+
+    fn release(&self, kind: Kind, spare: Spare) {
+        let mut shelf = self.shelf(kind).lock();
+        shelf.bytes += spare.bytes();
+        // One that is too large to keep must not push out the others first.
+        if spare.bytes() > self.caps.memory_bytes / Allowance::of(kind, true).share {
+            shelf.spares.push_front(spare);
+        } else {
+            shelf.spares.push_back(spare);
+        }
+        drop(shelf);
+        self.spares.is_untidy.store(true, SeqCst);
+        self.trim(kind, Allowance::of(kind, self.spares.busy_streams.load(SeqCst) == 0));
+    }
+
+    pub(super) fn note_stream_busy(&self) {
+        self.spares.busy_streams.fetch_add(1, SeqCst);
+    }
+
+    pub(super) fn note_stream_idle(&self) {
+        if self.spares.busy_streams.fetch_sub(1, SeqCst) == 1 && self.spares.is_untidy.swap(false, SeqCst) {
+            KINDS.into_iter().for_each(|kind| _ = self.trim(kind, Allowance::of(kind, true)));
+        }
+    }
+
+    /// If memory runs out, hands all spares back and tries once more.
+    pub(super) fn with_room<T>(&self, mut attempt: impl FnMut() -> Result<T, Fault>) -> Result<T, Fault> {
+        match attempt() {
+            Err(Fault::OutOfMemory) if KINDS.map(|kind| self.trim(kind, Allowance::NOTHING)).contains(&true) => {
+                attempt()
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Returns whether anything was handed back.
+    fn trim(&self, kind: Kind, allowance: Allowance) -> bool {
+        let surplus = || {
+            let mut shelf = self.shelf(kind).lock();
+            let is_full =
+                shelf.spares.len() > allowance.count || shelf.bytes > self.caps.memory_bytes / allowance.share;
+            shelf.spares.pop_front_if(|_| is_full).inspect(|spare| shelf.bytes -= spare.bytes())
+        };
+        std::iter::from_fn(surplus).map(|spare| self.hand_back(&spare)).count() > 0
+    }
+
+    fn hand_back(&self, spare: &Spare) {
+        let outcome = self.enter().and_then(|call| match *spare {
+            Spare::Block(Placement::Device, address, _) => vendor!(call.free(address)),
+            Spare::Block(Placement::PinnedHost, address, _) => vendor!(call.free_host(address)),
+            Spare::Module { handle, .. } => vendor!(call.module_unload(handle)),
+        });
+        if let Err(fault) = outcome {
+            log::debug!("something was not freed: {fault}");
+        }
+    }
+}
