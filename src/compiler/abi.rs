@@ -132,7 +132,7 @@ pub struct Kernel {
     pub local_bytes: u64,
     /// CPU: the size of a work-item's private variables.
     pub private_bytes: u64,
-    /// CPU: nothing that the kernel does depends on how the range is cut into groups.
+    /// Nothing that the kernel does depends on how the range is cut into groups.
     pub ignores_groups: bool,
 }
 

@@ -41,7 +41,8 @@ impl NdRange {
         ensure!(takes_offset, CL_INVALID_GLOBAL_OFFSET, "a kernel from assembly or bare code takes no global offset");
         let (global, most) = (self.global, kernel.function.needs().max_group_items);
         let required = kernel.info.required_size.map(|size| size.map(|side| side as usize));
-        let local = self.local.or(required).unwrap_or_else(|| self.choose_local(caps, most));
+        let is_free = self.local.or(required).is_none() && kernel.info.ignores_groups && caps.gpu.is_some();
+        let local = self.local.or(required).unwrap_or_else(|| self.choose_local(caps, most, is_free));
         let invalid = CL_INVALID_WORK_GROUP_SIZE;
         ensure!(required.is_none_or(|size| size == local), invalid, "the kernel requires a local size of {required:?}");
         let is_allowed = items(local).is_some_and(|items| (1..=most).contains(&items));
@@ -54,7 +55,7 @@ impl NdRange {
         );
         let divides = (0..3).all(|d| global[d].is_multiple_of(local[d]));
         ensure!(
-            divides || kernel.info.allows_non_uniform,
+            divides || is_free || kernel.info.allows_non_uniform,
             invalid,
             "the local size {local:?} does not divide the global size {global:?}"
         );
@@ -75,7 +76,8 @@ impl NdRange {
     }
 
     /// Long in x, in whole vectors or warps if possible, and small enough to keep every compute unit busy.
-    fn choose_local(&self, caps: &Caps, most: usize) -> [usize; 3] {
+    /// If it `is_free` to leave smaller groups at the edges, it does so rather than leave warps half empty.
+    fn choose_local(&self, caps: &Caps, most: usize, is_free: bool) -> [usize; 3] {
         let (preferred, least, groups_per_unit) = if caps.gpu.is_some() { (256, caps.lanes, 1) } else { (1024, 1, 8) };
         let share = self.global.iter().product::<usize>() / (caps.compute_units as usize * groups_per_unit);
         let mut budget = share.clamp(least, preferred).min(most);
@@ -84,6 +86,8 @@ impl NdRange {
             let largest =
                 |step: usize| (1..=limit / step).rev().map(|n| n * step).find(|&side| size.is_multiple_of(side));
             let side = (d == 0).then(|| largest(caps.lanes)).flatten().or_else(|| largest(1)).unwrap_or(1);
+            let is_poor = d == 0 && side < limit / 2 && limit >= 2 * caps.lanes;
+            let side = if is_free && is_poor { limit - limit % caps.lanes } else { side };
             budget /= side;
             side
         })

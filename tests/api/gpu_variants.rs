@@ -96,6 +96,31 @@ fn merged_groups_may_end_at_different_places() {
 }
 
 #[test]
+fn a_range_of_a_prime_size_gets_whole_warps_unless_the_kernel_could_tell() {
+    need_gpu!();
+    const ITEMS: usize = 40_009;
+    let merged = specialised(|env| {
+        let buffer = env.buffer(&[0u32; ITEMS + 1]);
+        env.run(
+            env.kernel("kernel void k(global uint *p) { p[get_global_id(0)] += get_global_id(0); }"),
+            &[Mem(buffer)],
+            &[ITEMS],
+            &[],
+        );
+        assert_eq!(env.read::<u32>(buffer), [ramp(ITEMS), vec![0]].concat());
+        env.run(
+            env.kernel("kernel void k(global uint *p) { p[get_global_id(0)] = get_local_size(0); }"),
+            &[Mem(buffer)],
+            &[1009],
+            &[],
+        );
+        let sizes = &env.read::<u32>(buffer)[..1009];
+        assert!(sizes.iter().all(|&size| size == sizes[0] && 1009 % size == 0), "{sizes:?}");
+    });
+    merged.inspect(|merged| assert_eq!(merged[0], 4));
+}
+
+#[test]
 fn groups_that_listen_to_each_other_are_not_merged() {
     need_gpu!();
     let merged = specialised(|env| {

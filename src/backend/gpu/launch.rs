@@ -3,7 +3,7 @@
 use super::api::{Call, Handle};
 use super::module::{Entry, GpuFunction};
 use crate::backend::{Fault, Launch};
-use crate::compiler::abi::{Header, Part};
+use crate::compiler::abi::Part;
 use crate::compiler::variant::gpu::{MOST_ITEMS, Variant};
 use smallvec::SmallVec;
 use std::any::Any;
@@ -15,20 +15,24 @@ use std::sync::Arc;
 pub fn launch(call: &Call, stream: Handle, mut launch: Launch) -> Result<(), Fault> {
     let function = (launch.function.clone() as Arc<dyn Any + Send + Sync>).downcast::<GpuFunction>();
     let function = function.map_err(|_| Fault::Failed("the kernel belongs to another back end".into()))?;
-    let Header { global_size, local_size, group_count, .. } = *launch.header();
-    let most = function.general.module.gpu.max_groups;
-    let is_whole = |d: usize| {
-        global_size[d] <= MOST_ITEMS && group_count[d] * local_size[d] == global_size[d] && group_count[d] <= most[d]
-    };
-    let variant = (0..3).all(is_whole).then(|| function.variant_for(&launch)).flatten();
-    let Some(variant) = variant else {
-        return launch.header().parts().try_for_each(|part| in_pieces(call, stream, &function, &mut launch, part));
-    };
-
-    let ([x, y, z], merged) = (group_count, u64::from(variant.merged));
-    issue(call, stream, (&function, variant), &mut launch, [x / merged, y, z])?;
-    let rest = Part { first_group: [x - x % merged, 0, 0], groups: [x % merged, y, z], local_size };
-    if x % merged == 0 { Ok(()) } else { in_pieces(call, stream, &function, &mut launch, rest) }
+    let (header, most) = (*launch.header(), function.general.module.gpu.max_groups);
+    let fits = (0..3).all(|d| header.global_size[d] <= MOST_ITEMS && header.group_count[d] <= most[d]);
+    let variant = fits.then(|| function.variant_for(&launch)).flatten();
+    for mut part in header.parts() {
+        // The general code takes the edges of the range, and the groups that merging leaves over.
+        if let Some(variant) = variant.filter(|_| part.first_group == [0; 3] && part.local_size == header.enqueued_size)
+        {
+            let ([x, y, z], merged) = (part.groups, u64::from(variant.merged));
+            if x >= merged {
+                issue(call, stream, (&function, variant), &mut launch, [x / merged, y, z])?;
+            }
+            (part.first_group[0], part.groups[0]) = (x - x % merged, x % merged);
+        }
+        if part.groups[0] > 0 {
+            in_pieces(call, stream, &function, &mut launch, part)?;
+        }
+    }
+    Ok(())
 }
 
 fn in_pieces(

@@ -58,7 +58,7 @@ impl Variants {
 }
 
 impl GpuFunction {
-    /// The launch is of a uniform range that the device takes in one piece.
+    /// The code for the whole groups of a range that the device takes in one piece.
     pub fn variant_for<'a>(self: &'a Arc<Self>, launch: &Launch) -> Option<&'a Entry> {
         let (variants, traits) = (self.variants.as_ref()?, traits_of(launch, &self.general.module.gpu.caps));
         let mut ordered = variants.slots.iter().map_while(OnceLock::get);

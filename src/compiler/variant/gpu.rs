@@ -10,7 +10,7 @@ use crate::compiler::{Code, Target, cache, lower, passes};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-/// Variants are only for uniform ranges of at most this size in each dimension, launched in one piece.
+/// Variants are only for ranges of at most this size in each dimension.
 pub const MOST_ITEMS: u64 = i32::MAX as u64;
 
 /// The alignment that the widest loads and stores need.

@@ -5,6 +5,7 @@
 
 mod arrays;
 mod assume;
+mod groups;
 mod merge;
 mod ptx;
 pub mod ptx_text;
@@ -47,6 +48,9 @@ pub fn lower(
     family: Family,
     flags: Flags,
 ) -> Result<Vec<u8>, String> {
+    for kernel in kernels.iter_mut() {
+        kernel.ignores_groups = groups::are_ignored_by(find(module, &kernel.name)?);
+    }
     inline::into_kernels(module, machine, Vec::new())?;
 
     let dynamic = module.declare_variable(DYNAMIC_LOCAL, module.context.int(8).array(0), space::LOCAL);

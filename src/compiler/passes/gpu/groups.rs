@@ -1,0 +1,39 @@
+//! Finds the kernels that cannot tell how their range is cut into groups.
+
+use super::is_local;
+use crate::compiler::builtins::source_name;
+use crate::compiler::llvm::{Function, Opcode, Place};
+use crate::compiler::passes::primitive;
+use std::collections::HashSet;
+
+const OF_THE_RANGE: [&str; 5] =
+    ["get_global_id", "get_global_linear_id", "get_global_offset", "get_global_size", "get_work_dim"];
+
+/// The built-ins are linked, and not inlined yet.
+pub fn are_ignored_by(kernel: Function<'_>) -> bool {
+    let (mut seen, mut pending) = (HashSet::from([kernel]), vec![kernel]);
+    while let Some(function) = pending.pop() {
+        for instruction in function.instructions() {
+            if instruction.operands().any(is_local)
+                || primitive(instruction).is_some_and(|name| name != "printf_buffer")
+            {
+                return false;
+            }
+            match instruction.callee() {
+                // One with no arguments asks about the launch.
+                Some(callee) if instruction.is_machine_specific() => {
+                    if callee.parameters().is_empty() || callee.has_attribute(Place::Function, "convergent") {
+                        return false;
+                    }
+                }
+                Some(callee) => pending.extend(
+                    Some(callee)
+                        .filter(|&callee| !OF_THE_RANGE.contains(&source_name(&callee.name())) && seen.insert(callee)),
+                ),
+                None if instruction.is(Opcode::LLVMCall) => return false,
+                None => {}
+            }
+        }
+    }
+    true
+}
