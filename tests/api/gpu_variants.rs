@@ -73,7 +73,7 @@ fn merged_groups_keep_their_local_memory_apart_and_the_rest_of_the_range_is_run(
         let model = |group: &[u32]| {
             let mut sums = group.to_vec();
             for (step, me) in [16, 8, 4, 2, 1].into_iter().flat_map(|step| (0..step).map(move |me| (step, me))) {
-                sums[me] += if sums[me + step] % 3 != 0 { sums[me + step] } else { 0 };
+                sums[me] += if sums[me + step].is_multiple_of(3) { 0 } else { sums[me + step] };
             }
             (0..32).rev().map(|other| sums[0] + group[0] + other * other).collect::<Vec<_>>()
         };

@@ -195,6 +195,27 @@ fn only_an_event_that_is_still_held_is_recorded() {
     held.into_iter().for_each(wait);
 }
 
+#[test]
+fn a_hot_kernel_gets_a_variant_in_the_background_for_the_launches_that_are_like_its_own() {
+    need_stand_in!();
+    if child_task().is_none() {
+        return drop(on_stand_in("variant", &[]));
+    }
+    let env = Env::new();
+    let kernel = env.kernel("kernel void k(global int *p, int n) { p[get_global_id(0)] += n; }");
+    let buffer = env.buffer(&[0]);
+    let groups_for = |n| {
+        wait(env.run(kernel, &[Mem(buffer), Int(n)], &[256 << 16], &[256]));
+        control!(c"stand_in_last_groups", extern "C" fn() -> u32)
+    };
+    assert_eq!(groups_for(1), 1 << 16);
+    eventually(|| groups_for(1) == 1 << 14);
+    assert_eq!(groups_for(2), 1 << 16);
+    // An argument that keeps changing is left out of the next variant.
+    let next = std::cell::Cell::new(3);
+    eventually(|| groups_for(next.replace(next.get() + 1)) == 1 << 14);
+}
+
 /// Reaches every kind of vendor call. Any error ends it; data that does arrive has to be right.
 fn use_both_devices(context: Handle) -> Result<(), cl_int> {
     macro_rules! attempt {

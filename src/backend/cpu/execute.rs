@@ -11,7 +11,6 @@ use std::sync::Arc;
 const PIECE_BYTES: usize = 256 << 10;
 
 /// An operation that is ready to run.
-#[expect(clippy::large_enum_variant, reason = "a launch is the common case, and must not allocate")]
 pub enum Work {
     Nothing,
     Copy(Transfer),

@@ -131,8 +131,8 @@ impl Stream for GpuStream {
         let mut has_ended = false;
         let issued = match op {
             Op::Nothing => Ok(()),
-            // SAFETY: the caller keeps the memory until the ticket is reached.
             Op::Copy(copy) => {
+                // SAFETY: the caller keeps the memory until the ticket is reached.
                 unsafe { transfer::copy(self.gpu, &call, self.handle, copy) }.map(|ended| has_ended = ended)
             }
             // SAFETY: as above.

@@ -19,9 +19,15 @@ const ITEMS_FOR_A_UNIT: u64 = 4096;
 
 pub struct Variants {
     source: Arc<Source>,
-    /// Filled in order. The entry comes later, or never.
-    slots: [OnceLock<Box<(Facts, OnceLock<Entry>)>>; MOST_VARIANTS],
+    /// Filled in order.
+    slots: [OnceLock<Box<Ordered>>; MOST_VARIANTS],
     unserved: Mutex<Unserved>,
+}
+
+struct Ordered {
+    facts: Facts,
+    /// Comes later, or never.
+    entry: OnceLock<Entry>,
 }
 
 #[derive(Default)]
@@ -52,7 +58,7 @@ impl Variants {
             return None;
         }
         let facts = std::mem::take(&mut *unserved).facts?.useful_to(&function.kernel);
-        self.slots[slot].get_or_init(|| Box::new((facts, OnceLock::new())));
+        self.slots[slot].get_or_init(|| Box::new(Ordered { facts, entry: OnceLock::new() }));
         Some(slot)
     }
 }
@@ -62,13 +68,13 @@ impl GpuFunction {
     pub fn variant_for<'a>(self: &'a Arc<Self>, launch: &Launch) -> Option<&'a Entry> {
         let (variants, traits) = (self.variants.as_ref()?, traits_of(launch, &self.general.module.gpu.caps));
         let mut ordered = variants.slots.iter().map_while(OnceLock::get);
-        if let Some(variant) = ordered.find(|variant| variant.0.hold_for(&launch.block, traits)) {
-            return variant.1.get();
+        if let Some(variant) = ordered.find(|variant| variant.facts.hold_for(&launch.block, traits)) {
+            return variant.entry.get();
         }
         let slot = variants.note(self, launch, traits)?;
         if SETTINGS.specialise == Specialise::Always {
             self.compile(slot);
-            return variants.slots[slot].get()?.1.get();
+            return variants.slots[slot].get()?.entry.get();
         }
         _ = ORDERS.send((Arc::downgrade(self), slot));
         None
@@ -76,7 +82,7 @@ impl GpuFunction {
 
     fn compile(&self, slot: usize) {
         let Some(variants) = &self.variants else { return };
-        let Some((facts, entry)) = variants.slots[slot].get().map(|variant| &**variant) else { return };
+        let Some(Ordered { facts, entry }) = variants.slots[slot].get().map(|variant| &**variant) else { return };
         let name = &self.kernel.name;
         match self.load(&variants.source, facts) {
             Ok(loaded) => {

@@ -5,6 +5,7 @@ use object::read::elf::ElfFile64;
 use object::{Object, ObjectSection, ObjectSymbol};
 use rmpv::Value;
 use std::ffi::{CStr, c_char};
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 /// The header of the metadata's note, with the name `AMDGPU`.
 const NOTE_HEADER_BYTES: usize = 20;
@@ -35,6 +36,14 @@ struct Function {
 
 static MODULES: Table<Module> = Table::new();
 static FUNCTIONS: Table<Function> = Table::new();
+
+static LAST_GROUPS: AtomicU32 = AtomicU32::new(0);
+
+/// How many groups the last launch had in x.
+#[unsafe(no_mangle)]
+extern "C" fn stand_in_last_groups() -> u32 {
+    LAST_GROUPS.load(SeqCst)
+}
 
 impl Function {
     fn number(&self, key: &str) -> u32 {
@@ -96,6 +105,7 @@ exports! {
         let local_bytes = local_bytes + function.number(".group_segment_fixed_size");
         rule!(local_bytes <= device::LOCAL_BYTES, "{local_bytes} bytes of local memory do not fit");
 
+        LAST_GROUPS.store(gx, SeqCst);
         let mut pointers = Vec::new();
         for (index, parameter) in function.metadata[".args"].as_array().into_iter().flatten().enumerate() {
             let kind = parameter[".value_kind"].as_str().unwrap();

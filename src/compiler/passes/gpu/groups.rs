@@ -1,8 +1,8 @@
 //! Finds the kernels that cannot tell how their range is cut into groups.
 
-use super::is_local;
+use super::{is_about_others, is_local};
 use crate::compiler::builtins::source_name;
-use crate::compiler::llvm::{Function, Opcode, Place};
+use crate::compiler::llvm::{Function, Opcode};
 use crate::compiler::passes::primitive;
 use std::collections::HashSet;
 
@@ -20,12 +20,7 @@ pub fn are_ignored_by(kernel: Function<'_>) -> bool {
                 return false;
             }
             match instruction.callee() {
-                // One with no arguments asks about the launch.
-                Some(callee) if instruction.is_machine_specific() => {
-                    if callee.parameters().is_empty() || callee.has_attribute(Place::Function, "convergent") {
-                        return false;
-                    }
-                }
+                Some(_) if is_about_others(instruction) => return false,
                 Some(callee) => pending.extend(
                     Some(callee)
                         .filter(|&callee| !OF_THE_RANGE.contains(&source_name(&callee.name())) && seen.insert(callee)),

@@ -132,6 +132,13 @@ fn is_local(pointer: Value<'_>) -> bool {
     pointer.ty().address_space() == Some(space::LOCAL)
 }
 
+/// Whether this calls an intrinsic that involves other work-items, or has no arguments and so asks about the launch.
+fn is_about_others(call: Value<'_>) -> bool {
+    let is_so =
+        |callee: Function<'_>| callee.parameters().is_empty() || callee.has_attribute(Place::Function, "convergent");
+    call.is_machine_specific() && call.callee().is_some_and(is_so)
+}
+
 /// Whether the code may wait for news from outside its group, which could make it read what others write.
 fn listens(module: &Module<'_>) -> bool {
     all_instructions(module).any(|instruction| match instruction.address() {

@@ -1,8 +1,8 @@
 //! Finds what neighbouring groups can do once for all of them, and whether they can be merged at all.
 
 use crate::compiler::llvm::Opcode::*;
-use crate::compiler::llvm::{Block, Place, Value};
-use crate::compiler::passes::gpu::Id;
+use crate::compiler::llvm::{Block, Value};
+use crate::compiler::passes::gpu::{Id, is_about_others};
 use crate::compiler::passes::graph::Graph;
 use crate::compiler::target::space;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,10 +32,7 @@ pub fn is_barrier(instruction: Value<'_>) -> bool {
 /// Whether running an instruction for other groups in between changes nothing.
 fn can_interleave(instruction: Value<'_>) -> bool {
     let Some(name) = instruction.intrinsic() else { return !instruction.is(LLVMCall) && !instruction.is(LLVMAlloca) };
-    let is_convergent = instruction.callee().is_some_and(|callee| callee.has_attribute(Place::Function, "convergent"));
-    // One with no arguments asks about the launch.
-    let is_arithmetic = instruction.is_pure() && !is_convergent && instruction.arguments().count() > 0;
-    is_arithmetic
+    instruction.is_pure() && !is_about_others(instruction)
         || is_barrier(instruction)
         || Id::read_by(instruction).is_some()
         || ["assume", "experimental.noalias.scope.decl"].contains(&&*name)
