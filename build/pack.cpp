@@ -97,7 +97,8 @@ int main(int argc, char **argv) {
   }
 
   // The overlay defines these by way of libclc's own.
-  for (auto [symbol, renamed] : {std::pair{"_Z4asind", "libclc_asin"}, {"_Z4atand", "libclc_atan"}})
+  for (auto [symbol, renamed] : {std::pair{"_Z4asind", "libclc_asin"}, {"_Z4atand", "libclc_atan"},
+                                 {"_Z3sind", "libclc_sin"}, {"_Z3cosd", "libclc_cos"}})
     if (Function *function = library->getFunction(symbol); function && StringRef(argv[3]).starts_with("libclc"))
       function->setName(renamed);
 

@@ -3,6 +3,7 @@
 use crate::support::*;
 
 unsafe extern "C" {
+    safe fn erf(x: f64) -> f64;
     safe fn erfc(x: f64) -> f64;
     safe fn tgamma(x: f64) -> f64;
 }
@@ -48,6 +49,12 @@ fn functions_of_one_float_stay_within_their_bounds() {
     check("cosh", f64::cosh, 4.0);
     check("sin", f64::sin, 4.0);
     check("cos", f64::cos, 4.0);
+    check("asin", f64::asin, 4.0);
+    check("acos", f64::acos, 4.0);
+    check("tanh", f64::tanh, 5.0);
+    check("erf", |x| erf(x), 16.0);
+    check("cbrt", f64::cbrt, 2.0);
+    check("log1p", f64::ln_1p, 2.0);
 }
 
 #[test]
@@ -70,6 +77,19 @@ fn powers_stay_within_their_bound() {
     }
 }
 
+#[test]
+fn a_modulus_is_exact() {
+    let env = Env::new();
+    let divisors = [1.0, -0.1, 3.0, 0.0519, 1e-40, 7e30, 0.0, f32::INFINITY, f32::NAN];
+    let pairs: Vec<_> = floats().into_iter().step_by(3).flat_map(|x| divisors.map(|y| [x, y])).collect();
+    for (&[x, y], [got, _]) in pairs.iter().zip(env.apply(in_place(env, "float2", "p->x = fmod(p->x, p->y)"), &pairs)) {
+        assert!(
+            got.to_bits() == (x % y).to_bits() || got.is_nan() && (x % y).is_nan(),
+            "fmod({x:e}, {y:e}) is {got:e}"
+        );
+    }
+}
+
 /// The host's functions are within one unit themselves.
 #[test]
 fn functions_of_one_double_stay_within_their_bounds() {
@@ -81,9 +101,15 @@ fn functions_of_one_double_stay_within_their_bounds() {
         .chain(every_size)
         .chain([5e-324, 709.78, 710.4, -745.1])
         .collect();
-    for (name, exact) in
-        [("exp", f64::exp as fn(f64) -> f64), ("log", f64::ln), ("sinh", f64::sinh), ("cosh", f64::cosh)]
-    {
+    for (name, exact) in [
+        ("exp", f64::exp as fn(f64) -> f64),
+        ("log", f64::ln),
+        ("sinh", f64::sinh),
+        ("cosh", f64::cosh),
+        ("tanh", f64::tanh),
+        ("sin", f64::sin),
+        ("cos", f64::cos),
+    ] {
         for (&x, got) in inputs.iter().zip(env.apply(in_place(env, "double", &format!("*p = {name}(*p)")), &inputs)) {
             let is_near = got.to_bits().abs_diff(exact(x).to_bits()) <= 3 || got.is_nan() && exact(x).is_nan();
             assert!(is_near, "{name}({x:e}) is {got:e}");

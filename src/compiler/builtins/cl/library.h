@@ -25,10 +25,13 @@
 #include "math.h"
 #include "math_edges.h"
 #include "media.h"
-#include "polynomials.h"
 #include "printf.h"
 #include "synchronise.h"
 #include "work_item.h"
+
+#include "polynomials.h"
+
+#include "elementary.h"
 
 #include "sub_groups.h"
 

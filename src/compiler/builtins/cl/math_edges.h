@@ -76,7 +76,6 @@ LDEXP(float, uint, 127, FLT_MANT_DIG)
 LDEXP(double, ulong, 1023, DBL_MANT_DIG)
 
 // libclc's own take subnormal floats for zero.
-FLOAT_2(fmod, fmod((double)x, (double)y))
 FLOAT_2(remainder, remainder((double)x, (double)y))
 BUILTIN float rootn(float x, int n) { return rootn((double)x, n); }
 VECTORS_OF_2(float, rootn, float, int)

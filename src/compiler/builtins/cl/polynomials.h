@@ -1,6 +1,16 @@
 // Math functions that use no table, unlike libclc's, and branch only for rare arguments. Each polynomial is a minimax
 // fit of the relative error.
 
+// The coefficients go from the constant upwards.
+#define POLYNOMIAL(x, ...)                                                                                             \
+  ({                                                                                                                   \
+    const __typeof__(x) at = x, factors[] = {__VA_ARGS__};                                                             \
+    int degree = sizeof factors / sizeof at - 1;                                                                       \
+    __typeof__(x) sum = factors[degree];                                                                               \
+    _Pragma("unroll") while (degree > 0) sum = FMA(sum, at, factors[--degree]);                                        \
+    sum;                                                                                                               \
+  })
+
 // Exponentials
 
 // Adding 1.5 * 2^52 leaves a whole number in the low bits.
@@ -22,14 +32,18 @@ VECTORS_OF_1(double, exp, double)
 
 // Logarithms
 
-// x is 2^power * (1 + m), where m lies within a third of zero and log(1 + m) is m + rest.
+// log(1 + m) - m, for m within a third of zero.
+HELPER float rest_of_logarithm(float m) {
+  return m * m * POLYNOMIAL(m, -0x1.ffffd4p-2f, 0x1.555500p-2f, -0x1.0014b2p-2f, 0x1.99d21ap-3f, -0x1.502ceep-3f,
+                            0x1.1ebf50p-3f, -0x1.3b43b0p-3f, 0x1.1ec386p-3f);
+}
+
+// x is 2^power * (1 + m).
 HELPER float logarithm(float x, float of_two, float of_e) {
   bool is_tiny = x < FLT_MIN;
   uint bits = as_uint(is_tiny ? x * 0x1p23f : x), exponent = (bits - as_uint(2.0f / 3)) & 0xff800000;
   float m = as_float(bits - exponent) - 1, power = ((int)exponent >> 23) - (is_tiny ? 23 : 0);
-  float p = ((0x1.1ec386p-3f * m - 0x1.3b43b0p-3f) * m + 0x1.1ebf50p-3f) * m - 0x1.502ceep-3f;
-  float rest = ((((p * m + 0x1.99d21ap-3f) * m - 0x1.0014b2p-2f) * m + 0x1.555500p-2f) * m - 0x1.ffffd4p-2f) * (m * m);
-  float result = FMA(power, of_two, FMA(m, of_e, rest * of_e));
+  float result = FMA(power, of_two, FMA(m, of_e, rest_of_logarithm(m) * of_e));
   result = x < INFINITY ? result : x;
   result = x == 0 ? -INFINITY : result;
   return x < 0 ? NAN : result;
@@ -40,6 +54,18 @@ FLOAT_1(log, logarithm(x, M_LN2_F, 1))
 FLOAT_1(log2, logarithm(x, 1, M_LOG2E_F))
 FLOAT_1(log10, logarithm(x, 0x1.344136p-2f, M_LOG10E_F))
 #endif
+
+// m comes from x itself, which has the bits that 1 + x has lost. A factor of 4 keeps the scale a normal number.
+HELPER float logarithm_of_one_plus(float x) {
+  uint exponent = (as_uint(1 + x) - as_uint(2.0f / 3)) & 0xff800000;
+  float scale = as_float(as_uint(4.0f) - exponent), m = exponent == 0 ? x : FMA(0.25f * x, scale, FMA(0.25f, scale, -1.0f));
+  float result = FMA((float)((int)exponent >> 23), M_LN2_F, m + rest_of_logarithm(m));
+  result = x < INFINITY && x != 0 ? result : x;
+  result = x == -1 ? -INFINITY : result;
+  return x < -1 ? NAN : result;
+}
+
+FLOAT_1(log1p, logarithm_of_one_plus(x))
 
 // log(1 + f) is 2 atanh(s), where s is f / (2 + f).
 BUILTIN double log(double x) {
@@ -93,6 +119,23 @@ HELPER float sine(float a, bool is_cosine) {
 
 FLOAT_1(sin, with_sign_of(x, sine(__builtin_fabsf(x), false)))
 FLOAT_1(cos, sine(__builtin_fabsf(x), true))
+
+// The same for doubles. libclc has the reduction for large ones.
+HELPER double near_sine(double a, bool is_cosine) {
+  double rounded = FMA(a, M_1_PI, is_cosine ? 0.5 : 0) + 0x1.8p52, halves = (rounded - 0x1.8p52) - (is_cosine ? 0.5 : 0);
+  double r = FMA(halves, 0x1.f1976b7ed8fbcp-109, FMA(halves, -0x1.1a62633145c07p-53, FMA(halves, -M_PI, a)));
+  double p = POLYNOMIAL(r * r, -0x1.5555555555555p-3, 0x1.11111111110c1p-7, -0x1.a01a01a014893p-13, 0x1.71de3a5286ab9p-19,
+                        -0x1.ae6454cad40d1p-26, 0x1.6123cb07a2430p-33, -0x1.ae4314cc8a044p-41, 0x1.8828b2c12ec04p-49);
+  return as_double(as_ulong(FMA(p * (r * r), r, r)) ^ as_ulong(rounded) << 63);
+}
+
+HELPER double with_sign_of(double x, double value) { return as_double(as_ulong(value) ^ (as_ulong(x) & 1UL << 63)); }
+
+PURE double libclc_sin(double);
+PURE double libclc_cos(double);
+#define IS_NEAR(x) __builtin_expect(__builtin_fabs(x) < 0x1p30, 1)
+DOUBLE_1(sin, IS_NEAR(x) ? with_sign_of(x, near_sine(__builtin_fabs(x), false)) : libclc_sin(x))
+DOUBLE_1(cos, IS_NEAR(x) ? near_sine(__builtin_fabs(x), true) : libclc_cos(x))
 
 #define SINCOS_IN(N, SPACE)                                                                                            \
   BUILTIN float##N sincos(float##N x, SPACE float##N *cosine) {                                                        \
