@@ -136,6 +136,16 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         // Of controls that we lack. clinfo asks for them all the same.
         CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM if is_cpu => out.list::<cl_int>(&[]),
         CL_DEVICE_MAX_WARP_COUNT_ARM if is_cpu => out.put::<cl_uint>(0),
+        CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR => out.put(
+            CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR,
+        ),
+        CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR
+        | CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR => {
+            let alike = caps.target.has_byte_dot_products();
+            let mixed = alike && caps.target.family == driver::compiler::Family::Ptx;
+            // Signed, unsigned and mixed, and then each of those with a saturating sum.
+            out.list(&[alike, alike, mixed, alike, alike, mixed].map(cl_bool::from))
+        }
         CL_DEVICE_PCI_BUS_INFO_KHR if let Some(GpuCaps { pci, .. }) = caps.gpu.as_ref().filter(|_| caps.is_present) => {
             out.list::<cl_uint>(&[pci.domain, pci.bus, pci.device, pci.function])
         }

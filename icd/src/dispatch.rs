@@ -198,6 +198,7 @@ const EXTENSIONS: &[(&str, Function)] = functions![
     clIcdSetPlatformDispatchDataKHR,
     clCreateCommandQueueWithPropertiesKHR = clCreateCommandQueueWithProperties,
     clTerminateContextKHR,
+    clGetKernelSuggestedLocalWorkSizeKHR,
     clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
     clGetPlaneFromImageAMD,
     clCreateSubDevicesEXT,

@@ -208,6 +208,24 @@ pub extern "C" fn clGetKernelSubGroupInfo(
     })
 }
 
+pub extern "C" fn clGetKernelSuggestedLocalWorkSizeKHR(
+    queue: Raw<Queue>,
+    kernel: Raw<Kernel>,
+    dimensions: cl_uint,
+    offset: In<usize>,
+    global: In<usize>,
+    local: Out<usize>,
+) -> cl_int {
+    guard(|| {
+        let (queue, kernel, count) = (queue.get()?, kernel.get()?, dimensions as usize);
+        ensure!((1..=3).contains(&count), CL_INVALID_WORK_DIMENSION, "work_dim is {count}");
+        let suggested = NdRange::new(count, offset.slice(count), global.slice(count), &[])?.suggest(&queue, &kernel)?;
+        ensure!(!local.is_null(), CL_INVALID_VALUE, "suggested_local_work_size is null");
+        local.set_all(&suggested[..count]);
+        Ok(())
+    })
+}
+
 pub extern "C" fn clEnqueueNDRangeKernel(
     queue: Raw<Queue>,
     kernel: Raw<Kernel>,

@@ -3,7 +3,7 @@
 //! An entry point converts its arguments with the types of [`args`], and leaves the rules to the runtime.
 //! Only the few functions in [`loader`] are exported; all others are reached through the dispatch table.
 
-#![allow(non_snake_case)]
+#![allow(non_snake_case, non_upper_case_globals)]
 #![allow(clippy::too_many_arguments, reason = "the signatures are OpenCL's")]
 
 #[macro_use]

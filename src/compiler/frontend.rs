@@ -61,9 +61,8 @@ fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
         Family::X86_64 => vec!["-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__"],
     });
     // Clang would warn at the pragmas of these, which programs use. The prelude declares them instead.
-    let is_for_clang = |name: &&&str| {
-        !["cl_khr_subgroup_", "cl_ext_float_atomics", "__opencl_c_ext_"].iter().any(|start| name.starts_with(start))
-    };
+    let undeclared = ["cl_khr_subgroup_", "cl_ext_float_atomics", "__opencl_c_ext_", "integer_dot", "extended_bit_ops"];
+    let is_for_clang = |name: &&&str| !undeclared.iter().any(|part| name.contains(part));
     let enabled: String = unit.language.iter().filter(is_for_clang).map(|name| format!(",+{name}")).collect();
     let enabled = format!("-cl-ext=-all,+cl_clang_storage_class_specifiers{enabled}");
     let prelude = format!("{OWN_FOLDER}/prelude.h");
@@ -92,7 +91,9 @@ fn prelude(language: &[&str]) -> String {
              #define {name} 1\n#endif\n"
         ),
         false => {
-            let since = if name.starts_with("__opencl_c_ext_") { 200 } else { 300 };
+            // The features of an extension come with it, in any version that it is for.
+            let earlier = [("__opencl_c_ext_", 200), ("__opencl_c_integer_dot_product", 100)];
+            let since = earlier.iter().find(|(start, _)| name.starts_with(start)).map_or(300, |&(_, since)| since);
             format!("#if __OPENCL_C_VERSION__ >= {since} && !defined({name})\n#define {name} 1\n#endif\n")
         }
     };

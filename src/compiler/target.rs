@@ -154,6 +154,18 @@ impl Target {
         digits.map_or([0, 0], |digits: u32| [digits / 10, digits % 10])
     }
 
+    /// Whether one instruction multiplies four pairs of unsigned bytes and adds them up, and another signed ones.
+    pub fn has_byte_dot_products(&self) -> bool {
+        match self.family {
+            Family::Ptx => self.processor[3..].parse().is_ok_and(|capability: u32| capability >= 61),
+            Family::Amdgcn => {
+                let older = ["gfx906", "gfx908", "gfx90a", "gfx1011", "gfx1012"].contains(&&*self.processor);
+                older || matches!(self.gfx_version(), [9, 4 | 5] | [10, 3] | [11, _] | [12, 0])
+            }
+            Family::X86_64 => false,
+        }
+    }
+
     /// Whether a binary made for the processor or target id `built_for` suits this target; if not, why.
     pub fn accepts(&self, family: Family, built_for: &str) -> Result<(), String> {
         let mut parts = built_for.split(':');

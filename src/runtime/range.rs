@@ -1,8 +1,8 @@
 //! The index space of a launch.
 
-use super::Result;
 use super::cl::*;
 use super::program::Entry;
+use super::{Kernel, Queue, Result};
 use crate::backend::Caps;
 use crate::compiler::abi::Header;
 
@@ -30,6 +30,17 @@ impl NdRange {
         let fits = offset.iter().zip(global).all(|(offset, size)| offset.checked_add(size).is_some());
         ensure!(fits, CL_INVALID_GLOBAL_OFFSET, "the offset {offset:?} plus the global size overflows");
         Ok(Self { dimensions, offset, global, local: (!local.is_empty()).then(|| padded(local, 1)) })
+    }
+
+    /// The local size that a launch without one gets, as far as the kernel can tell. It divides the range.
+    pub fn suggest(&self, queue: &Queue, kernel: &Kernel) -> Result<[usize; 3]> {
+        queue.context.check_same(&kernel.program.context, "kernel")?;
+        let entry = kernel.on(&queue.device)?;
+        kernel.capture(entry, &queue.device)?;
+        ensure!(!self.global.contains(&0), CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
+        let required = entry.info.required_size.map(|size| size.map(|side| side as usize));
+        Ok(required
+            .unwrap_or_else(|| self.choose_local(queue.device.caps(), entry.function.needs().max_group_items, false)))
     }
 
     /// `None` if the range is empty.

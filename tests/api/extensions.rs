@@ -22,6 +22,8 @@ type Status = *mut cl_int;
 functions! {
     clCreateCommandQueueWithPropertiesKHR(context: Handle, device: Handle, properties: *const u64, status: Status) -> Handle;
     clGetPlaneFromImageAMD(context: Handle, image: Handle, plane: u32, status: Status) -> Handle;
+    clGetKernelSuggestedLocalWorkSizeKHR(queue: Handle, kernel: Handle, dimensions: u32, offset: *const usize,
+        global: *const usize, local: *mut usize) -> cl_int;
     clTerminateContextKHR(context: Handle) -> cl_int;
     clCreateSubDevicesEXT(device: Handle, list: *const u64, room: u32, devices: *mut Handle, count: *mut u32) -> cl_int;
     clReleaseDeviceEXT(device: Handle) -> cl_int;

@@ -332,3 +332,20 @@ fn a_value_that_each_of_three_branches_widens_arrives_from_all_of_them() {
         assert_eq!(env.read::<u64>(buffer), [3; 24], "{size:?}");
     }
 }
+
+#[test]
+fn the_suggested_local_size_is_the_one_that_a_launch_gets() {
+    use crate::extensions::clGetKernelSuggestedLocalWorkSizeKHR as suggest;
+    let env = Env::new();
+    let kernel = env.kernel("kernel void k(global ulong2 *p) { *p = (ulong2)(get_local_size(0), get_local_size(1)); }");
+    let (buffer, mut local) = (env.buffer(&[0usize; 2]), [0; 2]);
+    let mut ask =
+        |global: [usize; 2]| (raw!(suggest(env.queue, kernel, 2, null(), global.as_ptr(), local.as_mut_ptr())), local);
+    assert_eq!(ask([8, 8]).0, CL_INVALID_KERNEL_ARGS);
+    for global in [[192, 50], [7, 300]] {
+        env.run(kernel, &[Mem(buffer)], &global, &[]);
+        assert_eq!(ask(global), (CL_SUCCESS, env.read::<usize>(buffer).try_into().unwrap()));
+    }
+    assert_eq!(ask([8, 0]).0, CL_INVALID_GLOBAL_WORK_SIZE);
+    fails!(CL_INVALID_VALUE, suggest(env.queue, kernel, 1, null(), &8, null_mut()));
+}

@@ -25,6 +25,7 @@ mod gpu_variants;
 mod groups;
 mod images;
 mod import;
+mod integers;
 mod kernels;
 mod language;
 mod loader;

@@ -10,6 +10,7 @@ mod graph;
 mod inline;
 pub mod precision;
 pub mod printf;
+pub mod processor;
 mod signature;
 pub mod symbols;
 

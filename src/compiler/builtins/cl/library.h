@@ -19,6 +19,7 @@
 
 #include "address_spaces.h"
 #include "atomics.h"
+#include "bits.h"
 #include "conversions.h"
 #include "half_conversions.h"
 #include "images.h"

@@ -66,6 +66,12 @@ HELPER Lanes ballot(bool vote, Lanes members) { return ballot_sync(members, vote
 HELPER uint read_lane(uint x, uint lane, Lanes members) { return shuffle_sync(members, x, lane, 31); }
 HELPER void meet_lanes(Lanes members) { warp_sync(members); }
 
+PURE int __ferricl_has_dp4a(void);
+#define DECLARE_DP4A(SIGNS, NAME) PURE uint dp4a_##SIGNS(uint, uint, uint) __asm("llvm.nvvm.idp4a." NAME);
+#define BY_DP4A(SIGNS, a, b)                                                                                           \
+  if (__ferricl_has_dp4a())                                                                                            \
+    return dp4a_##SIGNS(a, b, 0);
+
 #include "library.h"
 #include "half.h"
 
