@@ -16,6 +16,7 @@ pub const CHECKS: &[Check] = &[
     Check::of("object metadata", &["cl_amd_object_metadata"], metadata),
     Check::of("event callbacks", &["cl_amd_event_callback", "cl_khr_create_command_queue"], callback),
     Check::of("versions and identity", &["cl_khr_icd", "cl_khr_extended_versioning", "cl_khr_device_uuid"], identity),
+    Check::of("the suggested local size", &["cl_khr_suggested_local_work_size"], suggestion),
     Check::of("AMD's attributes", &["cl_amd_device_attribute_query"], amd_attributes),
     Check::of("NVIDIA's attributes", &["cl_nv_device_attribute_query"], nvidia_attributes),
     Check::of("the PCI address", &["cl_khr_pci_bus_info"], pci_address),
@@ -101,6 +102,24 @@ fn callback(bench: &Bench) -> Result<()> {
     call!(clSetEventCallback(event.raw, CL_COMPLETE, tell as *const (), Box::<Sender>::into_raw(Box::new(sender))))?;
     call!(clFlush(queue.0.raw))?;
     same(vec![receiver.recv_timeout(std::time::Duration::from_secs(60))?], [CL_COMPLETE])
+}
+
+fn suggestion(bench: &Bench) -> Result<()> {
+    let program = bench.context.build(b"kernel void run(global uint *p) { *p = get_local_size(0); }", "")?;
+    let (kernel, buffer) =
+        (make!(clCreateKernel(program.raw, c"run".as_ptr()), "clReleaseKernel")?, bench.context.buffer(&[0u32])?);
+    let (global, mut local) = (COUNT, 0usize);
+    call!(clSetKernelArg(kernel.raw, 0u32, size_of::<Handle>(), &raw const buffer.raw))?;
+    call!(clGetKernelSuggestedLocalWorkSizeKHR(
+        bench.queue.0.raw,
+        kernel.raw,
+        1u32,
+        NONE,
+        &raw const global,
+        &raw mut local
+    ))?;
+    bench.queue.launch(&program, &[Buffer(&buffer)], [0, COUNT, 0])?;
+    same(bench.queue.read(&buffer, 1)?, [local as u32])
 }
 
 fn identity(bench: &Bench) -> Result<()> {

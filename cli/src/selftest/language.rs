@@ -10,6 +10,7 @@ use anyhow::Result;
 pub const CHECKS: &[Check] = &[
     Check::of("half precision", &["cl_khr_fp16"], halves),
     Check::of("atomics on floats", &["cl_ext_float_atomics"], float_atomics),
+    Check::of("bit fields and dot products", &["cl_khr_extended_bit_ops", "cl_khr_integer_dot_product"], bits),
     Check::of("sub-groups and work-group functions", SUB_GROUPS, sub_groups),
     Check::of("images", &["cl_khr_3d_image_writes", "cl_khr_depth_images", "cl_khr_srgb_image_writes"], images),
     Check::of("the planes of a buffer's image", &["cl_khr_image2d_from_buffer", "cl_amd_planar_yuv"], planes),
@@ -36,6 +37,17 @@ fn halves(bench: &Bench) -> Result<()> {
 fn float_atomics(bench: &Bench) -> Result<()> {
     let source = "kernel void run(global atomic_float *p) { atomic_fetch_add(p, 0.5f); }";
     same(bench.transform(source, &[0f32])?, [COUNT as f32 / 2.0])
+}
+
+fn bits(bench: &Bench) -> Result<()> {
+    let source = "kernel void run(global uint *p) {
+        p += get_global_id(0);
+        *p = bitfield_extract_unsigned(bit_reverse(*p), 28, 4) + dot_4x8packed_uu_uint(*p, 0x0302);
+    }";
+    same(
+        bench.transform(source, &ramp())?,
+        ramp().into_iter().map(|x| (x.reverse_bits() >> 28) + 2 * (x & 255) + 3 * (x >> 8)),
+    )
 }
 
 /// Every sub-group has a multiple of four lanes.
