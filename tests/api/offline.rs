@@ -72,3 +72,14 @@ fn each_binary_gets_its_own_status() {
         Err(CL_INVALID_VALUE)
     );
 }
+
+#[test]
+fn atomics_on_a_generic_pointer_to_private_memory_give_valid_ptx() {
+    let source = "kernel void k(global int *p) {
+        int own[40] = {0}, expected = p[1];
+        atomic_compare_exchange_strong((atomic_int *)(own + p[0]), &expected, 3);
+        *p = atomic_load((atomic_int *)(own + p[2]));
+    }";
+    let ptx = String::from_utf8(form_of(offline("sm_90").build_here(source, "-cl-std=CL3.0"), c"asm")).unwrap();
+    assert!(ptx.contains("st.local") && !ptx.contains("atom.") && !ptx.contains(".relaxed"), "{ptx}");
+}

@@ -121,6 +121,7 @@ fn suit_target(module: &Module<'_>, machine: &Machine, family: Family) -> Result
     if family == Family::Amdgcn {
         return machine.run(module, "amdgpu-attributor");
     }
+    ptx::unlock_private(module);
     ptx::approximate(module);
     ptx::convert_by_adding(module);
     ptx::skip_needless_scaling(module);

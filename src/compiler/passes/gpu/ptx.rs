@@ -14,6 +14,13 @@ pub fn move_constants_to_global(module: &Module<'_>) {
     module.merge_address_space(space::CONSTANT, space::GLOBAL);
 }
 
+/// PTX has no atomic operation on private memory, which a generic pointer may turn out to be in. No other
+/// work-item sees that.
+pub fn unlock_private(module: &Module<'_>) {
+    let is_private = |access: &Value<'_>| access.address().is_some_and(|address| address.root().is(Opcode::LLVMAlloca));
+    all_instructions(module).filter(is_private).filter(|access| access.is_atomic()).for_each(Value::make_non_atomic);
+}
+
 /// Uses the fast division (2 ulp) and square root (1 ulp) wherever `fpmath` allows OpenCL's 2.5 and 3.
 /// NVPTX ignores that metadata, but not the flag that allows more.
 /// This runs after the optimiser, which does not understand the intrinsics.
