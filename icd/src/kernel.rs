@@ -208,6 +208,11 @@ pub extern "C" fn clGetKernelSubGroupInfo(
     })
 }
 
+fn work_dim(dimensions: cl_uint) -> Result<usize> {
+    ensure!((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION, "work_dim is {dimensions}");
+    Ok(dimensions as usize)
+}
+
 pub extern "C" fn clGetKernelSuggestedLocalWorkSizeKHR(
     queue: Raw<Queue>,
     kernel: Raw<Kernel>,
@@ -217,8 +222,7 @@ pub extern "C" fn clGetKernelSuggestedLocalWorkSizeKHR(
     local: Out<usize>,
 ) -> cl_int {
     guard(|| {
-        let (queue, kernel, count) = (queue.get()?, kernel.get()?, dimensions as usize);
-        ensure!((1..=3).contains(&count), CL_INVALID_WORK_DIMENSION, "work_dim is {count}");
+        let (queue, kernel, count) = (queue.get()?, kernel.get()?, work_dim(dimensions)?);
         let suggested = NdRange::new(count, offset.slice(count), global.slice(count), &[])?.suggest(&queue, &kernel)?;
         ensure!(!local.is_null(), CL_INVALID_VALUE, "suggested_local_work_size is null");
         local.set_all(&suggested[..count]);
@@ -239,8 +243,7 @@ pub extern "C" fn clEnqueueNDRangeKernel(
 ) -> cl_int {
     guard(|| {
         Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            let (kernel, count) = (kernel.get()?, dimensions as usize);
-            ensure!((1..=3).contains(&count), CL_INVALID_WORK_DIMENSION, "work_dim is {count}");
+            let (kernel, count) = (kernel.get()?, work_dim(dimensions)?);
             let range = NdRange::new(count, offset.slice(count), global.slice(count), local.slice(count))?;
             Command::launch(CL_COMMAND_NDRANGE_KERNEL, queue, &kernel, &range)
         })

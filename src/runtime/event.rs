@@ -36,6 +36,12 @@ struct State {
     callbacks: Vec<(cl_int, Callback)>,
 }
 
+impl State {
+    fn is_awaited(&self) -> bool {
+        !self.dependents.is_empty() || !self.callbacks.is_empty()
+    }
+}
+
 /// A held command that waits for this event.
 struct Dependent {
     scheduler: Arc<Scheduler>,
@@ -191,7 +197,7 @@ impl Event {
         state.ticket = Some(ticket);
         let followers: Vec<_> = state.dependents.extract_if(.., |dependent| dependent.follows).collect();
         let due: Vec<_> = state.callbacks.extract_if(.., |(wanted, _)| *wanted == CL_SUBMITTED).collect();
-        let is_awaited = !state.dependents.is_empty() || !state.callbacks.is_empty();
+        let is_awaited = state.is_awaited();
         drop(state);
         self.changed.notify_all();
         followers.into_iter().for_each(Dependent::release);
@@ -201,8 +207,7 @@ impl Event {
 
     /// Whether anyone but its command, which calls this, can still ask about the event or has to be told of it.
     pub(super) fn is_wanted(self: &Arc<Self>) -> bool {
-        let is_awaited = |state: &State| !state.dependents.is_empty() || !state.callbacks.is_empty();
-        Arc::strong_count(self) > 1 || is_awaited(&self.state.lock())
+        Arc::strong_count(self) > 1 || self.state.lock().is_awaited()
     }
 
     pub(super) fn note_submit_time(&self) {

@@ -27,6 +27,16 @@ macro_rules! need_stand_in {
     };
 }
 
+/// Runs the rest of the test in a process whose devices are the stand-in's.
+macro_rules! continue_on_stand_in {
+    ($task:literal) => {
+        need_stand_in!();
+        if child_task().is_none() {
+            return drop(on_stand_in($task, &[]));
+        }
+    };
+}
+
 /// Calls one of the stand-in's own functions.
 macro_rules! control {
     ($name:literal, $type:ty $(, $argument:expr)*) => {
@@ -123,10 +133,7 @@ fn transfers_signals_and_errors_keep_every_rule() {
 
 #[test]
 fn a_range_beyond_hips_limits_is_split_and_unoptimised_code_needs_no_host_calls() {
-    need_stand_in!();
-    if child_task().is_none() {
-        return drop(on_stand_in("launch", &[]));
-    }
+    continue_on_stand_in!("launch");
     let (env, source) = (Env::new(), "kernel void k(global int *p, local int *l) { *l = printf(\"%d\", *p); }");
     for options in ["", "-cl-opt-disable"] {
         let (kernel, buffer) = (kernel_of(env.build(source, options)), env.buffer(&[0]));
@@ -140,10 +147,7 @@ fn a_range_beyond_hips_limits_is_split_and_unoptimised_code_needs_no_host_calls(
 
 #[test]
 fn no_release_waits_for_a_busy_device_and_its_memory_is_handed_back_when_needed() {
-    need_stand_in!();
-    if child_task().is_none() {
-        return drop(on_stand_in("release", &[]));
-    }
+    continue_on_stand_in!("release");
     let (env, busy) = (Env::new(), Env::new());
     let most = one!(u64, clGetDeviceInfo(env.device, CL_DEVICE_GLOBAL_MEM_SIZE)) as usize / 4 * 3;
     let used = |flags, size| {
@@ -176,10 +180,7 @@ fn no_release_waits_for_a_busy_device_and_its_memory_is_handed_back_when_needed(
 
 #[test]
 fn only_an_event_that_is_still_held_is_recorded() {
-    need_stand_in!();
-    if child_task().is_none() {
-        return drop(on_stand_in("records", &[]));
-    }
+    continue_on_stand_in!("records");
     let env = Env::new();
     let (kernel, buffer) = (env.kernel(ADD_ONE), env.buffer(&[0u32]));
     wait(env.run(kernel, &[Mem(buffer)], &[1], &[]));
@@ -197,10 +198,7 @@ fn only_an_event_that_is_still_held_is_recorded() {
 
 #[test]
 fn a_hot_kernel_gets_a_variant_in_the_background_for_the_launches_that_are_like_its_own() {
-    need_stand_in!();
-    if child_task().is_none() {
-        return drop(on_stand_in("variant", &[]));
-    }
+    continue_on_stand_in!("variant");
     let env = Env::new();
     let kernel = env.kernel("kernel void k(global int *p, int n) { p[get_global_id(0)] += n; }");
     let buffer = env.buffer(&[0]);

@@ -68,7 +68,7 @@ struct Shelf {
 pub struct Spares {
     shelves: [Mutex<Shelf>; 3],
     busy_streams: AtomicUsize,
-    /// Something was released while the device was busy.
+    /// Something was released since the device last fell idle.
     is_untidy: AtomicBool,
 }
 

@@ -29,6 +29,8 @@ pub unsafe fn copy(gpu: &'static Gpu, call: &Call, stream: Handle, transfer: Tra
     }
 }
 
+/// # Safety
+/// As for `copy`.
 unsafe fn issue(call: &Call, stream: Handle, transfer: Transfer) -> Result<(), Fault> {
     let Transfer { to, from, extent: [width, rows, slices] } = transfer.simplified();
     let by_rows = rows == 1 || from.row_pitch < width || to.row_pitch.max(from.row_pitch) > MAX_PITCH;
