@@ -30,10 +30,13 @@ macro_rules! lacking_value {
 }
 
 lacking_value!("pipes": clCreatePipe(Context, Any, Any, Any, Any));
-lacking_value!("intermediate languages": clCreateProgramWithIL(Context, Any, Any));
-lacking!("intermediate languages": clSetProgramSpecializationConstant(Program));
 lacking!("program-scope destructors": clSetProgramReleaseCallback(Program));
 lacking!("device-side queues": clSetDefaultDeviceCommandQueue(Context));
+
+/// Of cl_khr_external_semaphore. Programs written for both extensions look it up with cl_khr_semaphore's functions.
+pub extern "C" fn clGetSemaphoreHandleForTypeKHR(semaphore: Raw<driver::runtime::Semaphore>) -> cl_int {
+    guard(|| semaphore.get().and(Err(error!(CL_INVALID_VALUE, "the semaphore was not made for export"))))
+}
 
 pub extern "C" fn clGetPipeInfo() -> cl_int {
     guard(|| Err(error!(CL_INVALID_MEM_OBJECT, "the object is not a pipe")))

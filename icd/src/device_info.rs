@@ -3,7 +3,9 @@
 use crate::platform;
 use crate::prelude::*;
 use driver::backend::GpuCaps;
+use driver::compiler::spirv;
 use driver::runtime::Image;
+use std::ffi::CStr;
 
 const IEEE: cl_device_fp_config =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
@@ -18,7 +20,8 @@ const FLOAT_ATOMICS: cl_bitfield = CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT
     | CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT
     | CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT
     | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
-const LANGUAGE_VERSIONS: [cl_version; 4] = [version(1, 0, 0), version(1, 1, 0), version(1, 2, 0), version(3, 0, 0)];
+const LANGUAGE_VERSIONS: [cl_version; 5] =
+    [version(1, 0, 0), version(1, 1, 0), version(1, 2, 0), version(3, 0, 0), version(3, 1, 0)];
 
 pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
     let (caps, is_cpu) = (device.caps(), device.is_cpu());
@@ -146,13 +149,26 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
             // Signed, unsigned and mixed, and then each of those with a saturating sum.
             out.list(&[alike, alike, mixed, alike, alike, mixed].map(cl_bool::from))
         }
+        CL_DEVICE_SEMAPHORE_TYPES_KHR => out.put::<cl_uint>(CL_SEMAPHORE_TYPE_BINARY_KHR),
+        CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR => out.put(
+            CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR
+                | CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR
+                | CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR,
+        ),
         CL_DEVICE_PCI_BUS_INFO_KHR if let Some(GpuCaps { pci, .. }) = caps.gpu.as_ref().filter(|_| caps.is_present) => {
             out.list::<cl_uint>(&[pci.domain, pci.bus, pci.device, pci.function])
         }
 
         _ => {
-            let extensions =
-                [images, crate::partition::answer, crate::usm::answer, crate::amd::attributes::answer, nvidia];
+            let extensions = [
+                images,
+                intermediate_languages,
+                crate::command_buffer::answer,
+                crate::partition::answer,
+                crate::usm::answer,
+                crate::amd::attributes::answer,
+                nvidia,
+            ];
             extensions.iter().find_map(|answer| answer(device, name, out)).unwrap_or_else(|| absent_feature(name, out))
         }
     }
@@ -173,6 +189,25 @@ fn images(_: &Device, name: cl_uint, out: Reply) -> Option<Result<()>> {
         | CL_DEVICE_IMAGE3D_MAX_DEPTH
         | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => out.put::<usize>(Image::MOST_IN_VOLUME),
         CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => out.put::<usize>(Image::MOST_IN_BUFFER),
+        _ => return None,
+    })
+}
+
+fn intermediate_languages(_: &Device, name: cl_uint, out: Reply) -> Option<Result<()>> {
+    let addresses = |names: &[&CStr]| names.iter().map(|name| name.as_ptr().expose_provenance()).collect::<Vec<_>>();
+    let versions = spirv::MINOR_VERSIONS;
+    Some(match name {
+        CL_DEVICE_IL_VERSION => {
+            out.text(versions.map(|minor| format!("SPIR-V_1.{minor}")).collect::<Vec<_>>().join(" "))
+        }
+        CL_DEVICE_ILS_WITH_VERSION => {
+            out.list(&versions.map(|minor| cl_name_version::new("SPIR-V", version(1, minor, 0))).collect::<Vec<_>>())
+        }
+        CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR => out.list(&addresses(spirv::INSTRUCTION_SETS)),
+        CL_DEVICE_SPIRV_EXTENSIONS_KHR => out.list(&addresses(spirv::EXTENSIONS)),
+        CL_DEVICE_SPIRV_CAPABILITIES_KHR => {
+            out.list(&spirv::CAPABILITIES.iter().map(|&capability| capability as cl_uint).collect::<Vec<_>>())
+        }
         _ => return None,
     })
 }
@@ -208,8 +243,8 @@ fn absent_feature(name: cl_uint, out: Reply) -> Result<()> {
         | CL_DEVICE_MAX_ON_DEVICE_QUEUES
         | CL_DEVICE_MAX_ON_DEVICE_EVENTS => out.put::<cl_uint>(0),
         CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => out.put::<cl_bitfield>(0),
-        CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => out.text(""),
-        CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => out.versions([]),
+        CL_DEVICE_BUILT_IN_KERNELS => out.text(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => out.versions([]),
         _ => out.unknown(name),
     }
 }

@@ -4,6 +4,7 @@ use crate::absent::*;
 use crate::amd::*;
 use crate::arm::*;
 use crate::buffer::*;
+use crate::command_buffer::*;
 use crate::context::*;
 use crate::device::*;
 use crate::enqueue::*;
@@ -17,6 +18,7 @@ use crate::platform::*;
 use crate::program::*;
 use crate::queue::*;
 use crate::sampler::*;
+use crate::semaphore::*;
 use crate::svm::*;
 use crate::tools::*;
 use crate::transfer::*;
@@ -189,7 +191,7 @@ const SLOTS: &[(&str, Function)] = functions![
     clCreateBufferWithProperties,
     clCreateImageWithProperties,
     clSetContextDestructorCallback,
-    clGetKernelSuggestedLocalWorkSize = refuse,
+    clGetKernelSuggestedLocalWorkSize,
 ];
 
 const EXTENSIONS: &[(&str, Function)] = functions![
@@ -198,8 +200,35 @@ const EXTENSIONS: &[(&str, Function)] = functions![
     clIcdSetPlatformDispatchDataKHR,
     clCreateCommandQueueWithPropertiesKHR = clCreateCommandQueueWithProperties,
     clTerminateContextKHR,
-    clGetKernelSuggestedLocalWorkSizeKHR,
+    clGetKernelSuggestedLocalWorkSizeKHR = clGetKernelSuggestedLocalWorkSize,
+    clCreateProgramWithILKHR = clCreateProgramWithIL,
     clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
+    clCreateCommandBufferKHR,
+    clRetainCommandBufferKHR,
+    clReleaseCommandBufferKHR,
+    clFinalizeCommandBufferKHR,
+    clEnqueueCommandBufferKHR,
+    clGetCommandBufferInfoKHR,
+    clCommandBarrierWithWaitListKHR,
+    clCommandCopyBufferKHR,
+    clCommandCopyBufferRectKHR,
+    clCommandCopyBufferToImageKHR,
+    clCommandCopyImageKHR,
+    clCommandCopyImageToBufferKHR,
+    clCommandFillBufferKHR,
+    clCommandFillImageKHR,
+    clCommandSVMMemcpyKHR,
+    clCommandSVMMemFillKHR,
+    clCommandNDRangeKernelKHR,
+    clUpdateMutableCommandsKHR,
+    clGetMutableCommandInfoKHR,
+    clCreateSemaphoreWithPropertiesKHR,
+    clRetainSemaphoreKHR,
+    clReleaseSemaphoreKHR,
+    clEnqueueSignalSemaphoresKHR,
+    clEnqueueWaitSemaphoresKHR,
+    clGetSemaphoreInfoKHR,
+    clGetSemaphoreHandleForTypeKHR,
     clGetPlaneFromImageAMD,
     clCreateSubDevicesEXT,
     clRetainDeviceEXT = clRetainDevice,

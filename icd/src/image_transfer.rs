@@ -74,6 +74,20 @@ pub extern "C" fn clEnqueueWriteImage(
     })
 }
 
+pub fn copy_image(
+    queue: &Queue,
+    from: Raw<Memory>,
+    to: Raw<Memory>,
+    from_origin: Triple,
+    to_origin: Triple,
+    region: Triple,
+) -> Result<Command> {
+    let is_same = from.get()?.image()?.format == to.get()?.image()?.format;
+    ensure!(is_same, CL_IMAGE_FORMAT_MISMATCH, "the two images have different formats");
+    let (from, to) = (Pixels::new(queue, from, from_origin, region)?, Pixels::new(queue, to, to_origin, region)?);
+    Command::copy(CL_COMMAND_COPY_IMAGE, queue, from.span, to.span)
+}
+
 pub extern "C" fn clEnqueueCopyImage(
     queue: Raw<Queue>,
     from: Raw<Memory>,
@@ -86,14 +100,22 @@ pub extern "C" fn clEnqueueCopyImage(
     event: Out<Raw<Event>>,
 ) -> cl_int {
     guard(|| {
-        Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            let is_same = from.get()?.image()?.format == to.get()?.image()?.format;
-            ensure!(is_same, CL_IMAGE_FORMAT_MISMATCH, "the two images have different formats");
-            let (from, to) =
-                (Pixels::new(queue, from, from_origin, region)?, Pixels::new(queue, to, to_origin, region)?);
-            Command::copy(CL_COMMAND_COPY_IMAGE, queue, from.span, to.span)
-        })
+        Waits(n, waits, event)
+            .enqueue(queue, CL_FALSE, |queue| copy_image(queue, from, to, from_origin, to_origin, region))
     })
+}
+
+pub fn copy_image_to_buffer(
+    queue: &Queue,
+    image: Raw<Memory>,
+    buffer: Raw<Memory>,
+    origin: Triple,
+    region: Triple,
+    offset: usize,
+) -> Result<Command> {
+    let from = Pixels::new(queue, image, origin, region)?;
+    let to = from.in_buffer(queue, buffer, offset)?;
+    Command::copy(CL_COMMAND_COPY_IMAGE_TO_BUFFER, queue, from.span, to)
 }
 
 pub extern "C" fn clEnqueueCopyImageToBuffer(
@@ -108,12 +130,21 @@ pub extern "C" fn clEnqueueCopyImageToBuffer(
     event: Out<Raw<Event>>,
 ) -> cl_int {
     guard(|| {
-        Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            let from = Pixels::new(queue, image, origin, region)?;
-            let to = from.in_buffer(queue, buffer, offset)?;
-            Command::copy(CL_COMMAND_COPY_IMAGE_TO_BUFFER, queue, from.span, to)
-        })
+        Waits(n, waits, event)
+            .enqueue(queue, CL_FALSE, |queue| copy_image_to_buffer(queue, image, buffer, origin, region, offset))
     })
+}
+
+pub fn copy_buffer_to_image(
+    queue: &Queue,
+    buffer: Raw<Memory>,
+    image: Raw<Memory>,
+    offset: usize,
+    origin: Triple,
+    region: Triple,
+) -> Result<Command> {
+    let to = Pixels::new(queue, image, origin, region)?;
+    Command::copy(CL_COMMAND_COPY_BUFFER_TO_IMAGE, queue, to.in_buffer(queue, buffer, offset)?, to.span)
 }
 
 pub extern "C" fn clEnqueueCopyBufferToImage(
@@ -128,11 +159,25 @@ pub extern "C" fn clEnqueueCopyBufferToImage(
     event: Out<Raw<Event>>,
 ) -> cl_int {
     guard(|| {
-        Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            let to = Pixels::new(queue, image, origin, region)?;
-            Command::copy(CL_COMMAND_COPY_BUFFER_TO_IMAGE, queue, to.in_buffer(queue, buffer, offset)?, to.span)
-        })
+        Waits(n, waits, event)
+            .enqueue(queue, CL_FALSE, |queue| copy_buffer_to_image(queue, buffer, image, offset, origin, region))
     })
+}
+
+pub fn fill_image(
+    queue: &Queue,
+    image: Raw<Memory>,
+    colour: In<u8>,
+    origin: Triple,
+    region: Triple,
+) -> Result<Command> {
+    let to = Pixels::new(queue, image, origin, region)?;
+    ensure!(!colour.is_null(), CL_INVALID_VALUE, "fill_color is null");
+    Command::fill_image(
+        queue,
+        to.span,
+        &bytemuck::pod_collect_to_vec(colour.slice(4 * to.memory.image()?.format.colour_words())),
+    )
 }
 
 pub extern "C" fn clEnqueueFillImage(
@@ -145,17 +190,7 @@ pub extern "C" fn clEnqueueFillImage(
     waits: In<Raw<Event>>,
     event: Out<Raw<Event>>,
 ) -> cl_int {
-    guard(|| {
-        Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            let to = Pixels::new(queue, image, origin, region)?;
-            ensure!(!colour.is_null(), CL_INVALID_VALUE, "fill_color is null");
-            Command::fill_image(
-                queue,
-                to.span,
-                &bytemuck::pod_collect_to_vec(colour.slice(4 * to.memory.image()?.format.colour_words())),
-            )
-        })
-    })
+    guard(|| Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| fill_image(queue, image, colour, origin, region)))
 }
 
 pub extern "C" fn clEnqueueMapImage(

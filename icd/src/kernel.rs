@@ -41,7 +41,11 @@ pub extern "C" fn clReleaseKernel(kernel: Raw<Kernel>) -> cl_int {
 }
 
 pub extern "C" fn clSetKernelArg(kernel: Raw<Kernel>, index: cl_uint, size: usize, value: In<u8>) -> cl_int {
-    guard(|| kernel.get()?.set_argument(index, size, |bytes| (!value.is_null()).then(|| value.slice(bytes))))
+    guard(|| set_argument(&*kernel.get()?, index, size, value))
+}
+
+pub fn set_argument(kernel: &Kernel, index: cl_uint, size: usize, value: In<u8>) -> Result<()> {
+    kernel.set_argument(index, size, |bytes| (!value.is_null()).then(|| value.slice(bytes)))
 }
 
 pub extern "C" fn clSetKernelArgSVMPointer(kernel: Raw<Kernel>, index: cl_uint, pointer: u64) -> cl_int {
@@ -53,42 +57,43 @@ pub extern "C" fn clSetKernelArgDevicePointerEXT(kernel: Raw<Kernel>, index: cl_
 }
 
 pub extern "C" fn clSetKernelExecInfo(kernel: Raw<Kernel>, name: cl_uint, size: usize, value: In<u8>) -> cl_int {
-    guard(|| {
-        let kernel = kernel.get()?;
-        let has_cpu = kernel.program.context.devices.iter().any(|device| device.is_cpu());
-        let word = || {
-            ensure!(size == 4, CL_INVALID_VALUE, "the value has 4 bytes, not {size}");
-            value.cast::<cl_uint>().required("param_value")
-        };
-        let list = |list| {
-            let is_valid = size.is_multiple_of(8) && (size == 0 || !value.is_null());
-            ensure!(is_valid, CL_INVALID_VALUE, "the value is not a list of pointers");
-            kernel.set_indirect(list, value.slice(size).chunks(8).map(bytemuck::pod_read_unaligned).collect());
+    guard(|| set_exec_info(&*kernel.get()?, name, size, value))
+}
+
+pub fn set_exec_info(kernel: &Kernel, name: cl_uint, size: usize, value: In<u8>) -> Result<()> {
+    let has_cpu = kernel.program.context.devices.iter().any(|device| device.is_cpu());
+    let word = || {
+        ensure!(size == 4, CL_INVALID_VALUE, "the value has 4 bytes, not {size}");
+        value.cast::<cl_uint>().required("param_value")
+    };
+    let list = |list| {
+        let is_valid = size.is_multiple_of(8) && (size == 0 || !value.is_null());
+        ensure!(is_valid, CL_INVALID_VALUE, "the value is not a list of pointers");
+        kernel.set_indirect(list, value.slice(size).chunks(8).map(bytemuck::pod_read_unaligned).collect());
+        Ok(())
+    };
+    match name {
+        CL_KERNEL_EXEC_INFO_SVM_PTRS => list(Indirect::Svm),
+        CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL => list(Indirect::Usm),
+        CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT => list(Indirect::DeviceAddresses),
+        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => {
+            ensure!(word()? == 0 || has_cpu, CL_INVALID_OPERATION, "only the CPU has system SVM");
             Ok(())
-        };
-        match name {
-            CL_KERNEL_EXEC_INFO_SVM_PTRS => list(Indirect::Svm),
-            CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL => list(Indirect::Usm),
-            CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT => list(Indirect::DeviceAddresses),
-            CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => {
-                ensure!(word()? == 0 || has_cpu, CL_INVALID_OPERATION, "only the CPU has system SVM");
-                Ok(())
-            }
-            CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL..=CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL => word()
-                .map(|on| {
-                    kernel.set_reaches_any((name - CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL) as usize, on != 0)
-                }),
-            CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM if has_cpu => {
-                word().map(|groups| kernel.change_batch(|batch| batch.groups = groups))
-            }
-            CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM if has_cpu => {
-                word().map(|modifier| kernel.change_batch(|batch| batch.modifier = modifier.cast_signed()))
-            }
-            // These only tag submissions that use desktop-capture textures, which Linux does not have.
-            CL_KERNEL_EXEC_INFO_NEW_VCOP_AMD | CL_KERNEL_EXEC_INFO_PFPA_VCOP_AMD => word().map(drop),
-            _ => Err(error!(CL_INVALID_VALUE, "{name:#x} is not a setting of this kernel")),
         }
-    })
+        CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL..=CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL => word()
+            .map(|on| {
+                kernel.set_reaches_any((name - CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL) as usize, on != 0)
+            }),
+        CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM if has_cpu => {
+            word().map(|groups| kernel.change_batch(|batch| batch.groups = groups))
+        }
+        CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM if has_cpu => {
+            word().map(|modifier| kernel.change_batch(|batch| batch.modifier = modifier.cast_signed()))
+        }
+        // These only tag submissions that use desktop-capture textures, which Linux does not have.
+        CL_KERNEL_EXEC_INFO_NEW_VCOP_AMD | CL_KERNEL_EXEC_INFO_PFPA_VCOP_AMD => word().map(drop),
+        _ => Err(error!(CL_INVALID_VALUE, "{name:#x} is not a setting of this kernel")),
+    }
 }
 
 pub extern "C" fn clGetKernelInfo(
@@ -202,18 +207,19 @@ pub extern "C" fn clGetKernelSubGroupInfo(
                 out.list::<usize>(&local[..if value.is_null() { 3 } else { (room / 8).clamp(1, 3) }])
             }
             CL_KERNEL_MAX_NUM_SUB_GROUPS => out.put::<usize>(needs.max_group_items.div_ceil(lanes)),
-            CL_KERNEL_COMPILE_NUM_SUB_GROUPS => out.put::<usize>(0),
+            CL_KERNEL_COMPILE_NUM_SUB_GROUPS => out.put(kernel.get()?.info().required_sub_groups.unwrap_or(0) as usize),
             _ => out.unknown(name),
         }
     })
 }
 
-fn work_dim(dimensions: cl_uint) -> Result<usize> {
+pub fn range(dimensions: cl_uint, offset: In<usize>, global: In<usize>, local: In<usize>) -> Result<NdRange> {
     ensure!((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION, "work_dim is {dimensions}");
-    Ok(dimensions as usize)
+    let count = dimensions as usize;
+    NdRange::new(count, offset.slice(count), global.slice(count), local.slice(count))
 }
 
-pub extern "C" fn clGetKernelSuggestedLocalWorkSizeKHR(
+pub extern "C" fn clGetKernelSuggestedLocalWorkSize(
     queue: Raw<Queue>,
     kernel: Raw<Kernel>,
     dimensions: cl_uint,
@@ -222,10 +228,10 @@ pub extern "C" fn clGetKernelSuggestedLocalWorkSizeKHR(
     local: Out<usize>,
 ) -> cl_int {
     guard(|| {
-        let (queue, kernel, count) = (queue.get()?, kernel.get()?, work_dim(dimensions)?);
-        let suggested = NdRange::new(count, offset.slice(count), global.slice(count), &[])?.suggest(&queue, &kernel)?;
+        let (queue, kernel) = (queue.get()?, kernel.get()?);
+        let suggested = range(dimensions, offset, global, In::NULL)?.suggest(&queue, &kernel)?;
         ensure!(!local.is_null(), CL_INVALID_VALUE, "suggested_local_work_size is null");
-        local.set_all(&suggested[..count]);
+        local.set_all(&suggested[..dimensions as usize]);
         Ok(())
     })
 }
@@ -243,9 +249,12 @@ pub extern "C" fn clEnqueueNDRangeKernel(
 ) -> cl_int {
     guard(|| {
         Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            let (kernel, count) = (kernel.get()?, work_dim(dimensions)?);
-            let range = NdRange::new(count, offset.slice(count), global.slice(count), local.slice(count))?;
-            Command::launch(CL_COMMAND_NDRANGE_KERNEL, queue, &kernel, &range)
+            Command::launch(
+                CL_COMMAND_NDRANGE_KERNEL,
+                queue,
+                &*kernel.get()?,
+                &range(dimensions, offset, global, local)?,
+            )
         })
     })
 }

@@ -3,8 +3,8 @@
 use crate::prelude::*;
 use driver::runtime::{features, metadata};
 
-pub const VERSION: &str = concat!("OpenCL 3.0 FerriCL ", env!("CARGO_PKG_VERSION"));
-pub const NUMERIC_VERSION: cl_version = version(3, 0, 0);
+pub const VERSION: &str = concat!("OpenCL 3.1 FerriCL ", env!("CARGO_PKG_VERSION"));
+pub const NUMERIC_VERSION: cl_version = version(3, 1, 0);
 
 pub extern "C" fn clGetPlatformInfo(
     raw: Raw<Platform>,
@@ -26,6 +26,7 @@ pub extern "C" fn clGetPlatformInfo(
             CL_PLATFORM_EXTENSIONS_WITH_VERSION => out.versions(features::PLATFORM),
             CL_PLATFORM_HOST_TIMER_RESOLUTION => out.put::<cl_ulong>(1),
             CL_PLATFORM_ICD_SUFFIX_KHR => out.text("FERRICL"),
+            CL_PLATFORM_SEMAPHORE_TYPES_KHR => out.put::<cl_uint>(CL_SEMAPHORE_TYPE_BINARY_KHR),
             CL_PLATFORM_MAX_KEYS_AMD => out.put::<usize>(metadata::MAX_KEYS),
             _ => out.unknown(name),
         }

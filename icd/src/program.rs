@@ -2,6 +2,7 @@
 
 use crate::args::{check_callback, objects};
 use crate::prelude::*;
+use driver::compiler::Input;
 
 /// Joins the strings of a source.
 pub fn joined(count: cl_uint, strings: In<Text>, lengths: In<usize>) -> Result<Vec<u8>> {
@@ -26,6 +27,24 @@ pub extern "C" fn clCreateProgramWithSource(
     status: Out<cl_int>,
 ) -> Raw<Program> {
     create(status, || Ok(Program::with_source(context.get()?, joined(count, strings, lengths)?)))
+}
+
+pub extern "C" fn clCreateProgramWithIL(
+    context: Raw<Context>,
+    il: In<u8>,
+    size: usize,
+    status: Out<cl_int>,
+) -> Raw<Program> {
+    create(status, || Program::with_il(context.get()?, il.slice(size)))
+}
+
+pub extern "C" fn clSetProgramSpecializationConstant(
+    program: Raw<Program>,
+    id: cl_uint,
+    size: usize,
+    value: In<u8>,
+) -> cl_int {
+    guard(|| program.get()?.specialise(id, size, || (!value.is_null()).then(|| value.slice(size))))
 }
 
 pub extern "C" fn clCreateProgramWithBinary(
@@ -167,6 +186,7 @@ pub extern "C" fn clGetProgramInfo(
             CL_PROGRAM_NUM_DEVICES => out.put::<cl_uint>(program.devices.len() as cl_uint),
             CL_PROGRAM_DEVICES => out.handles(&program.devices),
             CL_PROGRAM_SOURCE => out.text(program.source().unwrap_or_default()),
+            CL_PROGRAM_IL if let Some(Input::Spirv(module)) = program.input() => out.list(module.bytes()),
             CL_PROGRAM_IL => out.list::<u8>(&[]),
             CL_PROGRAM_BINARY_SIZES => out.list::<usize>(&program.binaries().iter().map(Vec::len).collect::<Vec<_>>()),
             CL_PROGRAM_BINARIES => {

@@ -33,6 +33,10 @@ pub extern "C" fn clEnqueueSVMFree(
     })
 }
 
+pub fn copy_svm(queue: &Queue, to: In<u8>, from: In<u8>, size: usize) -> Result<Command> {
+    Command::copy_pointers(CL_COMMAND_SVM_MEMCPY, queue, to.host_pointer(), from.host_pointer(), size)
+}
+
 pub extern "C" fn clEnqueueSVMMemcpy(
     queue: Raw<Queue>,
     blocking: cl_bool,
@@ -43,11 +47,11 @@ pub extern "C" fn clEnqueueSVMMemcpy(
     waits: In<Raw<Event>>,
     event: Out<Raw<Event>>,
 ) -> cl_int {
-    guard(|| {
-        Waits(n, waits, event).enqueue(queue, blocking, |queue| {
-            Command::copy_pointers(CL_COMMAND_SVM_MEMCPY, queue, to.host_pointer(), from.host_pointer(), size)
-        })
-    })
+    guard(|| Waits(n, waits, event).enqueue(queue, blocking, |queue| copy_svm(queue, to, from, size)))
+}
+
+pub fn fill_svm(queue: &Queue, to: In<u8>, bytes: In<u8>, pattern_size: usize, size: usize) -> Result<Command> {
+    Command::fill_pointer(CL_COMMAND_SVM_MEMFILL, queue, to.host_pointer(), pattern(bytes, pattern_size), size)
 }
 
 pub extern "C" fn clEnqueueSVMMemFill(
@@ -60,11 +64,7 @@ pub extern "C" fn clEnqueueSVMMemFill(
     waits: In<Raw<Event>>,
     event: Out<Raw<Event>>,
 ) -> cl_int {
-    guard(|| {
-        Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            Command::fill_pointer(CL_COMMAND_SVM_MEMFILL, queue, to.host_pointer(), pattern(bytes, pattern_size), size)
-        })
-    })
+    guard(|| Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| fill_svm(queue, to, bytes, pattern_size, size)))
 }
 
 pub extern "C" fn clEnqueueSVMMap(

@@ -59,6 +59,18 @@ pub extern "C" fn clEnqueueWriteBuffer(
     })
 }
 
+pub fn copy_buffer(
+    queue: &Queue,
+    from: Raw<Memory>,
+    to: Raw<Memory>,
+    from_offset: usize,
+    to_offset: usize,
+    size: usize,
+) -> Result<Command> {
+    let (from, to) = (span(queue, from, from_offset, size)?, span(queue, to, to_offset, size)?);
+    Command::copy(CL_COMMAND_COPY_BUFFER, queue, from, to)
+}
+
 pub extern "C" fn clEnqueueCopyBuffer(
     queue: Raw<Queue>,
     from: Raw<Memory>,
@@ -71,10 +83,8 @@ pub extern "C" fn clEnqueueCopyBuffer(
     event: Out<Raw<Event>>,
 ) -> cl_int {
     guard(|| {
-        Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            let (from, to) = (span(queue, from, from_offset, size)?, span(queue, to, to_offset, size)?);
-            Command::copy(CL_COMMAND_COPY_BUFFER, queue, from, to)
-        })
+        Waits(n, waits, event)
+            .enqueue(queue, CL_FALSE, |queue| copy_buffer(queue, from, to, from_offset, to_offset, size))
     })
 }
 
@@ -128,6 +138,23 @@ pub extern "C" fn clEnqueueWriteBufferRect(
     })
 }
 
+pub fn copy_rectangle(
+    queue: &Queue,
+    from: Raw<Memory>,
+    to: Raw<Memory>,
+    from_origin: Triple,
+    to_origin: Triple,
+    region: Triple,
+    from_row_pitch: usize,
+    from_slice_pitch: usize,
+    to_row_pitch: usize,
+    to_slice_pitch: usize,
+) -> Result<Command> {
+    let from = Span::new(queue, from.get()?, rectangle(from_origin, region, from_row_pitch, from_slice_pitch)?)?;
+    let to = Span::new(queue, to.get()?, rectangle(to_origin, region, to_row_pitch, to_slice_pitch)?)?;
+    Command::copy(CL_COMMAND_COPY_BUFFER_RECT, queue, from, to)
+}
+
 pub extern "C" fn clEnqueueCopyBufferRect(
     queue: Raw<Queue>,
     from: Raw<Memory>,
@@ -145,12 +172,31 @@ pub extern "C" fn clEnqueueCopyBufferRect(
 ) -> cl_int {
     guard(|| {
         Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            let from =
-                Span::new(queue, from.get()?, rectangle(from_origin, region, from_row_pitch, from_slice_pitch)?)?;
-            let to = Span::new(queue, to.get()?, rectangle(to_origin, region, to_row_pitch, to_slice_pitch)?)?;
-            Command::copy(CL_COMMAND_COPY_BUFFER_RECT, queue, from, to)
+            copy_rectangle(
+                queue,
+                from,
+                to,
+                from_origin,
+                to_origin,
+                region,
+                from_row_pitch,
+                from_slice_pitch,
+                to_row_pitch,
+                to_slice_pitch,
+            )
         })
     })
+}
+
+pub fn fill_buffer(
+    queue: &Queue,
+    buffer: Raw<Memory>,
+    bytes: In<u8>,
+    pattern_size: usize,
+    offset: usize,
+    size: usize,
+) -> Result<Command> {
+    Command::fill(queue, span(queue, buffer, offset, size)?, pattern(bytes, pattern_size))
 }
 
 pub extern "C" fn clEnqueueFillBuffer(
@@ -165,9 +211,8 @@ pub extern "C" fn clEnqueueFillBuffer(
     event: Out<Raw<Event>>,
 ) -> cl_int {
     guard(|| {
-        Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            Command::fill(queue, span(queue, buffer, offset, size)?, pattern(bytes, pattern_size))
-        })
+        Waits(n, waits, event)
+            .enqueue(queue, CL_FALSE, |queue| fill_buffer(queue, buffer, bytes, pattern_size, offset, size))
     })
 }
 

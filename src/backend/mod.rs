@@ -15,7 +15,7 @@ mod shadow;
 
 pub use caps::{Caps, GpuCaps, Maker, PciAddress};
 pub use host_memory::HostMemory;
-pub use op::{Batch, Fill, Launch, Op, Pitched, Reach, Transfer};
+pub use op::{Batch, Fill, Launch, Op, Pitched, Reach, Sequence, Transfer};
 pub use shadow::Shadow;
 
 use crate::compiler::Code;

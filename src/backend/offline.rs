@@ -23,7 +23,7 @@ pub fn device(target: Target) -> Arc<dyn Device> {
         local_bytes,
         max_group_items: 1024,
         max_group_size: [1024, 1024, if is_amd { 1024 } else { 64 }],
-        lanes: if target.gfx_version()[0] == 9 { 64 } else { 32 },
+        lanes: target.sub_group_size() as usize,
         is_present: false,
         gpu: Some(GpuCaps { local_bytes_per_unit: local_bytes as u32, ..GpuCaps::default() }),
         target,

@@ -4,16 +4,40 @@ use super::recycled::Recycled;
 use super::{Address, Function};
 use crate::compiler::abi::Header;
 use crate::compiler::variant::Opaque;
+use parking_lot::Mutex;
 use smallvec::SmallVec;
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
+#[derive(Clone)]
 pub enum Op {
     /// Only takes its place in the order.
     Nothing,
     Copy(Transfer),
     Fill(Fill),
     Launch(Launch),
+    Sequence(Arc<Sequence>),
+}
+
+/// Operations that are likely to be submitted together many times, on one device.
+pub struct Sequence {
+    pub ops: Vec<Op>,
+    prepared: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+impl Sequence {
+    pub fn new(ops: Vec<Op>) -> Self {
+        Self { ops, prepared: Mutex::default() }
+    }
+
+    /// Gives the back end what it keeps with the sequence, one thread at a time.
+    pub(super) fn with_prepared<T: Any + Send + Default, R>(&self, body: impl FnOnce(&mut T) -> R) -> R {
+        match self.prepared.lock().get_or_insert_with(|| Box::<T>::default()).downcast_mut() {
+            Some(prepared) => body(prepared),
+            None => body(&mut T::default()),
+        }
+    }
 }
 
 /// One side of a transfer.
@@ -62,6 +86,7 @@ impl Transfer {
     }
 }
 
+#[derive(Clone)]
 pub struct Fill {
     pub to: Pitched,
     /// As a [`Transfer`]'s.

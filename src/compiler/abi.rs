@@ -120,6 +120,8 @@ pub struct Kernel {
     /// As `CL_KERNEL_ATTRIBUTES` spells them.
     pub attributes: String,
     pub required_size: Option<[u32; 3]>,
+    /// How many sub-groups a group has to have.
+    pub required_sub_groups: Option<u32>,
     /// Whether the local size may leave smaller groups at the edges of the range.
     pub allows_non_uniform: bool,
     pub block_bytes: u32,

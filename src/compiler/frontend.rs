@@ -1,7 +1,7 @@
-//! Runs clang on one source.
+//! Runs clang on one source, or the SPIR-V reader on one module.
 
 use super::llvm::{Context, Linkage, Module};
-use super::{Family, Options, Target};
+use super::{Family, Options, Spirv, Target};
 use serde::Serialize;
 
 /// Everything that shapes a compilation, but for files on disk.
@@ -11,9 +11,15 @@ pub struct Unit {
     /// The device's extensions and OpenCL C features.
     pub language: Vec<&'static str>,
     pub options: Options,
-    pub source: Vec<u8>,
+    pub input: Input,
     /// Names and texts for `#include`, found before any on disk.
     pub headers: Vec<(Vec<u8>, Vec<u8>)>,
+}
+
+#[derive(Clone, Serialize)]
+pub enum Input {
+    Source(Vec<u8>),
+    Spirv(Spirv),
 }
 
 const SOURCE_NAME: &str = "<source>";
@@ -21,7 +27,6 @@ pub(super) const OWN_FOLDER: &str = "/<ferricl>";
 const BASE_HEADER: &[u8] = include_bytes!(concat!(env!("CLANG_INCLUDE"), "/opencl-c-base.h"));
 
 const ALWAYS: &[&str] = &[
-    "-cl-std=CL1.2",
     "-cl-kernel-arg-info",
     "-finclude-default-header",
     "-fdeclare-opencl-builtins",
@@ -35,7 +40,8 @@ const ALWAYS: &[&str] = &[
     "-disable-pragma-debug-crash",
     "-ferror-limit",
     "20",
-    "-D__OPENCL_VERSION__=300",
+    "-D__OPENCL_VERSION__=310",
+    "-DCL_VERSION_3_1=310",
     "-D__IMAGE_SUPPORT__=1",
     // Older compilers only warned about these, so kernels in the field have them.
     "-Wno-error=incompatible-pointer-types",
@@ -61,13 +67,26 @@ fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
         Family::X86_64 => vec!["-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__"],
     });
     // Clang would warn at the pragmas of these, which programs use. The prelude declares them instead.
-    let undeclared = ["cl_khr_subgroup_", "cl_ext_float_atomics", "__opencl_c_ext_", "integer_dot", "extended_bit_ops"];
+    let undeclared = [
+        "cl_khr_subgroup_",
+        "cl_ext_float_atomics",
+        "__opencl_c_ext_",
+        "integer_dot",
+        "extended_bit_ops",
+        "kernel_clock",
+    ];
     let is_for_clang = |name: &&&str| !undeclared.iter().any(|part| name.contains(part));
     let enabled: String = unit.language.iter().filter(is_for_clang).map(|name| format!(",+{name}")).collect();
     let enabled = format!("-cl-ext=-all,+cl_clang_storage_class_specifiers{enabled}");
     let prelude = format!("{OWN_FOLDER}/prelude.h");
+    // Clang knows no 3.1, which adds nothing to the language itself. The prelude then sets the version.
+    let standard = match unit.options.standard {
+        "" => "-cl-std=CL1.2".into(),
+        "CL3.1" => "-cl-std=CL3.0".into(),
+        standard => format!("-cl-std={standard}"),
+    };
     words.extend(ALWAYS);
-    words.extend([&enabled, "-isystem", OWN_FOLDER, "-include", &prelude, SOURCE_NAME]);
+    words.extend([&standard, &enabled, "-isystem", OWN_FOLDER, "-include", &prelude, SOURCE_NAME]);
 
     let mut arguments: Vec<Vec<u8>> = words.into_iter().map(Into::into).collect();
     let own = unit.options.clang.iter().cloned();
@@ -82,7 +101,7 @@ fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
 }
 
 /// Defines the macros that clang does not define itself, and makes each extension known to its pragma.
-fn prelude(language: &[&str]) -> String {
+fn prelude(unit: &Unit) -> String {
     let declare = |name: &&str| match name.starts_with("cl_") {
         // It adds a language, not a macro.
         true if *name == "cl_ext_cxx_for_opencl" => String::new(),
@@ -92,14 +111,17 @@ fn prelude(language: &[&str]) -> String {
         ),
         false => {
             // The features of an extension come with it, in any version that it is for.
-            let earlier = [("__opencl_c_ext_", 200), ("__opencl_c_integer_dot_product", 100)];
+            let earlier =
+                [("__opencl_c_ext_", 200), ("__opencl_c_integer_dot_product", 100), ("__opencl_c_kernel_clock", 100)];
             let since = earlier.iter().find(|(start, _)| name.starts_with(start)).map_or(300, |&(_, since)| since);
             format!("#if __OPENCL_C_VERSION__ >= {since} && !defined({name})\n#define {name} 1\n#endif\n")
         }
     };
     // The vendors' compilers allow `static` and `extern` in OpenCL C 1.0 and 1.1 too.
     let start = "#pragma clang system_header\n#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";
-    start.to_owned() + &language.iter().map(declare).collect::<String>()
+    let is_latest = unit.options.standard == "CL3.1";
+    let version = if is_latest { "#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ 310\n" } else { "" };
+    start.to_owned() + &unit.language.iter().map(declare).collect::<String>() + version
 }
 
 /// Returns the module and the warnings. `probed` hears of every path that clang looks up on disk.
@@ -108,20 +130,24 @@ pub(super) fn parse<'c>(
     unit: &Unit,
     mut probed: impl FnMut(&[u8]),
 ) -> Result<(Module<'c>, String), String> {
+    let source = match &unit.input {
+        Input::Source(source) => source,
+        Input::Spirv(module) => return Ok((module.parse(context, &unit.target, &unit.options)?, String::new())),
+    };
     let [base_name, prelude_name] = ["opencl-c-base.h", "prelude.h"].map(|name| format!("{OWN_FOLDER}/{name}"));
     let mut run = |prelude: String| {
         let mut files = vec![
-            (SOURCE_NAME.as_bytes(), &unit.source[..]),
+            (SOURCE_NAME.as_bytes(), &source[..]),
             (base_name.as_bytes(), BASE_HEADER),
             (prelude_name.as_bytes(), prelude.as_bytes()),
         ];
         files.extend(unit.headers.iter().map(|(name, text)| (&name[..], &text[..])));
         context.compile(&arguments(unit), &files, &mut probed)
     };
-    let (module, log) = match run(prelude(&unit.language)) {
+    let (module, log) = match run(prelude(unit)) {
         // cl_amd_popcnt's function is defined only on demand, since programs have functions of that name.
         (None, log) if log.contains("undeclared identifier 'popcnt'") => {
-            run(prelude(&unit.language) + "#define popcnt popcount\n")
+            run(prelude(unit) + "#define popcnt popcount\n")
         }
         outcome => outcome,
     };

@@ -73,6 +73,7 @@ fn complete(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flag
     }
     passes::symbols::keep_only_kernels(module, machine)?;
     passes::symbols::check_defined(module)?;
+    passes::calls::fit(module)?;
     passes::processor::answer(module, target);
     passes::collectives::give_memory(module, target);
     passes::attributes::unify(module, target.family, flags);

@@ -1,6 +1,6 @@
-//! The in-process compiler: OpenCL C to amdgcn, PTX and host code.
+//! The in-process compiler: OpenCL C and SPIR-V to amdgcn, PTX and host code.
 //!
-//! [`frontend`] runs clang. What it yields is kept in every [`Binary`]; [`lower`] turns it into machine code whose
+//! [`frontend`] runs clang or [`spirv`]. What it yields is kept in every [`Binary`]; [`lower`] turns it into machine code whose
 //! kernels follow the launch ABI of [`abi`]. A failure is a build log.
 
 pub mod abi;
@@ -14,15 +14,17 @@ mod lower;
 mod options;
 mod passes;
 mod reflect;
+pub mod spirv;
 mod target;
 pub mod variant;
 
 pub use bare::assemble;
 pub use container::{Binary, Code, Kind};
-pub use frontend::Unit;
+pub use frontend::{Input, Unit};
 pub use llvm::Image;
 pub use lower::Listing;
 pub use options::{Flags, Options};
+pub use spirv::Spirv;
 pub use target::{Family, Target};
 
 use llvm::{Context, Module, isolated};

@@ -35,11 +35,13 @@ impl BitOr for Flags {
 pub struct Options {
     /// What goes to clang, in order. Paths need not be UTF-8.
     pub(super) clang: Vec<Vec<u8>>,
+    /// One of [`STANDARDS`]; empty if none is asked for.
+    pub(super) standard: &'static str,
     pub flags: Flags,
     pub create_library: bool,
 }
 
-const STANDARDS: [&str; 8] = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"];
+const STANDARDS: [&str; 9] = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1", "CLC++", "CLC++1.0", "CLC++2021"];
 
 /// Options that clang takes as they are.
 const FOR_CLANG: [&str; 9] = [
@@ -89,11 +91,13 @@ fn flag_of(option: &str) -> Flags {
 }
 
 impl Options {
+    /// Whether one of the options that go to clang is given.
+    pub(super) fn has(&self, option: &str) -> bool {
+        self.clang.iter().any(|word| word == option.as_bytes())
+    }
+
     pub(super) fn is_cxx(&self) -> bool {
-        self.clang
-            .iter()
-            .rfind(|word| word.starts_with(b"-cl-std="))
-            .is_some_and(|word| word.starts_with(b"-cl-std=CLC++"))
+        self.standard.starts_with("CLC++")
     }
 
     /// The options of `clBuildProgram` and `clCompileProgram`.
@@ -109,10 +113,9 @@ impl Options {
             let flag = flag_of(&option);
             options.flags = options.flags | flag;
             if let Some(standard) = option.strip_prefix("-cl-std=") {
-                if !STANDARDS.iter().any(|known| known.eq_ignore_ascii_case(standard)) {
-                    return Err(format!("{option} names no language version; use one of {}", STANDARDS.join(", ")));
-                }
-                options.clang.push(format!("-cl-std={}", standard.to_uppercase()).into());
+                let unknown = || format!("{option} names no language version; use one of {}", STANDARDS.join(", "));
+                let known = STANDARDS.iter().find(|known| known.eq_ignore_ascii_case(standard));
+                options.standard = known.ok_or_else(unknown)?;
             } else if FOR_CLANG.contains(&&*option) || ["-D", "-U", "-I", "-W"].iter().any(|p| option.starts_with(p)) {
                 options.clang.push(word);
             } else if flag == Flags::default() && !WITHOUT_EFFECT.contains(&&*option) && !option.starts_with("-cl-nv-")

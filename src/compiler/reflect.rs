@@ -21,8 +21,9 @@ fn describe<'c>(module: &Module<'c>, function: Function<'c>) -> Result<Kernel, S
 
     let required_size = sizes(function, "reqd_work_group_size");
     let allows_non_uniform = function.text_attribute("uniform-work-group-size").as_deref() == Some("false");
-    let mut kernel =
-        Kernel { attributes: attributes(function), required_size, allows_non_uniform, ..Kernel::named(name) };
+    let required_sub_groups = sizes(function, "required_sub_groups").map(|[count]| count);
+    let (attributes, named) = (attributes(function), Kernel::named(name));
+    let mut kernel = Kernel { attributes, required_size, required_sub_groups, allows_non_uniform, ..named };
     for (index, parameter) in parameters.into_iter().enumerate() {
         let (name, type_name) = (names[index].clone(), types[index].clone());
         let opaque = ArgumentKind::opaque(&bases[index], &accesses[index]);
@@ -53,7 +54,7 @@ pub fn variable_bytes(module: &Module<'_>) -> u64 {
     module.variables().filter(is_global).map(|variable| module.size_of(variable.contents())).sum()
 }
 
-fn sizes(function: Function<'_>, node: &str) -> Option<[u32; 3]> {
+fn sizes<const N: usize>(function: Function<'_>, node: &str) -> Option<[u32; N]> {
     let sizes: Vec<_> =
         function.metadata(node)?.into_iter().filter_map(|size| Some(size.as_integer()? as u32)).collect();
     sizes.try_into().ok()

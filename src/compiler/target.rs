@@ -154,6 +154,14 @@ impl Target {
         digits.map_or([0, 0], |digits: u32| [digits / 10, digits % 10])
     }
 
+    pub fn sub_group_size(&self) -> u32 {
+        match self.family {
+            Family::X86_64 => self.simd().lanes(),
+            _ if self.gfx_version()[0] == 9 => 64,
+            _ => 32,
+        }
+    }
+
     /// Whether one instruction multiplies four pairs of unsigned bytes and adds them up, and another signed ones.
     pub fn has_byte_dot_products(&self) -> bool {
         match self.family {
@@ -193,6 +201,11 @@ impl Target {
     /// pointers keep their address spaces.
     pub(super) fn source_triple(&self) -> &'static str {
         if self.family == Family::Amdgcn { "amdgcn-amd-amdhsa" } else { "nvptx64-nvidia-cuda" }
+    }
+
+    /// For [`Target::source_triple`].
+    pub(super) fn source_machine(&self) -> Result<Machine, String> {
+        if self.family == Family::X86_64 { Machine::new(self.source_triple(), "", "") } else { self.machine() }
     }
 
     pub(super) fn machine(&self) -> Result<Machine, String> {

@@ -248,3 +248,32 @@ impl Dependent {
         self.scheduler.dependency_met(self.sequence);
     }
 }
+
+/// A user event of the driver's own, which fails if it is dropped before it has been handed on.
+pub(super) struct Gate {
+    event: Arc<Event>,
+    is_handed_on: bool,
+}
+
+impl Gate {
+    pub fn new(context: &Arc<Context>) -> Self {
+        Self { event: Event::user(context.clone()), is_handed_on: false }
+    }
+
+    pub fn event(&self) -> Arc<Event> {
+        self.event.clone()
+    }
+
+    pub fn into_event(mut self) -> Arc<Event> {
+        self.is_handed_on = true;
+        self.event()
+    }
+}
+
+impl Drop for Gate {
+    fn drop(&mut self) {
+        if !self.is_handed_on {
+            self.event.end(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        }
+    }
+}

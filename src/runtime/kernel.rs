@@ -129,7 +129,7 @@ impl Kernel {
     ) -> Result<()> {
         let argument @ Argument { name, kind, .. } = self.argument(index)?;
         let is_local = matches!(kind, ArgumentKind::Local { .. });
-        let is_right_size = if is_local { size > 0 } else { size == argument.size as usize };
+        let is_right_size = is_local || size == argument.size as usize;
         ensure!(is_right_size, CL_INVALID_ARG_SIZE, "argument {index} ('{name}') cannot have {size} bytes");
 
         let value = value(if is_local { 0 } else { size });

@@ -8,6 +8,7 @@ mod error;
 
 mod callbacks;
 pub mod cl;
+mod command_buffer;
 pub mod commands;
 mod context;
 mod device;
@@ -26,9 +27,11 @@ mod program;
 mod queue;
 mod range;
 mod sampler;
+mod semaphore;
 mod transfer;
 
 pub use callbacks::Destructors;
+pub use command_buffer::{CommandBuffer, MutableCommand, Update};
 pub use context::{Context, Notify};
 pub use device::Device;
 pub use error::{Error, Result};
@@ -41,6 +44,7 @@ pub use program::{Build, Program};
 pub use queue::{Command, Queue, Submission};
 pub use range::NdRange;
 pub use sampler::Sampler;
+pub use semaphore::Semaphore;
 
 /// Splits a zero-terminated property list into its pairs. A name that comes twice is an error of code `invalid`.
 fn property_pairs(list: &[u64], invalid: cl::cl_int) -> Result<&[[u64; 2]]> {

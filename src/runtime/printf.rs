@@ -105,10 +105,10 @@ impl<'a> Conversion<'a> {
         if !take_while(format, b"v").is_empty() {
             take_while(format, b"0123456789");
         }
-        let integer_bytes = match take_while(format, b"hl") {
+        let integer_bytes = match take_while(format, b"hlzt") {
             b"hh" => 1,
             b"h" => 2,
-            b"l" | b"ll" => 8,
+            b"l" | b"ll" | b"z" | b"t" => 8,
             _ => 4,
         };
         // C's `printf` would try to honour a width of billions.

@@ -4,14 +4,15 @@ use super::cl::*;
 use super::program::Entry;
 use super::{Kernel, Queue, Result};
 use crate::backend::Caps;
-use crate::compiler::abi::Header;
+use crate::compiler::abi::{self, Header};
 
 /// Sizes of unused dimensions are 1.
+#[derive(Clone, Copy)]
 pub struct NdRange {
-    dimensions: usize,
-    offset: [usize; 3],
-    global: [usize; 3],
-    local: Option<[usize; 3]>,
+    pub dimensions: usize,
+    pub offset: [usize; 3],
+    pub global: [usize; 3],
+    pub local: Option<[usize; 3]>,
 }
 
 fn padded(given: &[usize], with: usize) -> [usize; 3] {
@@ -20,6 +21,12 @@ fn padded(given: &[usize], with: usize) -> [usize; 3] {
 
 fn items(size: [usize; 3]) -> Option<usize> {
     size.into_iter().try_fold(1, usize::checked_mul)
+}
+
+/// A local size that meets what the kernel requires, if it requires anything.
+fn required_size(kernel: &Entry, caps: &Caps) -> Option<[usize; 3]> {
+    let of_sub_groups = kernel.info.required_sub_groups.map(|count| [count as usize * caps.lanes, 1, 1]);
+    kernel.info.required_size.map(|size| size.map(|side| side as usize)).or(of_sub_groups)
 }
 
 impl NdRange {
@@ -32,14 +39,25 @@ impl NdRange {
         Ok(Self { dimensions, offset, global, local: (!local.is_empty()).then(|| padded(local, 1)) })
     }
 
+    /// The range with whichever of the offset, the global size and the local size are not empty.
+    pub fn with(&self, new: [&[usize]; 3]) -> Result<Self> {
+        let old = [&self.offset[..], &self.global, self.local.as_ref().map_or(&[], |local| local)];
+        let [offset, global, local] =
+            [0, 1, 2].map(|index| if new[index].is_empty() { old[index] } else { new[index] });
+        Self::new(self.dimensions, offset, global, local)
+    }
+
+    pub(super) fn is_uniform(&self) -> bool {
+        self.local.is_none_or(|local| (0..3).all(|d| self.global[d].is_multiple_of(local[d])))
+    }
+
     /// The local size that a launch without one gets, as far as the kernel can tell. It divides the range.
     pub fn suggest(&self, queue: &Queue, kernel: &Kernel) -> Result<[usize; 3]> {
         queue.context.check_same(&kernel.program.context, "kernel")?;
         let entry = kernel.on(&queue.device)?;
         kernel.capture(entry, &queue.device)?;
         ensure!(!self.global.contains(&0), CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
-        let required = entry.info.required_size.map(|size| size.map(|side| side as usize));
-        Ok(required
+        Ok(required_size(entry, queue.device.caps())
             .unwrap_or_else(|| self.choose_local(queue.device.caps(), entry.function.needs().max_group_items, false)))
     }
 
@@ -51,11 +69,16 @@ impl NdRange {
         let takes_offset = !kernel.info.is_native || self.offset == [0; 3];
         ensure!(takes_offset, CL_INVALID_GLOBAL_OFFSET, "a kernel from assembly or bare code takes no global offset");
         let (global, most) = (self.global, kernel.function.needs().max_group_items);
-        let required = kernel.info.required_size.map(|size| size.map(|side| side as usize));
-        let is_free = self.local.or(required).is_none() && kernel.info.ignores_groups && caps.gpu.is_some();
-        let local = self.local.or(required).unwrap_or_else(|| self.choose_local(caps, most, is_free));
-        let invalid = CL_INVALID_WORK_GROUP_SIZE;
-        ensure!(required.is_none_or(|size| size == local), invalid, "the kernel requires a local size of {required:?}");
+        let given = self.local.or_else(|| required_size(kernel, caps));
+        let is_free = given.is_none() && kernel.info.ignores_groups && caps.gpu.is_some();
+        let local = given.unwrap_or_else(|| self.choose_local(caps, most, is_free));
+        let (invalid, abi::Kernel { required_size: size, required_sub_groups: count, .. }) =
+            (CL_INVALID_WORK_GROUP_SIZE, &kernel.info);
+        let is_required = size.is_none_or(|size| size.map(|side| side as usize) == local);
+        ensure!(is_required, invalid, "the kernel requires a local size of {size:?}");
+        let is_required =
+            count.is_none_or(|count| items(local).is_some_and(|items| items.div_ceil(caps.lanes) == count as usize));
+        ensure!(is_required, invalid, "the kernel requires groups of {count:?} sub-groups");
         let is_allowed = items(local).is_some_and(|items| (1..=most).contains(&items));
         ensure!(is_allowed, invalid, "the local size {local:?} is not 1 to {most} work-items");
         let limits = caps.max_group_size;

@@ -25,8 +25,9 @@ fn every_token_and_layout_agrees_with_the_headers_in_c_and_cxx() {
         "sizeof(cl_key_amd) == 8 && sizeof(cl_file_flags_amd) == 4 && sizeof(cl_mem_device_address_ext) == 8".into(),
     ]);
     let source = facts.iter().map(|fact| format!("static_assert({fact}, \"{fact}\");\n")).collect::<String>();
-    let source =
-        format!("#define CL_TARGET_OPENCL_VERSION 300\n#include <assert.h>\n#include <CL/cl_ext_ferricl.h>\n{source}");
+    let source = format!(
+        "#define CL_TARGET_OPENCL_VERSION 300\n#define CL_ENABLE_BETA_EXTENSIONS\n#include <assert.h>\n#include <CL/cl_ext_ferricl.h>\n{source}"
+    );
     for language in ["-xc", "-xc++"] {
         let options = ["-fsyntax-only", "-Wall", "-Wpedantic", "-Werror", "-I", headers, language, "-"];
         let mut compiler = Command::new("cc").args(options).stdin(Stdio::piped()).spawn().unwrap();

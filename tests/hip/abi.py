@@ -18,6 +18,7 @@ SCALARS = {
     **dict.fromkeys(["c_int", "c_uint", "u32", "hipDeviceArch_t"], ctypes.c_uint32),
     **dict.fromkeys(["usize", "Address", "Handle"], ctypes.c_uint64),
     "hipUUID": ctypes.c_uint8 * 16,
+    "dim3": ctypes.c_uint32 * 3,
     "f32": ctypes.c_float,
 }
 CONSTANTS = {
@@ -96,6 +97,9 @@ def check(bindings, is_supported):
 
     if is_supported:
         ours, theirs = Bindings(ROOT / "src/backend/gpu/hip/runtime.rs"), bindings.layout("hipDeviceProp_tR0600")
+        node, their_node = ours.layout("KernelNode"), bindings.layout("hipKernelNodeParams")
+        places = [[getattr(layout, field).offset for field, _ in layout._fields_] for layout in (node, their_node)]
+        assert places[0] == places[1] and ctypes.sizeof(node) == ctypes.sizeof(their_node)
         ours = ours.layout("Properties")
         assert (ctypes.sizeof(ours), 8) == (ctypes.sizeof(theirs), ctypes.alignment(theirs))
         assert (ours.gcn_arch_name.offset, 256) == (theirs.gcnArchName.offset, theirs.gcnArchName.size)
@@ -107,7 +111,7 @@ def main():
     crates = {package["name"]: Path(package["manifest_path"]).parent for package in metadata["packages"]}
     for release, patch in RELEASES.items():
         bindings = Bindings(crates["cubecl-hip-sys"] / f"src/bindings/bindings_{patch}.rs")
-        print(f"ok HIP {release}: {check(bindings, True)} and the properties struct")
+        print(f"ok HIP {release}: {check(bindings, True)} and two structs")
     print(f"ok hip-sys: {check(Bindings(crates['hip-runtime-sys'] / 'src/bindings.rs'), False)}")
 
 

@@ -16,6 +16,7 @@ pub enum Work {
     Copy(Transfer),
     Fill(Fill),
     Launch(SmallVec<[Run; 1]>),
+    All(Vec<Self>),
 }
 
 impl Work {
@@ -26,6 +27,9 @@ impl Work {
             Op::Copy(transfer) => Self::Copy(transfer.simplified()),
             Op::Fill(fill) => Self::Fill(fill),
             Op::Launch(launch) => Self::Launch(Run::all_of(launch, pool)?),
+            Op::Sequence(sequence) => {
+                Self::All(sequence.ops.iter().map(|op| Self::of(op.clone(), pool)).collect::<Result<_, _>>()?)
+            }
         })
     }
 
@@ -36,6 +40,7 @@ impl Work {
             Self::Copy(transfer) => transfer.extent.iter().product::<usize>() > PIECE_BYTES,
             Self::Fill(fill) => fill.extent.iter().product::<usize>() > PIECE_BYTES,
             Self::Launch(runs) => runs.iter().any(Run::is_large),
+            Self::All(all) => all.iter().any(Self::is_large),
         }
     }
 
@@ -56,6 +61,8 @@ impl Work {
             }
             // SAFETY: the caller vouches for it.
             Self::Launch(runs) => runs.into_iter().all(|run| unsafe { run.run(pool) }),
+            // SAFETY: as above.
+            Self::All(all) => return all.into_iter().try_for_each(|work| unsafe { work.run(pool) }),
         };
         if succeeded { Ok(()) } else { Err(Fault::OutOfMemory) }
     }

@@ -2,12 +2,13 @@
 //! in name alone.
 
 use super::exit::Running;
+use super::launch::Dispatch;
 use crate::backend::{Address, Fault};
 use libloading::Library;
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::ops::Deref;
 
-/// The vendor's context, stream, event, module or function.
+/// The vendor's context, stream, event, module, function or graph.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Handle(pub usize);
@@ -104,6 +105,11 @@ function_table! {
         module_function(*mut Handle, Handle, *const c_char);
         function_attribute(*mut c_int, c_int, Handle);
         launch(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut *mut c_void, *mut *mut c_void);
+        graph_create(*mut Handle, c_uint);
+        graph_destroy(Handle);
+        graph_instantiate(*mut Handle, Handle, *mut Handle, *mut c_char, usize);
+        graph_launch(Handle, Handle);
+        executable_destroy(Handle);
     }
 }
 
@@ -135,6 +141,9 @@ pub trait Vendor: Send + Sync {
     /// # Safety
     /// As for [`Vendor::copy`].
     unsafe fn copy_rows(&self, to: Rows, from: Rows, width: usize, rows: usize, stream: Handle) -> Result<(), Fault>;
+
+    /// Adds a launch to a graph, to follow these nodes. Returns its own.
+    fn add_kernel_node(&self, graph: Handle, after: &[Handle], dispatch: &Dispatch<'_>) -> Result<Handle, Fault>;
 
     fn check(&self, status: Status, what: &str) -> Result<(), Fault> {
         match status {

@@ -11,36 +11,69 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-/// Launches the range in as many parts as its sizes of group and the device's limits require.
-pub fn launch(call: &Call, stream: Handle, mut launch: Launch) -> Result<(), Fault> {
-    let function = (launch.function.clone() as Arc<dyn Any + Send + Sync>).downcast::<GpuFunction>();
-    let function = function.map_err(|_| Fault::Failed("the kernel belongs to another back end".into()))?;
-    let (header, most) = (*launch.header(), function.general.module.gpu.max_groups);
+/// A launch as the vendor takes it.
+#[derive(Clone, Copy)]
+pub struct Dispatch<'a> {
+    pub entry: &'a Entry,
+    pub groups: [u32; 3],
+    pub local_size: [u32; 3],
+    pub local_bytes: u32,
+    /// The address of each parameter's value.
+    pub values: &'a [*mut c_void],
+}
+
+pub fn launch(call: &Call, stream: Handle, launch: Launch) -> Result<(), Fault> {
+    split(launch, &mut |Dispatch { entry, groups: [gx, gy, gz], local_size: [lx, ly, lz], local_bytes, values }| {
+        let (code, values) = (entry.handle, values.as_ptr().cast_mut());
+        // Private memory is allocated at the launch.
+        let attempt = || vendor!(call.launch(code, gx, gy, gz, lx, ly, lz, local_bytes, stream, values, null_mut()));
+        entry.module.gpu.with_room(attempt)
+    })
+}
+
+fn function_of(launch: &Launch) -> Result<Arc<GpuFunction>, Fault> {
+    let function = (launch.function.clone() as Arc<dyn Any + Send + Sync>).downcast();
+    function.map_err(|_| Fault::Failed("the kernel belongs to another back end".into()))
+}
+
+fn variant_for<'a>(function: &'a Arc<GpuFunction>, launch: &Launch) -> Option<&'a Entry> {
+    let (header, most) = (launch.header(), function.general.module.gpu.max_groups);
     let fits = (0..3).all(|d| header.global_size[d] <= MOST_ITEMS && header.group_count[d] <= most[d]);
-    let variant = fits.then(|| function.variant_for(&launch)).flatten();
+    fits.then(|| function.variant_for(launch)).flatten()
+}
+
+/// The code that would run the bulk of a launch now.
+pub fn code_for(launch: &Launch) -> Handle {
+    let code = |function| variant_for(&function, launch).unwrap_or(&function.general).handle;
+    function_of(launch).map_or(Handle::default(), code)
+}
+
+/// Cuts the range into as many parts as its sizes of group and the device's limits require.
+pub fn split(mut launch: Launch, issue: &mut impl FnMut(Dispatch<'_>) -> Result<(), Fault>) -> Result<(), Fault> {
+    let (function, header) = (function_of(&launch)?, *launch.header());
+    let variant = variant_for(&function, &launch);
     for mut part in header.parts() {
         // The general code takes the edges of the range, and the groups that merging leaves over.
         if let Some(variant) = variant.filter(|_| part.first_group == [0; 3] && part.local_size == header.enqueued_size)
         {
             let ([x, y, z], merged) = (part.groups, u64::from(variant.merged));
             if x >= merged {
-                issue(call, stream, (&function, variant), &mut launch, [x / merged, y, z])?;
+                dispatch((&function, variant), &mut launch, [x / merged, y, z], issue)?;
             }
             (part.first_group[0], part.groups[0]) = (x - x % merged, x % merged);
         }
         if part.groups[0] > 0 {
-            in_pieces(call, stream, &function, &mut launch, part)?;
+            in_pieces(&function, &mut launch, part, issue)?;
         }
     }
     Ok(())
 }
 
 fn in_pieces(
-    call: &Call,
-    stream: Handle,
     function: &GpuFunction,
     launch: &mut Launch,
     part: Part,
+    issue: &mut impl FnMut(Dispatch<'_>) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     // HIP counts work-items per dimension in 32 bits.
     let most =
@@ -53,30 +86,24 @@ fn in_pieces(
     for first in starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))) {
         launch.header_mut().start_at([0, 1, 2].map(|d| part.first_group[d] + first[d]), part.local_size);
         let groups = [0, 1, 2].map(|d| most[d].min(part.groups[d] - first[d]));
-        issue(call, stream, (function, &function.general), launch, groups)?;
+        dispatch((function, &function.general), launch, groups, issue)?;
     }
     Ok(())
 }
 
-fn issue(
-    call: &Call,
-    stream: Handle,
+fn dispatch(
     (function, entry): (&GpuFunction, &Entry),
     launch: &mut Launch,
     groups: [u64; 3],
+    issue: &mut impl FnMut(Dispatch<'_>) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    let [[gx, gy, gz], [lx, ly, lz]] = [groups, launch.header().local_size].map(|size| size.map(|side| side as u32));
-    let local = match entry.merged {
+    let [groups, local_size] = [groups, launch.header().local_size].map(|size| size.map(|side| side as u32));
+    let local_bytes = match entry.merged {
         1 => launch.local_bytes,
         merged => launch.local_bytes.next_multiple_of(Variant::LOCAL_STEP) * merged,
     };
     let block = launch.block.as_mut_ptr().cast::<c_void>();
-    let mut values: SmallVec<[_; 64]> =
+    let values: SmallVec<[_; 64]> =
         function.kernel.parameters.iter().map(|&offset| block.wrapping_byte_add(offset as usize)).collect();
-    let values = values.as_mut_ptr();
-    // Private memory is allocated at the launch.
-    entry
-        .module
-        .gpu
-        .with_room(|| vendor!(call.launch(entry.handle, gx, gy, gz, lx, ly, lz, local, stream, values, null_mut())))
+    issue(Dispatch { entry, groups, local_size, local_bytes, values: &values })
 }

@@ -5,6 +5,7 @@ mod api;
 mod clock;
 pub mod cuda;
 mod exit;
+mod graph;
 pub mod hip;
 mod launch;
 mod marker;

@@ -3,7 +3,7 @@
 use super::api::{Call, Handle, STREAM_NON_BLOCKING};
 use super::clock::Reference;
 use super::marker::Marker;
-use super::{Gpu, launch, memory, transfer, wait};
+use super::{Gpu, graph, launch, memory, transfer, wait};
 use crate::backend::{Fault, Op, Stream, Ticket, Times, Tracking, Transfer};
 use parking_lot::{Mutex, MutexGuard};
 use std::any::Any;
@@ -13,6 +13,24 @@ use std::sync::Arc;
 pub fn create(call: &Call) -> Result<Handle, Fault> {
     let mut stream = Handle::default();
     vendor!(call.stream_create(&mut stream, STREAM_NON_BLOCKING)).map(|()| stream)
+}
+
+/// Returns whether the operation has ended, and with it all that the stream had.
+///
+/// # Safety
+/// As for [`Stream::submit`].
+pub unsafe fn issue(gpu: &'static Gpu, call: &Call, stream: Handle, op: Op) -> Result<bool, Fault> {
+    // SAFETY: the caller vouches for the operation.
+    unsafe {
+        match op {
+            Op::Nothing => {}
+            Op::Copy(copy) => return transfer::copy(gpu, call, stream, copy),
+            Op::Fill(fill) => transfer::fill(gpu, call, stream, &fill)?,
+            Op::Launch(launch) => launch::launch(call, stream, launch)?,
+            Op::Sequence(sequence) => graph::replay(gpu, call, stream, &sequence)?,
+        }
+    }
+    Ok(false)
 }
 
 pub struct GpuStream {
@@ -129,16 +147,8 @@ impl Stream for GpuStream {
             Tracking::None => None,
         };
         let mut has_ended = false;
-        let issued = match op {
-            Op::Nothing => Ok(()),
-            Op::Copy(copy) => {
-                // SAFETY: the caller keeps the memory until the ticket is reached.
-                unsafe { transfer::copy(self.gpu, &call, self.handle, copy) }.map(|ended| has_ended = ended)
-            }
-            // SAFETY: as above.
-            Op::Fill(fill) => unsafe { transfer::fill(self.gpu, &call, self.handle, &fill) },
-            Op::Launch(launch) => launch::launch(&call, self.handle, launch),
-        };
+        // SAFETY: the caller keeps the memory until the ticket is reached.
+        let issued = unsafe { issue(self.gpu, &call, self.handle, op) }.map(|ended| has_ended = ended);
         let end = issued.and_then(|()| timer.as_ref().map(|_| record()).transpose());
         // Part of a failed operation may be running, and the caller is about to free its memory.
         let end = end.inspect_err(|_| drop(self.gpu.drain(self.handle)))?.map(Arc::new);
@@ -172,6 +182,7 @@ impl Stream for GpuStream {
                 [to, from].into_iter().any(|side| memory::is_pageable(self.gpu, side)) || (to.on_host && from.on_host)
             }
             Op::Fill(fill) => fill.to.on_host,
+            Op::Sequence(sequence) => sequence.ops.iter().any(|op| self.blocks_on(op)),
             Op::Nothing | Op::Launch(_) => false,
         }
     }

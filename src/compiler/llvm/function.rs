@@ -247,11 +247,21 @@ impl<'c> Function<'c> {
 
     /// The struct behind a pointer parameter that stands for a value.
     pub fn passed_by_value(self, index: usize) -> Option<Type<'c>> {
-        ["byval", "byref"].into_iter().find_map(|name| {
-            let found = llvm!(LLVMGetEnumAttributeAtIndex(self.raw, Place::Parameter(index).index(), kind_of(name)));
-            (!found.is_null()).then(|| Type::new(llvm!(LLVMGetTypeAttributeValue(found))))
-        })
+        ["byval", "byref"].into_iter().find_map(|name| self.pointee(index, name))
     }
+
+    /// The type that a parameter's attribute has, such as `sret`.
+    pub fn pointee(self, index: usize, name: &str) -> Option<Type<'c>> {
+        type_in(llvm!(LLVMGetEnumAttributeAtIndex(self.raw, Place::Parameter(index).index(), kind_of(name))))
+    }
+
+    pub fn result(self) -> Type<'c> {
+        Type::new(llvm!(LLVMGetReturnType(self.contents().raw)))
+    }
+}
+
+fn type_in<'c>(attribute: LLVMAttributeRef) -> Option<Type<'c>> {
+    (!attribute.is_null()).then(|| Type::new(llvm!(LLVMGetTypeAttributeValue(attribute))))
 }
 
 impl<'c> Value<'c> {
@@ -259,6 +269,11 @@ impl<'c> Value<'c> {
     pub fn call_alignment(self, place: Place) -> u32 {
         let found = llvm!(LLVMGetCallSiteEnumAttribute(self.raw, place.index(), kind_of("align")));
         if found.is_null() { 1 } else { llvm!(LLVMGetEnumAttributeValue(found)) as u32 }
+    }
+
+    /// As [`Function::pointee`], of a call's argument.
+    pub fn call_pointee(self, index: usize, name: &str) -> Option<Type<'c>> {
+        type_in(llvm!(LLVMGetCallSiteEnumAttribute(self.raw, Place::Parameter(index).index(), kind_of(name))))
     }
 
     pub fn add_call_attribute(self, place: Place, attribute: Attribute<'c>) {

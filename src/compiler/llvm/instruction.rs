@@ -157,6 +157,15 @@ impl<'c> Value<'c> {
 }
 
 impl<'c> Module<'c> {
+    /// The first field of any type lies at 0.
+    pub fn offset_of_field(&self, of: Type<'c>, index: usize) -> u64 {
+        match of.element() {
+            _ if index == 0 => 0,
+            Some(element) => index as u64 * self.size_of(element),
+            None => llvm!(LLVMOffsetOfElement(LLVMGetModuleDataLayout(self.raw), of.raw, index as u32)),
+        }
+    }
+
     pub fn offset_of(&self, element_pointer: Value<'c>) -> Offset<'c> {
         let mut offset = Offset { constant: 0, terms: Vec::new() };
         let mut within = Type::new(llvm!(LLVMGetGEPSourceElementType(element_pointer.raw))).array(0);
@@ -169,9 +178,9 @@ impl<'c> Module<'c> {
                     constant.unwrap_or(0).wrapping_mul(size)
                 }
                 (None, field) => {
-                    let (field, layout) = (field.unwrap_or(0) as u32, llvm!(LLVMGetModuleDataLayout(self.raw)));
-                    let bytes = llvm!(LLVMOffsetOfElement(layout, within.raw, field));
-                    within = within.fields()[field as usize];
+                    let field = field.unwrap_or(0) as usize;
+                    let bytes = self.offset_of_field(within, field);
+                    within = within.fields()[field];
                     bytes as i64
                 }
             };

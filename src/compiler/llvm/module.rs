@@ -81,6 +81,16 @@ impl Context {
         Ok(module)
     }
 
+    /// Reads IR as text. The parser checks every type, which the functions that build instructions take on trust.
+    pub fn parse_text(&self, text: &str) -> Result<Module<'_>, String> {
+        let (mut raw, mut message) = (null_mut(), null_mut());
+        let buffer = llvm!(LLVMCreateMemoryBufferWithMemoryRangeCopy(text.as_ptr().cast(), text.len(), c"".as_ptr()));
+        llvm!(llvm_sys::ir_reader::LLVMParseIRInContext2(self.raw, buffer, &mut raw, &mut message));
+        llvm!(LLVMDisposeMemoryBuffer(buffer));
+        let message = take_message(message);
+        self.own(raw).map_err(|errors| errors + &message)
+    }
+
     pub fn parse(&self, bitcode: &[u8]) -> Result<Module<'_>, String> {
         let (buffer, mut raw) = (view(bitcode), null_mut());
         llvm!(LLVMParseBitcodeInContext2(self.raw, buffer, &mut raw));

@@ -86,6 +86,10 @@ impl<'c> Type<'c> {
         has_one.then(|| Self::new(llvm!(LLVMGetElementType(self.raw))))
     }
 
+    pub fn is_struct(self) -> bool {
+        llvm!(LLVMGetTypeKind(self.raw)) == LLVMTypeKind::LLVMStructTypeKind
+    }
+
     /// The members of a struct or the elements of an array; none for any other type.
     pub fn fields(self) -> Vec<Self> {
         llvm!(match LLVMGetTypeKind(self.raw) {

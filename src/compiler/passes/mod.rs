@@ -2,6 +2,7 @@
 
 mod arguments;
 pub mod attributes;
+pub mod calls;
 pub mod collectives;
 pub mod constructors;
 pub mod cpu;

@@ -87,8 +87,7 @@ pub(super) fn copy_anywhere(queue: &Queue, to: End, from: End, bytes: usize) -> 
     if to.is_reached_by(&queue.device) && from.is_reached_by(&queue.device) {
         return transfer(to.linear(), from.linear(), [bytes, 1, 1]);
     }
-    // SAFETY: the command is validated, and keeps both ends.
-    Work::Host(Box::new(move || unsafe { crate::runtime::transfer::copy(&to, &from, bytes) }))
+    Work::Relay(to, from, bytes)
 }
 
 pub(super) fn fill(to: Pitched, bytes: usize, pattern: &[u8]) -> Work {

@@ -1,6 +1,7 @@
 //! The commands of cl_amd_bus_addressable_memory.
 
 use crate::runtime::cl::*;
+use crate::runtime::event::Gate;
 use crate::runtime::memory::bus::{PAGE, Role, Surface};
 use crate::runtime::queue::Work;
 use crate::runtime::{BusAddress, Command, Event, Memory, Queue, Result, Submission};
@@ -48,15 +49,6 @@ impl Command {
     }
 }
 
-/// An event that fails if it is dropped before it has been handed on.
-struct Gate(Option<Arc<Event>>);
-
-impl Drop for Gate {
-    fn drop(&mut self) {
-        self.0.take().inspect(|event| _ = event.end(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
-    }
-}
-
 impl Queue {
     /// The marker is looked at only when the queue has come this far. The wait itself is a dependency on an event,
     /// so it takes no thread and holds no device queue.
@@ -66,9 +58,9 @@ impl Queue {
         value: u32,
         mut how: Submission,
     ) -> Result<Option<Arc<Event>>> {
-        let (surface, signalled) = (surface_of(self, buffer)?, Event::user(self.context.clone()));
-        let gate = Gate(Some(signalled.clone()));
-        let watch = move || { gate }.0.take().into_iter().for_each(|event| surface.complete_at(value, event));
+        let (surface, gate) = (surface_of(self, buffer)?, Gate::new(&self.context));
+        let signalled = gate.event();
+        let watch = move || surface.complete_at(value, gate.into_event());
         let waits = std::mem::replace(&mut how.waits, [signalled].into_iter().collect());
         self.enqueue(on_host(CL_COMMAND_MARKER, watch), Submission { waits, ..Submission::default() })?;
         let mut wait = Command::empty(CL_COMMAND_WAIT_SIGNAL_AMD).keeping(buffer.clone());

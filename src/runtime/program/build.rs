@@ -2,7 +2,7 @@
 
 use super::load::load;
 use super::{Build, Origin, Program};
-use crate::compiler::{self, Binary, Built, Flags, Kind, Options, Target, Unit};
+use crate::compiler::{self, Binary, Built, Flags, Input, Kind, Options, Target, Unit};
 use crate::runtime::cl::*;
 use crate::runtime::{Context, Device, Result};
 use std::sync::Arc;
@@ -21,8 +21,8 @@ impl Program {
             [CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE],
             options,
             |device, old, options| match (&self.origin, old) {
-                (Origin::Source(source), _) => {
-                    compiler::compile(self.unit(device, source, options, &[]), Kind::Executable)
+                _ if let Some(input) = self.input() => {
+                    compiler::compile(self.unit(device, input, options, &[]), Kind::Executable)
                 }
                 (Origin::Assembly(text), _) => compiler::assemble(&device.caps().target, text),
                 (_, Some(binary)) => finish_binary(&target_for(&self.context, device), binary),
@@ -31,19 +31,20 @@ impl Program {
         )
     }
 
-    fn unit(&self, device: &Device, source: &[u8], options: &Options, headers: &[(Vec<u8>, Vec<u8>)]) -> Unit {
+    fn unit(&self, device: &Device, input: Input, options: &Options, headers: &[(Vec<u8>, Vec<u8>)]) -> Unit {
         let (target, language) = (target_for(&self.context, device), device.language());
-        Unit { target, language, options: options.clone(), source: source.to_vec(), headers: headers.to_vec() }
+        Unit { target, language, options: options.clone(), input, headers: headers.to_vec() }
     }
 
     pub fn compile(&self, devices: &[Arc<Device>], text: &[u8], headers: &[(Vec<u8>, Arc<Self>)]) -> Result<()> {
         let no_source = || error!(CL_INVALID_OPERATION, "a program or a header has no source");
-        let source = self.source().ok_or_else(no_source)?;
+        let input = self.input().ok_or_else(no_source)?;
+        let headers = if matches!(input, Input::Spirv(_)) { &[] } else { headers };
         let headers = headers.iter().map(|(name, header)| Some((name.clone(), header.source()?.to_vec())));
         let headers: Vec<_> = headers.collect::<Option<_>>().ok_or_else(no_source)?;
         let (codes, options) = ([CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE], Options::for_compiler(text));
         self.each_device(devices, text, codes, options, |device, _, options| {
-            compiler::compile(self.unit(device, source, options, &headers), Kind::Object)
+            compiler::compile(self.unit(device, input.clone(), options, &headers), Kind::Object)
         })
     }
 

@@ -7,7 +7,7 @@ use super::cl::*;
 use super::handle::{Handle, object};
 use super::{Context, Device, Result};
 use crate::backend::Function;
-use crate::compiler::{Binary, Kind, abi};
+use crate::compiler::{Binary, Input, Kind, Spirv, abi};
 use parking_lot::Mutex;
 use std::sync::{Arc, Weak};
 
@@ -23,6 +23,7 @@ object!(Program, "program", CL_INVALID_PROGRAM, context);
 
 enum Origin {
     Source(Vec<u8>),
+    Spirv(Mutex<Spirv>),
     Assembly(Vec<u8>),
     Binaries,
     Linked,
@@ -79,6 +80,26 @@ impl Program {
         Self::with_text(context, Origin::Source(source))
     }
 
+    /// There is no program yet to hold a log, so the context's callback hears what is wrong with a module.
+    pub fn with_il(context: Arc<Context>, bytes: &[u8]) -> Result<Arc<Self>> {
+        let module = Spirv::new(bytes).map_err(|why| error!(CL_INVALID_VALUE, "the IL is not valid SPIR-V: {why}"));
+        let module = module.inspect_err(|error| context.report(format!("FerriCL: {}", error.why)))?;
+        Ok(Self::with_text(context, Origin::Spirv(module.into())))
+    }
+
+    /// `value` reads the bytes, or gives `None` for a null pointer.
+    pub fn specialise<'a>(&self, id: u32, size: usize, value: impl FnOnce() -> Option<&'a [u8]>) -> Result<()> {
+        let Origin::Spirv(module) = &self.origin else {
+            return Err(error!(CL_INVALID_PROGRAM, "the program is not made of SPIR-V"));
+        };
+        let mut module = module.lock();
+        let own =
+            module.size_of_constant(id).ok_or_else(|| error!(CL_INVALID_SPEC_ID, "no constant has the id {id}"))?;
+        ensure!(size == own, CL_INVALID_VALUE, "constant {id} has {own} bytes, not {size}");
+        module.specialise(id, value().ok_or_else(|| error!(CL_INVALID_VALUE, "spec_value is null"))?);
+        Ok(())
+    }
+
     /// cl_amd_assembly_program.
     pub fn with_assembly(context: Arc<Context>, text: Vec<u8>) -> Result<Arc<Self>> {
         ensure!(!text.is_empty(), CL_INVALID_VALUE, "the assembly text is empty");
@@ -105,6 +126,15 @@ impl Program {
 
     pub fn source(&self) -> Option<&[u8]> {
         if let Origin::Source(source) = &self.origin { Some(source) } else { None }
+    }
+
+    /// What there is to compile, with the present values of the specialisation constants.
+    pub fn input(&self) -> Option<Input> {
+        match &self.origin {
+            Origin::Source(source) => Some(Input::Source(source.clone())),
+            Origin::Spirv(module) => Some(Input::Spirv(module.lock().clone())),
+            _ => None,
+        }
     }
 
     fn index_of(&self, device: &Arc<Device>) -> Result<usize> {

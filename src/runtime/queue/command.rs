@@ -2,8 +2,9 @@
 
 use crate::backend::recycled::{Pool, Recyclable, Recycled};
 use crate::backend::{Launch, Op};
-use crate::runtime::cl::cl_command_type;
+use crate::runtime::cl::{CL_INVALID_OPERATION, cl_command_type};
 use crate::runtime::memory::Access;
+use crate::runtime::transfer::End;
 use crate::runtime::{Device, Memory, Result};
 use smallvec::SmallVec;
 use std::any::Any;
@@ -30,6 +31,8 @@ pub enum Work {
     Device(Op),
     /// A launch that calls `printf`. The queue's thread waits for it and prints.
     Printing(Launch),
+    /// A copy of so many bytes, to the first end from the second, which the device does not reach both of.
+    Relay(End, End, usize),
     /// Runs on the queue's thread, once all before it has ended.
     Host(Box<dyn FnOnce() -> Result<()> + Send>),
 }
@@ -46,6 +49,7 @@ impl Order {
 }
 
 /// Bytes of a buffer that a command touches.
+#[derive(Clone)]
 pub struct Use {
     pub memory: Arc<Memory>,
     pub range: Range<usize>,
@@ -61,6 +65,7 @@ impl Recyclable for Use {
 }
 
 /// Which copy of a buffer.
+#[derive(Clone)]
 pub enum Place {
     QueueDevice,
     Host,
@@ -102,6 +107,12 @@ impl Command {
         others: impl IntoIterator<Item = Arc<T>>,
     ) -> Self {
         others.into_iter().fold(self, |command, other| command.keeping(other))
+    }
+
+    pub(in crate::runtime) fn check_writable(&self) -> Result<()> {
+        let is_refused = |used: &Use| used.memory.is_immutable && used.access != Access::Read;
+        ensure!(!self.resources.uses.iter().any(is_refused), CL_INVALID_OPERATION, "the buffer's memory is read-only");
+        Ok(())
     }
 
     /// Does nothing but take its place in the queue.

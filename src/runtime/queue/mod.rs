@@ -10,7 +10,6 @@ pub(super) use scheduler::Scheduler;
 
 use super::cl::*;
 use super::handle::{Handle, object};
-use super::memory::Access;
 use super::{Context, Device, Event, Result, property_pairs};
 use scheduler::Job;
 use smallvec::SmallVec;
@@ -106,12 +105,7 @@ impl Queue {
     /// Returns the command's event if one is wanted.
     pub fn enqueue(self: &Arc<Self>, mut command: Command, how: Submission) -> Result<Option<Arc<Event>>> {
         self.context.check_alive()?;
-        let is_refused = |used: &Use| used.memory.is_immutable && used.access != Access::Read;
-        ensure!(
-            !command.resources.uses.iter().any(is_refused),
-            CL_INVALID_OPERATION,
-            "the buffer's memory is read-only"
-        );
+        command.check_writable()?;
         if !command.spans_contexts {
             how.waits.iter().try_for_each(|event| self.context.check_same(&event.context, "event in the wait list"))?;
         }

@@ -10,7 +10,7 @@ use super::command::{Resources, Work};
 use crate::backend::{self, Op, Stream, Ticket, Times, Tracking};
 use crate::runtime::cl::*;
 use crate::runtime::event::Progress;
-use crate::runtime::{Context, Device, Error, Event, Result, printf};
+use crate::runtime::{Context, Device, Error, Event, Result, printf, transfer};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use smallvec::SmallVec;
 use std::collections::{BTreeSet, VecDeque};
@@ -207,7 +207,7 @@ impl Scheduler {
         self.follow(&mut job.waits)?;
         let resources = &job.command.resources;
         // Buffers move between devices synchronously, and so only once their writers have ended.
-        if matches!(work, Work::Host(_)) || self.needs_migration(resources) {
+        if matches!(work, Work::Host(_) | Work::Relay(..)) || self.needs_migration(resources) {
             self.wait_for(self.issue(Op::Nothing, Tracking::None)?);
         }
         let mut staged = Vec::new();
@@ -231,6 +231,10 @@ impl Scheduler {
                 let run =
                     |launch| self.issue(Op::Launch(launch), tracking).inspect(|&ticket| _ = self.stream.wait(ticket));
                 Ok((self.printf.around(&self.device, launch, run)?, None))
+            }
+            Work::Relay(to, from, bytes) => {
+                // SAFETY: the command is validated, and keeps both ends.
+                self.start_work(Work::Host(Box::new(move || unsafe { transfer::copy(&to, &from, bytes) })), job)
             }
             Work::Host(work) => {
                 let start = backend::now();

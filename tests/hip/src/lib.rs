@@ -38,6 +38,7 @@ macro_rules! exports {
 
 mod device;
 mod failure;
+mod graph;
 mod memory;
 mod module;
 mod stream;

@@ -95,31 +95,54 @@ exports! {
         function: usize, gx: u32, gy: u32, gz: u32, lx: u32, ly: u32, lz: u32, local_bytes: u32, stream: usize,
         values: *const *const usize, extra: usize
     ) {
-        let (function, stream) = (FUNCTIONS.get(function), stream::own(stream));
-        let device = stream.device;
-        rule!(MODULES.get(function.module).device == device, "the module is another device's");
         rule!(extra == 0, "the arguments are given twice");
-        let fits = |(groups, size): (u32, u32)| groups.checked_mul(size).is_some_and(|items| items > 0);
-        rule!([(gx, lx), (gy, ly), (gz, lz)].into_iter().all(fits) && gy.max(gz) < 1 << 16, "the range does not fit");
-        rule!(lx * ly * lz <= function.number(".max_flat_workgroup_size"), "the group is too large for the kernel");
-        let local_bytes = local_bytes + function.number(".group_segment_fixed_size");
-        rule!(local_bytes <= device::LOCAL_BYTES, "{local_bytes} bytes of local memory do not fit");
+        let launch = check_launch(function, [gx, gy, gz], [lx, ly, lz], local_bytes, values);
+        stream::own(stream).push(move || launch.run());
+    }
+}
 
-        LAST_GROUPS.store(gx, SeqCst);
-        let mut pointers = Vec::new();
-        for (index, parameter) in function.metadata[".args"].as_array().into_iter().flatten().enumerate() {
-            let kind = parameter[".value_kind"].as_str().unwrap();
-            rule!(!TRAPS.contains(&kind), "the kernel has a {kind} parameter");
-            if kind == "global_buffer" {
-                // SAFETY: the caller passes a value for each parameter that is not hidden.
-                pointers.push(unsafe { (*values.add(index)).read_unaligned() });
-            }
+/// A launch that keeps the rules so far.
+#[derive(Clone)]
+pub struct Checked {
+    device: i32,
+    module: usize,
+    pointers: Vec<usize>,
+}
+
+pub fn check_launch(
+    function: usize,
+    [gx, gy, gz]: [u32; 3],
+    [lx, ly, lz]: [u32; 3],
+    local_bytes: u32,
+    values: *const *const usize,
+) -> Checked {
+    let (function, device) = (FUNCTIONS.get(function), device::current());
+    rule!(MODULES.get(function.module).device == device, "the module is another device's");
+    let fits = |(groups, size): (u32, u32)| groups.checked_mul(size).is_some_and(|items| items > 0);
+    rule!([(gx, lx), (gy, ly), (gz, lz)].into_iter().all(fits) && gy.max(gz) < 1 << 16, "the range does not fit");
+    rule!(lx * ly * lz <= function.number(".max_flat_workgroup_size"), "the group is too large for the kernel");
+    let local_bytes = local_bytes + function.number(".group_segment_fixed_size");
+    rule!(local_bytes <= device::LOCAL_BYTES, "{local_bytes} bytes of local memory do not fit");
+
+    LAST_GROUPS.store(gx, SeqCst);
+    let mut pointers = Vec::new();
+    for (index, parameter) in function.metadata[".args"].as_array().into_iter().flatten().enumerate() {
+        let kind = parameter[".value_kind"].as_str().unwrap();
+        rule!(!TRAPS.contains(&kind), "the kernel has a {kind} parameter");
+        if kind == "global_buffer" {
+            // SAFETY: the caller passes a value for each parameter that is not hidden.
+            pointers.push(unsafe { (*values.add(index)).read_unaligned() });
         }
-        stream.push(move || {
-            MODULES.get(function.module);
-            for pointer in pointers.into_iter().filter(|&pointer| pointer != 0) {
-                rule!(memory::reach(device, pointer, 1).is_some(), "a kernel is given pageable memory");
-            }
-        });
+    }
+
+    Checked { device, module: function.module, pointers }
+}
+
+impl Checked {
+    pub fn run(&self) {
+        MODULES.get(self.module);
+        for &pointer in self.pointers.iter().filter(|&&pointer| pointer != 0) {
+            rule!(memory::reach(self.device, pointer, 1).is_some(), "a kernel is given pageable memory");
+        }
     }
 }

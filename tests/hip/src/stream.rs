@@ -12,7 +12,7 @@ const NOT_READY: i32 = 600;
 const LATENCY: Duration = Duration::from_micros(300);
 
 /// When an operation ended.
-type Done = Arc<OnceLock<Instant>>;
+pub type Done = Arc<OnceLock<Instant>>;
 type Operation = Box<dyn FnOnce() + Send>;
 
 pub struct Stream {

@@ -1,6 +1,7 @@
 //! Binds `libcuda.so.1`.
 
 use crate::backend::gpu::api::{Functions, Handle, Rows, SUCCESS, Status, Vendor, c_text, open_library};
+use crate::backend::gpu::launch::Dispatch;
 use crate::backend::{Address, Fault};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
@@ -60,6 +61,17 @@ pub struct Copy2d {
     rows: usize,
 }
 
+/// `CUDA_KERNEL_NODE_PARAMS`, in its first version.
+#[repr(C)]
+pub struct KernelNode {
+    function: Handle,
+    groups: [c_uint; 3],
+    local_size: [c_uint; 3],
+    local_bytes: c_uint,
+    values: *const *mut c_void,
+    extra: usize,
+}
+
 function_table! {
     Own {
         init(c_uint);
@@ -71,6 +83,7 @@ function_table! {
         enable_peer(Handle, c_uint);
         load_module(*mut Handle, *const u8, c_uint, *mut c_int, *mut *mut c_void);
         copy(Address, Address, usize, Handle);
+        add_kernel_node(*mut Handle, Handle, *const Handle, usize, *const KernelNode);
         copy_2d(*const Copy2d, Handle);
     }
 }
@@ -135,6 +148,11 @@ impl Cuda {
                 module_function: "cuModuleGetFunction",
                 function_attribute: "cuFuncGetAttribute",
                 launch: "cuLaunchKernel",
+                graph_create: "cuGraphCreate",
+                graph_destroy: "cuGraphDestroy",
+                graph_instantiate: "cuGraphInstantiate_v2",
+                graph_launch: "cuGraphLaunch",
+                executable_destroy: "cuGraphExecDestroy",
             }
         );
         let own = resolve!(
@@ -149,6 +167,7 @@ impl Cuda {
                 enable_peer: "cuCtxEnablePeerAccess",
                 load_module: "cuModuleLoadDataEx",
                 copy: "cuMemcpyAsync",
+                add_kernel_node: "cuGraphAddKernelNode",
                 copy_2d: "cuMemcpy2DAsync_v2",
             }
         );
@@ -203,6 +222,16 @@ impl Vendor for Cuda {
         let status =
             unsafe { (self.own.load_module)(&mut module, code.as_ptr(), 2, options.as_mut_ptr(), values.as_mut_ptr()) };
         self.check(status, format!("{}\nloading the PTX", c_text(&log)).trim_start()).map(|()| module)
+    }
+
+    fn add_kernel_node(&self, graph: Handle, after: &[Handle], dispatch: &Dispatch<'_>) -> Result<Handle, Fault> {
+        let (Dispatch { entry, groups, local_size, local_bytes, values }, mut node) = (*dispatch, Handle::default());
+        let launch =
+            KernelNode { function: entry.handle, groups, local_size, local_bytes, values: values.as_ptr(), extra: 0 };
+        let before = after.first().map_or(std::ptr::null(), std::ptr::from_ref);
+        // SAFETY: the handles are live, and the vendor copies the values.
+        let status = unsafe { (self.own.add_kernel_node)(&mut node, graph, before, after.len(), &launch) };
+        self.check(status, "adding to a graph").map(|()| node)
     }
 
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize, stream: Handle) -> Result<(), Fault> {

@@ -1,9 +1,10 @@
 //! Binds `libamdhip64`, versions 6 and 7.
 
 use crate::backend::gpu::api::{Functions, Handle, Rows, Status, Vendor, c_text, symbol};
+use crate::backend::gpu::launch::Dispatch;
 use crate::backend::{Address, Fault};
 use libloading::Library;
-use std::ffi::{CStr, c_char, c_int, c_uint};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 /// `hipDeviceAttribute_t`.
 pub mod attribute {
@@ -38,6 +39,17 @@ pub struct Properties {
     after: [u8; 56],
 }
 
+/// `hipKernelNodeParams`.
+#[repr(C)]
+pub struct KernelNode {
+    local_size: [c_uint; 3],
+    extra: usize,
+    function: Handle,
+    groups: [c_uint; 3],
+    values: *const *mut c_void,
+    local_bytes: c_uint,
+}
+
 function_table! {
     Own {
         init(c_uint);
@@ -47,6 +59,7 @@ function_table! {
         enable_peer(c_int, c_uint);
         load_module(*mut Handle, *const u8);
         copy(Address, Address, usize, c_int, Handle);
+        add_kernel_node(*mut Handle, Handle, *const Handle, usize, *const KernelNode);
         copy_2d(Address, usize, Address, usize, usize, usize, c_int, Handle);
     }
 }
@@ -101,6 +114,11 @@ impl Hip {
                 module_function: "hipModuleGetFunction",
                 function_attribute: "hipFuncGetAttribute",
                 launch: "hipModuleLaunchKernel",
+                graph_create: "hipGraphCreate",
+                graph_destroy: "hipGraphDestroy",
+                graph_instantiate: "hipGraphInstantiate",
+                graph_launch: "hipGraphLaunch",
+                executable_destroy: "hipGraphExecDestroy",
             }
         );
         let own = resolve!(
@@ -113,6 +131,7 @@ impl Hip {
                 enable_peer: "hipDeviceEnablePeerAccess",
                 load_module: "hipModuleLoadData",
                 copy: "hipMemcpyAsync",
+                add_kernel_node: "hipGraphAddKernelNode",
                 copy_2d: "hipMemcpy2DAsync",
             }
         );
@@ -171,6 +190,16 @@ impl Vendor for Hip {
         // SAFETY: HIP takes the size from the ELF headers, which the compiler wrote or checked.
         self.check(unsafe { (self.own.load_module)(&mut module, code.as_ptr()) }, "loading the code object")
             .map(|()| module)
+    }
+
+    fn add_kernel_node(&self, graph: Handle, after: &[Handle], dispatch: &Dispatch<'_>) -> Result<Handle, Fault> {
+        let (Dispatch { entry, groups, local_size, local_bytes, values }, mut node) = (*dispatch, Handle::default());
+        let launch =
+            KernelNode { function: entry.handle, groups, local_size, local_bytes, values: values.as_ptr(), extra: 0 };
+        let before = after.first().map_or(std::ptr::null(), std::ptr::from_ref);
+        // SAFETY: the handles are live, and the vendor copies the values.
+        let status = unsafe { (self.own.add_kernel_node)(&mut node, graph, before, after.len(), &launch) };
+        self.check(status, "adding to a graph").map(|()| node)
     }
 
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize, stream: Handle) -> Result<(), Fault> {

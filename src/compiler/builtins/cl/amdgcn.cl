@@ -90,6 +90,10 @@ HELPER void meet_lanes(Lanes members) {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
+// A compute unit's own counter has only 20 bits on some processors.
+ulong device_clock(void) __asm("llvm.readsteadycounter");
+HELPER ulong unit_clock(void) { return device_clock(); }
+
 #include "library.h"
 
 // Only on this target does a private pointer make another symbol than a generic one.

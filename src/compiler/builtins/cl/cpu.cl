@@ -66,6 +66,9 @@ HELPER uint read_lane(uint x, uint lane, Lanes members) { return __ferricl_shuff
 // The lanes run in lockstep, but must not be taken for one work-item.
 HELPER void meet_lanes(Lanes members) { __ferricl_ballot(0); }
 
+ulong device_clock(void) __asm("llvm.readcyclecounter");
+HELPER ulong unit_clock(void) { return device_clock(); }
+
 #include "library.h"
 #include "half.h"
 #include "vector_math.h"

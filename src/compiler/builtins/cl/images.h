@@ -129,6 +129,9 @@ HELPER void put(Image image, int3 at, int used, uint4 channels) {
 PLACES_OF(int)
 PLACES_OF(float)
 
+// SPIR-V may leave it to the format whether integers are signed.
+HELPER bool is_signed(uint format) { return type_of(format) < CLK_UNSIGNED_INT8; }
+
 // The functions below take an image type, its coordinates' type, how many of those are sampled and how many used.
 // A read then has its own parameters, and the sampler that it uses.
 
@@ -143,6 +146,11 @@ PLACES_OF(float)
   BUILTIN int4 read_imagei(T i, LIST PARAMETERS C c) {                                                                 \
     uint format = IMAGE(i)->format;                                                                                    \
     return colour_of(format, to_signed(format, channels_at(IMAGE(i), S, place_of(c), SAMPLED, USED)));                 \
+  }                                                                                                                    \
+  BUILTIN int4 __spirv_read_integers(T i, LIST PARAMETERS C c) {                                                       \
+    uint format = IMAGE(i)->format;                                                                                    \
+    uint4 channels = channels_at(IMAGE(i), S, place_of(c), SAMPLED, USED);                                             \
+    return colour_of(format, is_signed(format) ? to_signed(format, channels) : as_int4(channels));                     \
   }
 
 #define READ_DEPTH(T, C, SAMPLED, USED, PARAMETERS, S)                                                                 \
@@ -155,7 +163,10 @@ PLACES_OF(float)
   WRITE(write_imagef, T, C, USED, float4, colour)                                                                      \
   WRITE(write_imageh, T, C, USED, half4, __builtin_convertvector(colour, float4))                                      \
   WRITE(write_imagei, T, C, USED, int4, colour)                                                                        \
-  WRITE(write_imageui, T, C, USED, uint4, colour)
+  WRITE(write_imageui, T, C, USED, uint4, colour)                                                                      \
+  BUILTIN void __spirv_write_integers(T i, C c, int4 colour) {                                                         \
+    is_signed(IMAGE(i)->format) ? write_imagei(i, c, colour) : write_imageui(i, c, as_uint4(colour));                  \
+  }
 
 #define WRITE_DEPTH(T, C, USED) WRITE(write_imagef, T, C, USED, float, (float4)colour)
 

@@ -16,10 +16,12 @@
 //   ballot(vote, members)            those of them whose vote is true
 //   read_lane(x, lane, members)      32 bits from a lane, counted modulo their number
 //   meet_lanes(members)              a sub-group barrier
+//   device_clock(), unit_clock()     the ticks of a clock that the whole device shares, and of a compute unit's
 
 #include "address_spaces.h"
 #include "atomics.h"
 #include "bits.h"
+#include "clock.h"
 #include "conversions.h"
 #include "half_conversions.h"
 #include "images.h"
@@ -27,6 +29,7 @@
 #include "math_edges.h"
 #include "media.h"
 #include "printf.h"
+#include "spirv.h"
 #include "synchronise.h"
 #include "work_item.h"
 

@@ -66,6 +66,9 @@ HELPER Lanes ballot(bool vote, Lanes members) { return ballot_sync(members, vote
 HELPER uint read_lane(uint x, uint lane, Lanes members) { return shuffle_sync(members, x, lane, 31); }
 HELPER void meet_lanes(Lanes members) { warp_sync(members); }
 
+ulong device_clock(void) __asm("llvm.nvvm.read.ptx.sreg.globaltimer");
+ulong unit_clock(void) __asm("llvm.nvvm.read.ptx.sreg.clock64");
+
 PURE int __ferricl_has_dp4a(void);
 #define DECLARE_DP4A(SIGNS, NAME) PURE uint dp4a_##SIGNS(uint, uint, uint) __asm("llvm.nvvm.idp4a." NAME);
 #define BY_DP4A(SIGNS, a, b)                                                                                           \
