@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict
+from itertools import groupby, islice
 from pathlib import Path
 
 import execute
@@ -36,25 +37,40 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--retry", action="store_true", help="run again what ended otherwise than expected")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--hungry-jobs", type=int, default=1, help="how many memory-hungry sub-tests run at once")
+    parser.add_argument("--together", type=int, default=1, metavar="COUNT",
+                        help="run so many sub-tests in one process; any that does not pass there runs again alone")
     parser.add_argument("--time-limit", type=float, default=1800, metavar="SECONDS", help="for one sub-test")
     parser.add_argument("--budget", type=float, default=1e9, metavar="SECONDS", help="for the whole run")
     return parser.parse_args()
 
 
+def batches(tests: list[suites.Test], most: int) -> Iterator[list[suites.Test]]:
+    for company, members in groupby(tests, lambda test: test.company):
+        while batch := list(islice(members, most if company else 1)):
+            yield batch
+
+
 def run_all(tests: list[suites.Test], args: argparse.Namespace) -> Iterator[Result]:
-    end = time.monotonic() + args.budget
+    end, device = time.monotonic() + args.budget, "cpu" if args.backend == "cpu" else "gpu"
 
     def run(test: suites.Test) -> Result | None:
         limit = min(args.time_limit, end - time.monotonic())
-        result = execute.run(test, "cpu" if args.backend == "cpu" else "gpu", limit) if limit > 0 else None
+        result = execute.run(test, device, limit) if limit > 0 else None
         # What the budget cut short has not had its chance.
         return None if result and result.outcome == "timeout" and limit < args.time_limit else result
+
+    def run_batch(batch: list[suites.Test]) -> list[Result]:
+        limit = min(args.time_limit, end - time.monotonic())
+        results = execute.run_together(batch, device, limit) if len(batch) > 1 and limit > 0 else []
+        rest = [test for test in batch if all(result.key != test.key for result in results)]
+        return results + list(filter(None, map(run, rest)))
 
     for is_alone, jobs in [(False, args.jobs), (True, args.hungry_jobs)]:
         pool = ThreadPoolExecutor(jobs)
         try:
-            started = [pool.submit(run, test) for test in tests if test.is_alone == is_alone]
-            yield from filter(None, (future.result() for future in as_completed(started)))
+            own = batches([test for test in tests if test.is_alone == is_alone], args.together)
+            for future in as_completed([pool.submit(run_batch, batch) for batch in own]):
+                yield from future.result()
         finally:
             pool.shutdown(cancel_futures=True)
 

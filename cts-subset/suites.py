@@ -23,6 +23,12 @@ class Test:
     is_wimpy: bool = True
 
     @property
+    def company(self) -> tuple[str, ...] | None:
+        """Sub-tests can share a process if they have this in common: their commands differ only in their names."""
+        program, *words = self.command
+        return (self.suite, program, *words[1:]) if words[:1] == [self.name] and not self.is_alone else None
+
+    @property
     def key(self) -> str:
         return f"{self.suite}/{self.name}"
 

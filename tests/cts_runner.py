@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 RUN = Path(__file__).resolve().parent.parent / "cts-subset/run.py"
 SUITE = """#!/bin/sh
-say() { echo "{\\"results\\": {\\"it\\": \\"$1\\"}}" >"$CL_CONFORMANCE_RESULTS_FILENAME"; }
+say() { echo "{\\"results\\": {\\"$1\\": \\"$1\\"}}" >"$CL_CONFORMANCE_RESULTS_FILENAME"; }
 echo "$1" >>ran
 case $1 in
 --list) printf '\\t%s\\n' pass fail skip crash timeout silent ;;
@@ -54,6 +54,10 @@ class Runner(unittest.TestCase):
         self.assertEqual(self.run_with(AS_NAMED).returncode, 0)
         ran = (self.folder / "ran").read_text().split()
         self.assertEqual([ran.count(name) for name in ["pass", "skip", "timeout"]], [1, 1, 2])
+
+    def test_sub_tests_that_share_a_process_run_again_alone_unless_they_pass_there(self):
+        self.assertEqual(self.run_with(AS_NAMED, "--only", "pass|fail|crash", "--together", "3").returncode, 0)
+        self.assertEqual((self.folder / "ran").read_text().split(), ["--list", "pass", "fail", "crash"])
 
     def test_an_expectation_needs_its_reason(self):
         self.assertIn("a reason", self.run_with("*/fail fail\n").stderr)

@@ -99,6 +99,11 @@ pub fn query<T: Pod>(ask: impl Fn(usize, *mut T, *mut usize) -> Result<()>) -> R
     ask(size, answer.as_mut_ptr(), null_mut()).map(|()| answer)
 }
 
+/// In either byte order.
+pub fn is_spirv(file: &[u8]) -> bool {
+    [u32::to_le_bytes, u32::to_be_bytes].iter().any(|bytes_of| file.starts_with(&bytes_of(0x0723_0203)))
+}
+
 pub fn text(bytes: Vec<u8>) -> String {
     String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned()
 }
@@ -110,6 +115,12 @@ pub struct Device(pub Handle);
 impl Device {
     pub fn info<T: Pod>(self, name: cl_uint) -> Result<Vec<T>> {
         query(|room, value, size| call!(clGetDeviceInfo(self, name, room, value, size)))
+    }
+
+    /// Why a binary does not suit the device, or what is wrong with the form of a SPIR-V module; empty if nothing.
+    pub fn objection_to(self, file: &[u8]) -> Result<String> {
+        query(|room, value, size| call!(clCheckBinaryFERRICL(self, file.as_ptr(), file.len(), room, value, size)))
+            .map(text)
     }
 
     pub fn text(self, name: cl_uint) -> Result<String> {
@@ -166,6 +177,12 @@ impl Context {
 
     /// A failure holds the build log.
     pub fn build(&self, source: &[u8], options: &str) -> Result<Object> {
+        if is_spirv(source) {
+            let program =
+                make!(clCreateProgramWithIL(self.object.raw, source.as_ptr(), source.len()), "clReleaseProgram");
+            let program = program.or_else(|_| bail!("{}", self.device.objection_to(source)?))?;
+            return self.finish_build(program, options);
+        }
         let (text, length) = ([source, b"\0"].concat(), source.len());
         let strings = [text.as_ptr()];
         let program = make!(

@@ -1,6 +1,6 @@
 //! `ferricl compile` and `ferricl check`.
 
-use crate::client::{Context, Device, Driver, Handle, call, query, text};
+use crate::client::{Context, Device, Driver, Handle, call, is_spirv, query};
 use anyhow::{Context as _, Result, ensure};
 use cl_sys::*;
 use std::ffi::CString;
@@ -21,7 +21,7 @@ pub struct Request {
     /// The options of clBuildProgram, as one argument
     #[arg(long, default_value = "", allow_hyphen_values = true)]
     options: String,
-    /// OpenCL C source
+    /// OpenCL C source, or a SPIR-V module
     file: PathBuf,
 }
 
@@ -90,9 +90,10 @@ pub fn check(file: &Path, targets: &[String]) -> Result<bool> {
         targets.iter().map(|target| device_for(target)).collect()
     };
     devices?.into_iter().try_fold(false, |suits_any, device| {
-        let why = text(query(|room, value, size| {
-            call!(clCheckBinaryFERRICL(device, binary.as_ptr(), binary.len(), room, value, size))
-        })?);
+        let why = match is_spirv(&binary) {
+            true => Context::new(device)?.build(&binary, "").err().map_or(String::new(), |error| error.to_string()),
+            false => device.objection_to(&binary)?,
+        };
         println!("{}: {}{why}", device.text(CL_DEVICE_NAME)?, if why.is_empty() { "suits" } else { "does not suit: " });
         Ok(suits_any || why.is_empty())
     })

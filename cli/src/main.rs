@@ -43,9 +43,9 @@ enum Command {
         #[arg(long, value_name = "FILE")]
         report: Option<PathBuf>,
     },
-    /// Compile OpenCL C ahead of time
+    /// Compile OpenCL C or SPIR-V ahead of time
     Compile(compile::Request),
-    /// Tell for each device whether a binary, code object or PTX file suits it; the exit status is 0 if any does
+    /// Tell for each device whether a binary, SPIR-V module, code object or PTX file suits it; the exit status is 0 if any does
     Check {
         /// Ask about this processor, in place of this machine's devices
         #[arg(long)]

@@ -1,7 +1,7 @@
 //! Entry points for the `ferricl` command. They are in no extension, and change with the command.
 
 use crate::prelude::*;
-use driver::compiler::{self, Listing, Target};
+use driver::compiler::{self, Listing, Spirv, Target};
 use std::fmt::Write;
 
 /// A text with one line per finding: the back end's name, a tab, `device` or `note`, a tab, and the finding.
@@ -55,7 +55,7 @@ pub extern "C" fn clGetProgramFormFERRICL(
     })
 }
 
-/// Why a binary does not suit a device; an empty text if it does.
+/// Why a binary does not suit a device, or why SPIR-V is malformed; otherwise an empty text.
 pub extern "C" fn clCheckBinaryFERRICL(
     device: Raw<Device>,
     binary: In<u8>,
@@ -65,7 +65,11 @@ pub extern "C" fn clCheckBinaryFERRICL(
     size: Out<usize>,
 ) -> cl_int {
     guard(|| {
-        let checked = Program::read_binary(&*device.get()?, binary.slice(length));
-        Reply::new(room, value, size).text(checked.err().map_or(String::new(), |error| error.why))
+        let (device, bytes) = (device.get()?, binary.slice(length));
+        let objection = match Spirv::has_magic(bytes) {
+            true => Spirv::new(bytes).err(),
+            false => Program::read_binary(&device, bytes).err().map(|error| error.why),
+        };
+        Reply::new(room, value, size).text(objection.unwrap_or_default())
     })
 }

@@ -27,7 +27,7 @@ use super::llvm::{Context, Module};
 use super::{Options, Target};
 use annotations::Annotations;
 use declarations::Reader;
-use rspirv::spirv::{Decoration, Op};
+use rspirv::spirv::{Decoration, MAGIC_NUMBER, Op};
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -47,8 +47,9 @@ pub struct Spirv {
 }
 
 impl Spirv {
+    /// In either byte order.
     pub fn has_magic(bytes: &[u8]) -> bool {
-        bytes.starts_with(&rspirv::spirv::MAGIC_NUMBER.to_ne_bytes())
+        bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) || bytes.starts_with(&MAGIC_NUMBER.to_be_bytes())
     }
 
     /// Checks the form alone. Whether a device can run the module shows when it is built.
