@@ -5,6 +5,7 @@ pub mod attributes;
 pub mod calls;
 pub mod collectives;
 pub mod constructors;
+pub mod counters;
 pub mod cpu;
 pub mod gpu;
 mod graph;

@@ -106,6 +106,7 @@ impl Spirv {
         module.verify().map_err(invalid)?;
         // This leaves of each built-in variable only the components that are used.
         machine.run(&module, "function(sroa,instsimplify,dce)")?;
+        super::passes::counters::narrow(&module);
         Ok(module)
     }
 }
