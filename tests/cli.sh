@@ -72,4 +72,14 @@ has 'k.cl:1' "$output"
 output=$(refused "$ferricl" compile --target gfx1 -o out k.cl)
 has 'does not know gfx1' "$output"
 [[ ! -e out ]]
+if clang-22 --target=spirv64v1.4 -c k.cl -o k.spv 2>/dev/null; then
+    "$ferricl" compile --target gfx1100 --emit asm -o spirv.asm k.spv
+    grep -q s_endpgm spirv.asm
+    has 'sm_90: suits' "$("$ferricl" check --target sm_90 k.spv)"
+    head -c 102 k.spv >cut.spv
+    output=$(refused "$ferricl" check cut.spv)
+    has truncated "$output"
+else
+    echo "skipped SPIR-V files: clang-22 is not installed"
+fi
 echo "ok the ferricl command"

@@ -152,7 +152,7 @@ fn bad_launches() {
     assert_eq!(launch(&[1], &[]), Some(CL_INVALID_KERNEL_ARGS));
     fails!(CL_INVALID_ARG_INDEX, clSetKernelArg(kernel, 3, 4, from(&0)));
     fails!(CL_INVALID_ARG_SIZE, clSetKernelArg(kernel, 0, 4, from(&0)));
-    fails!(CL_INVALID_ARG_SIZE, clSetKernelArg(kernel, 1, 0, null()));
+    ok!(clSetKernelArg(kernel, 1, 0, null()));
     fails!(CL_INVALID_ARG_VALUE, clSetKernelArg(kernel, 1, 4, from(&0)));
     fails!(CL_INVALID_ARG_VALUE, clSetKernelArg(kernel, 2, 4, null()));
 

@@ -57,6 +57,27 @@ functions! {
     clEnqueueReadSsgFileAMD(queue: Handle, buffer: Handle, blocking: u32, at: usize, size: usize, file: Handle, file_at: usize, n: u32, w: Waits, e: Event) -> cl_int;
     clEnqueueWriteSsgFileAMD(queue: Handle, buffer: Handle, blocking: u32, at: usize, size: usize, file: Handle, file_at: usize, n: u32, w: Waits, e: Event) -> cl_int;
 
+    clCreateProgramWithILKHR(context: Handle, il: *const u8, size: usize, status: Status) -> Handle;
+    clCreateSemaphoreWithPropertiesKHR(context: Handle, properties: *const u64, status: Status) -> Handle;
+    clEnqueueWaitSemaphoresKHR(queue: Handle, count: u32, list: *const Handle, payloads: *const u64, n: u32, w: Waits, e: Event) -> cl_int;
+    clEnqueueSignalSemaphoresKHR(queue: Handle, count: u32, list: *const Handle, payloads: *const u64, n: u32, w: Waits, e: Event) -> cl_int;
+    clGetSemaphoreInfoKHR(semaphore: Handle, name: u32, room: usize, value: Handle, size: *mut usize) -> cl_int;
+    clReleaseSemaphoreKHR(semaphore: Handle) -> cl_int;
+
+    clCreateCommandBufferKHR(count: u32, queues: *const Handle, properties: *const u64, status: Status) -> Handle;
+    clFinalizeCommandBufferKHR(buffer: Handle) -> cl_int;
+    clReleaseCommandBufferKHR(buffer: Handle) -> cl_int;
+    clGetCommandBufferInfoKHR(buffer: Handle, name: u32, room: usize, value: Handle, size: *mut usize) -> cl_int;
+    clEnqueueCommandBufferKHR(count: u32, queues: *const Handle, buffer: Handle, n: u32, w: Waits, e: Event) -> cl_int;
+    clCommandNDRangeKernelKHR(buffer: Handle, queue: Handle, properties: *const u64, kernel: Handle, dimensions: u32,
+        offset: *const usize, global: *const usize, local: *const usize, n: u32, w: *const u32, point: *mut u32,
+        mutable: *mut Handle) -> cl_int;
+    clCommandCopyBufferKHR(buffer: Handle, queue: Handle, properties: *const u64, from: Handle, to: Handle, at: usize,
+        to_at: usize, size: usize, n: u32, w: *const u32, point: *mut u32, mutable: *mut Handle) -> cl_int;
+    clCommandFillBufferKHR(buffer: Handle, queue: Handle, properties: *const u64, to: Handle, pattern: Handle,
+        length: usize, at: usize, size: usize, n: u32, w: *const u32, point: *mut u32, mutable: *mut Handle) -> cl_int;
+    clUpdateMutableCommandsKHR(buffer: Handle, count: u32, kinds: *const u32, configs: *const Handle) -> cl_int;
+
     clGetDiagnosisFERRICL(room: usize, value: Handle, size: *mut usize) -> cl_int;
     clGetOfflineDeviceFERRICL(processor: *const c_char) -> Handle;
     clGetProgramFormFERRICL(program: Handle, form: *const c_char, room: usize, value: Handle, size: *mut usize) -> cl_int;

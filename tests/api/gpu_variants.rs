@@ -166,3 +166,17 @@ fn a_kernel_with_the_program_s_variables_keeps_the_one_copy_of_them() {
     });
     merged.inspect(|merged| assert!(merged.is_empty()));
 }
+
+#[test]
+fn a_kernel_that_only_counts_in_floats_gets_no_variant() {
+    need_gpu!();
+    let merged = specialised(|env| {
+        let source = "kernel void k(global float2 *p) {
+            float2 x = p[get_global_id(0)];
+            for (int i = 0; i < 500; i++) x = mad(mad(mad(mad(mad(mad(mad(mad(x, x, x), x, x), x, x), x, x), x, x), x, x), x, x), x, x);
+            p[get_global_id(0)] = x + 1;
+        }";
+        assert_eq!(env.apply(env.build(source, ""), &[[0f32; 2]; 64]), [[1.0; 2]; 64]);
+    });
+    merged.inspect(|merged| assert!(merged.is_empty()));
+}

@@ -1,6 +1,7 @@
 //! What one GPU cannot show, on the stand-in for HIP in `tests/hip`. It ends the process if we break a rule of HIP.
 
 use crate::bus::{surface, window};
+use crate::command_buffers::Recording;
 use crate::extensions::*;
 use crate::support::{Arg::*, *};
 use std::ffi::{CStr, CString};
@@ -275,4 +276,17 @@ fn any_call_may_run_out_of_memory_and_the_context_goes_on() {
 #[test]
 fn the_device_may_be_lost_at_any_call_and_nothing_hangs() {
     fail_each_call(true);
+}
+
+#[test]
+fn a_command_buffer_s_launches_become_a_graph_once_it_is_replayed_again() {
+    continue_on_stand_in!("graphs");
+    let env = Env::new();
+    let (recording, kernel, buffer) = (Recording::new(env, 0), env.kernel(ADD_ONE), env.buffer(&ramp(COUNT)));
+    (0..20).for_each(|_| _ = recording.launch(kernel, &[Mem(buffer)], COUNT));
+    recording.finalise();
+    for expected in [0, 20, 40] {
+        wait(recording.replay(&[]));
+        assert_eq!(control!(c"stand_in_graph_launches", extern "C" fn() -> usize), expected);
+    }
 }

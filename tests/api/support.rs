@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 pub type Handle = *mut c_void;
 
-// OpenCL 3.0's functions, which cl-sys lacks.
+// The functions that cl-sys lacks.
 unsafe extern "C" {
     pub fn clCreateBufferWithProperties(
         context: Handle,
@@ -20,6 +20,7 @@ unsafe extern "C" {
         host: Handle,
         status: *mut cl_int,
     ) -> Handle;
+    pub fn clSetProgramSpecializationConstant(program: Handle, id: u32, size: usize, value: Handle) -> cl_int;
     pub fn clSetContextDestructorCallback(
         context: Handle,
         callback: extern "C" fn(Handle, Handle),
@@ -140,6 +141,26 @@ pub fn eventually(condition: impl Fn() -> bool) {
 
 pub fn ramp(count: usize) -> Vec<u32> {
     (0..count as u32).collect()
+}
+
+pub struct Random(pub u64);
+
+impl Random {
+    /// SplitMix64.
+    pub fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e3779b97f4a7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58476d1ce4e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d049bb133111eb);
+        mixed ^ mixed >> 31
+    }
+
+    pub fn below(&mut self, limit: usize) -> usize {
+        (self.next() % limit as u64) as usize
+    }
+
+    pub fn pick<T: Copy>(&mut self, from: &[T]) -> T {
+        from[self.below(from.len())]
+    }
 }
 
 pub fn test_name() -> String {

@@ -11,6 +11,7 @@ pub const CHECKS: &[Check] = &[
     Check::of("half precision", &["cl_khr_fp16"], halves),
     Check::of("atomics on floats", &["cl_ext_float_atomics"], float_atomics),
     Check::of("bit fields and dot products", &["cl_khr_extended_bit_ops", "cl_khr_integer_dot_product"], bits),
+    Check::of("the kernel clock", &["cl_khr_kernel_clock"], clock),
     Check::of("sub-groups and work-group functions", SUB_GROUPS, sub_groups),
     Check::of("images", &["cl_khr_3d_image_writes", "cl_khr_depth_images", "cl_khr_srgb_image_writes"], images),
     Check::of("the planes of a buffer's image", &["cl_khr_image2d_from_buffer", "cl_amd_planar_yuv"], planes),
@@ -48,6 +49,15 @@ fn bits(bench: &Bench) -> Result<()> {
         bench.transform(source, &ramp())?,
         ramp().into_iter().map(|x| (x.reverse_bits() >> 28) + 2 * (x & 255) + 3 * (x >> 8)),
     )
+}
+
+fn clock(bench: &Bench) -> Result<()> {
+    let source = "kernel void run(global uint *p) {
+        ulong first = clock_read_device();
+        for (int tries = 0; tries < 1000000 && clock_read_device() == first;) tries++;
+        p[get_global_id(0)] = clock_read_device() > first;
+    }";
+    same(bench.transform(source, &ramp())?, [1; COUNT])
 }
 
 /// Every sub-group has a multiple of four lanes.

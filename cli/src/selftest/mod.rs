@@ -1,10 +1,12 @@
 //! `ferricl selftest`.
 
+mod commands;
 mod core;
 mod extensions;
 mod language;
 mod memory;
 mod speed;
+mod spirv;
 
 use crate::cl::{CL_DEVICE_EXTENSIONS, CL_DEVICE_NAME, CL_DRIVER_VERSION};
 use crate::client::{Context, Device, Driver, Queue};
@@ -83,7 +85,10 @@ pub fn run(report: Option<&Path>) -> Result<bool> {
     let report = report.map(start_report).transpose()?;
     let devices = Driver::get()?.devices()?;
     let checks: Vec<_> =
-        [core::CHECKS, language::CHECKS, memory::CHECKS, extensions::CHECKS].into_iter().flatten().collect();
+        [core::CHECKS, language::CHECKS, spirv::CHECKS, memory::CHECKS, commands::CHECKS, extensions::CHECKS]
+            .into_iter()
+            .flatten()
+            .collect();
     let out = Output { progress: ProgressBar::new((devices.len() * checks.len()) as u64), report };
     let (mut passed, mut failed) = (0, 0);
     for device in devices {

@@ -60,6 +60,11 @@ impl<'c> Function<'c> {
         llvm!(super::shim::ferricl_unroll_small_loops(self.raw, budget, most));
     }
 
+    /// How much of the work is floating-point arithmetic in loops, if all have fixed counts and touch no memory.
+    pub fn share_of_float_loops(self) -> f64 {
+        llvm!(super::shim::ferricl_share_of_float_loops(self.raw))
+    }
+
     pub fn erase(self) {
         llvm!(LLVMDeleteFunction(self.raw));
     }

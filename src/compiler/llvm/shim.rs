@@ -64,6 +64,7 @@ unsafe extern "C" {
         code: Sink<'_>,
     ) -> bool;
     pub fn ferricl_unroll_small_loops(function: LLVMValueRef, budget: u32, most: u32);
+    pub fn ferricl_share_of_float_loops(function: LLVMValueRef) -> f64;
     pub fn ferricl_link_needed(module: LLVMModuleRef, library: LLVMModuleRef) -> bool;
     pub fn ferricl_expand_constant_users(global: LLVMValueRef);
     pub fn ferricl_define_elsewhere(variable: LLVMValueRef);

@@ -1,5 +1,6 @@
 //! Writes random kernels that have no race and no undefined behaviour, so that each has one right result.
 
+use crate::support::Random;
 use std::fmt::Write;
 
 /// `out` has this many words for each work-item, and then as many counters.
@@ -12,26 +13,6 @@ pub struct Case {
     pub offset: [usize; 3],
     pub global: [usize; 3],
     pub local: [usize; 3],
-}
-
-pub struct Random(pub u64);
-
-impl Random {
-    /// SplitMix64.
-    pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e3779b97f4a7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58476d1ce4e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d049bb133111eb);
-        mixed ^ mixed >> 31
-    }
-
-    fn below(&mut self, limit: usize) -> usize {
-        (self.next() % limit as u64) as usize
-    }
-
-    fn pick<T: Copy>(&mut self, from: &[T]) -> T {
-        from[self.below(from.len())]
-    }
 }
 
 #[rustfmt::skip]

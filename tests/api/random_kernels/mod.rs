@@ -6,7 +6,7 @@
 mod generate;
 
 use crate::support::*;
-use generate::{Case, Random, SPARE_INPUT, WORDS_PER_ITEM};
+use generate::{Case, SPARE_INPUT, WORDS_PER_ITEM};
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 

@@ -26,6 +26,9 @@ const MAX_GROUP_ITEMS: u64 = 1024;
 /// A larger kernel gains too little from a variant for the time that it takes.
 const MOST_SPECIALISED_INSTRUCTIONS: usize = 20_000;
 
+/// A launch's facts are about integers and addresses, so they do nothing for loops of floating-point arithmetic.
+const MOST_FLOAT_SHARE: f64 = 0.8;
+
 /// A variant repeats the body of a small loop so often at most, and up to this size.
 const MOST_UNROLLED: u32 = 8;
 const UNROLLED_OPERATIONS: u32 = 256;
@@ -94,6 +97,8 @@ pub fn specialise(
         return Err("it uses the program's variables".into());
     } else if all_instructions(module).count() > MOST_SPECIALISED_INSTRUCTIONS {
         return Err("it is too large".into());
+    } else if find(module, &kernel.name)?.share_of_float_loops() > MOST_FLOAT_SHARE {
+        return Err("it would gain nothing".into());
     }
     assume::arguments(module, find(module, &kernel.name)?, kernel, facts);
     assume::range(module, find(module, &kernel.name)?, facts, family, 1);
