@@ -1,4 +1,4 @@
-# make demo | test | lint | bench | cts | bundle. Each first installs the system packages that it lacks.
+# make demo | test | test-apps | lint | bench | cts | dist | bundle. Each first installs the system packages that it lacks.
 
 PREFIX ?= /usr/local
 LIST ?= smoke
@@ -7,9 +7,10 @@ PIGLIT ?= /usr/lib/x86_64-linux-gnu/piglit
 HEADER := vendor-headers/CL/cl_ext_ferricl.h
 FERRICL := target/release/ferricl
 PYTHON_TOOLS := target/venv/bin
+APPS := $(FERRICL) run -- $(PYTHON_TOOLS)/pytest -q -rs -p no:cacheprovider tests/apps
 EXAMPLES := $(patsubst examples/%.c,target/examples/%,$(wildcard examples/*.c))
 
-.PHONY: build demo test lint bench cts bundle install uninstall setup setup-test clean
+.PHONY: build demo test test-apps lint bench cts dist bundle install uninstall setup setup-test setup-apps clean
 .NOTPARALLEL:
 
 build: setup
@@ -26,20 +27,23 @@ test: setup-test build $(EXAMPLES)
 	else echo "skipped the comparison with ROCm's code: its device libraries are not installed"; fi
 	cargo run --release --example histogram
 	for example in $(EXAMPLES); do $(FERRICL) run -- $$example || exit; done
-	tests/cli.sh $(FERRICL)
-	$(FERRICL) run -- tests/programs.sh
+	tests/cli.sh $(FERRICL) target/examples/saxpy
+	$(APPS) -m 'not slow'
 	$(FERRICL) run -- $(PYTHON_TOOLS)/python tests/field_cases.py
 	tests/cts_runner.py
 	rm -f target/piglit.jsonl
 	if [ -d $(PIGLIT) ]; then $(FERRICL) run -- cts-subset/run.py $(PIGLIT) --list piglit --results target/piglit.jsonl; \
 	else echo "skipped piglit: it is not installed"; fi
 
+test-apps: setup-apps build
+	$(APPS)
+
 lint: setup-test
 	cargo fmt --all --check
 	cargo clippy --release --workspace --all-targets -- -D warnings
 	$(PYTHON_TOOLS)/ruff check --no-cache .
 	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy benches
-	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy cts-subset
+	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy cts-subset scripts
 
 bench: setup-test build target/benches/pointers
 	$(FERRICL) run -- target/benches/pointers
@@ -51,6 +55,9 @@ cts: build
 	$(FERRICL) run -- cts-subset/run.py $(CTS_DIR) --backend $(BACKEND) --list $(LIST) \
 		--results target/cts-$(BACKEND).jsonl --junit target/cts-$(BACKEND).xml
 
+dist: build
+	scripts/dist
+
 bundle: setup-test build $(EXAMPLES) target/benches/pointers
 	scripts/bundle $(EXAMPLES)
 
@@ -59,18 +66,22 @@ install:
 	install -Ds $(FERRICL) $(DESTDIR)$(PREFIX)/bin/ferricl
 	install -Ds -m644 target/release/libferricl.so $(DESTDIR)$(PREFIX)/lib/libferricl.so
 	install -D -m644 $(HEADER) $(DESTDIR)$(PREFIX)/include/CL/$(notdir $(HEADER))
+	install -D -m644 docs/ferricl.1 $(DESTDIR)$(PREFIX)/share/man/man1/ferricl.1
+	install -D -m644 -t $(DESTDIR)$(PREFIX)/share/doc/ferricl README.md LICENSE
+	install -D -m644 -t $(DESTDIR)$(PREFIX)/share/doc/ferricl/docs docs/*.md docs/*.svg
 	install -d $(DESTDIR)/etc/OpenCL/vendors
 	sed 's|^|$(PREFIX)/lib/|' icd/ferricl.icd >$(DESTDIR)/etc/OpenCL/vendors/ferricl.icd
 
 uninstall:
 	rm -f $(addprefix $(DESTDIR)$(PREFIX)/,bin/ferricl lib/libferricl.so include/CL/$(notdir $(HEADER)))
+	rm -rf $(addprefix $(DESTDIR)$(PREFIX)/share/,man/man1/ferricl.1 doc/ferricl)
 	rm -f $(DESTDIR)/etc/OpenCL/vendors/ferricl.icd
 
 setup:
 	@scripts/setup build
 
-setup-test:
-	@scripts/setup test
+setup-test setup-apps:
+	@scripts/setup $(@:setup-%=%)
 
 clean:
 	rm -rf target bundle

@@ -5,5 +5,7 @@
 pub mod backend;
 pub mod compiler;
 pub mod logging;
+pub mod process;
 pub mod runtime;
 pub mod settings;
+pub mod trace;

@@ -14,6 +14,8 @@ pub struct Settings {
     pub rocm: PathBuf,
     /// `FERRICL_CACHE`: the folder for compiled programs, unless the cache is off.
     pub cache: Option<PathBuf>,
+    /// `FERRICL_CACHE_SIZE`: the most that the cache holds. The variable is in MiB.
+    pub cache_bytes: u64,
     /// `FERRICL_BUS_ADDRESSABLE`: whether to list cl_amd_bus_addressable_memory.
     pub bus_addressable: bool,
     /// `FERRICL_CPU_LEVEL`: a level of x86-64 to compile for, in place of the host's processor.
@@ -24,6 +26,8 @@ pub struct Settings {
     pub specialise: Specialise,
     /// `FERRICL_LOG`: the log filter.
     pub log: Option<String>,
+    /// `FERRICL_TRACE`: the file for a timeline.
+    pub trace: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +47,10 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
         Some(folder) => Some(folder.into()),
         None => user_cache().map(|folder| folder.join("ferricl")),
     },
+    cache_bytes: text("FERRICL_CACHE_SIZE")
+        .and_then(|size| size.parse().ok())
+        .unwrap_or(1024u64)
+        .saturating_mul(1 << 20),
     bus_addressable: variable("FERRICL_BUS_ADDRESSABLE").is_some_and(|value| value == "1"),
     cpu_level: text("FERRICL_CPU_LEVEL"),
     cpu_team: text("FERRICL_CPU_TEAM").and_then(|text| team(&text)),
@@ -52,6 +60,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
         _ => Specialise::Hot,
     },
     log: text("FERRICL_LOG"),
+    trace: variable("FERRICL_TRACE").map(PathBuf::from),
 });
 
 /// An empty variable counts as unset.

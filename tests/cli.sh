@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# tests/cli.sh FERRICL: tests of the ferricl command.
+# tests/cli.sh FERRICL SAXPY: tests of the ferricl command. SAXPY is that example, built.
 set -euo pipefail
 set -E
 trap 'echo "FAILED cli.sh, line ${BASH_LINENO[0]} or $LINENO"' ERR
 ferricl=$(realpath "$1")
+saxpy=$(realpath "$2")
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
@@ -82,4 +83,20 @@ if clang-22 --target=spirv64v1.4 -c k.cl -o k.spv 2>/dev/null; then
 else
     echo "skipped SPIR-V files: clang-22 is not installed"
 fi
+
+export FERRICL_CACHE=$scratch/cache
+"$ferricl" compile -o out k.cl
+has 'entries +[1-9]' "$("$ferricl" cache)"
+touch cache/notes
+has 'entries +0' "$("$ferricl" cache --clear)"
+[[ $(ls -A cache) == notes ]]
+has 'is off' "$(FERRICL_CACHE=off "$ferricl" cache)"
+output=$(FERRICL_CACHE=k.cl refused "$ferricl" cache)
+has 'k.cl: Not a directory' "$output"
+
+status=0
+output=$("$ferricl" run --profile -- sh -c '"$0" && "$0" && exit 7' "$saxpy" 2>&1) || status=$?
+((status == 7))
+has '100.0% +2 +[0-9.]+ +saxpy' "$output"
+has 'No kernel ran' "$("$ferricl" run --profile -- true 2>&1)"
 echo "ok the ferricl command"

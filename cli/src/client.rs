@@ -81,6 +81,17 @@ impl Driver {
         query(|room, value, size| call!(clGetDiagnosisFERRICL(room, value, size))).map(text)
     }
 
+    pub fn cache(&self, clears: bool) -> Result<String> {
+        // Another process may change the cache, and so the text's length, between two calls.
+        let mut bytes = vec![0u8; 1 << 16];
+        call!(clGetCacheFERRICL(cl_bool::from(clears), bytes.len(), bytes.as_mut_ptr(), NONE))?;
+        let described = text(bytes);
+        described
+            .strip_prefix("error: ")
+            .map_or(Ok(()), |why| Err(anyhow::anyhow!("{why}")))
+            .map(|()| described.clone())
+    }
+
     pub fn devices(&self) -> Result<Vec<Device>> {
         let (mut devices, mut count) = ([Device(null_mut()); 256], 0u32);
         match call!(clGetDeviceIDs(self.platform, CL_DEVICE_TYPE_ALL, 256u32, devices.as_mut_ptr(), &raw mut count) -> cl_int)

@@ -7,6 +7,7 @@ mod client;
 mod compile;
 mod doctor;
 mod install;
+mod profile;
 mod run;
 mod selftest;
 
@@ -28,6 +29,9 @@ struct Cli {
 enum Command {
     /// Run a program with FerriCL as its only OpenCL driver; needs no installation
     Run {
+        /// When it has ended, print the time that each kernel took
+        #[arg(long)]
+        profile: bool,
         #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true, value_name = "PROGRAM")]
         program: Vec<OsString>,
     },
@@ -52,6 +56,12 @@ enum Command {
         target: Vec<String>,
         file: PathBuf,
     },
+    /// Show where the cache of compiled programs is, and how much it holds
+    Cache {
+        /// Empty it first
+        #[arg(long)]
+        clear: bool,
+    },
 }
 
 #[derive(clap::Args)]
@@ -64,13 +74,15 @@ struct Registry {
 /// Returns whether all went well.
 fn execute(command: Command) -> Result<bool> {
     match command {
-        Command::Run { program } => run::exec(&program),
+        Command::Run { profile: false, program } => run::exec(&program),
+        Command::Run { profile: true, program } => std::process::exit(profile::run(&program)?),
         Command::Install(registry) => install::install(&registry.vendors).map(|()| true),
         Command::Uninstall(registry) => install::uninstall(&registry.vendors).map(|()| true),
         Command::Doctor => doctor::report(&mut std::io::stdout()),
         Command::Selftest { report } => selftest::run(report.as_deref()),
         Command::Compile(request) => compile::compile(&request).map(|()| true),
         Command::Check { target, file } => compile::check(&file, &target),
+        Command::Cache { clear } => client::Driver::get()?.cache(clear).map(|text| println!("{text}")).map(|()| true),
     }
 }
 

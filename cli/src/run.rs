@@ -10,6 +10,11 @@ const SYSTEM_LOADERS: [&str; 2] = ["/usr/lib/x86_64-linux-gnu/libOpenCL.so.1", "
 
 /// Becomes the program, so it returns only an error.
 pub fn exec(words: &[OsString]) -> Result<bool> {
+    Err(command(words)?.exec()).with_context(|| format!("cannot run {}", words[0].display()))
+}
+
+/// The program, with FerriCL as its only driver.
+pub fn command(words: &[OsString]) -> Result<Command> {
     let library = crate::install::library()?;
     let mut command = Command::new(&words[0]);
     // ocl-icd takes a library in the first variable. Khronos's loader finds no folder there, and reads the second.
@@ -22,7 +27,7 @@ pub fn exec(words: &[OsString]) -> Result<bool> {
         preload.push(format!(" {system}"));
         command.env("LD_PRELOAD", preload);
     }
-    Err(command.exec()).with_context(|| format!("cannot run {}", words[0].display()))
+    Ok(command)
 }
 
 /// The ICD loader that programs get unless they bring their own.

@@ -261,6 +261,7 @@ const EXTENSIONS: &[(&str, Function)] = functions![
     clGetSsgFileObjectInfoAMD,
     clEnqueueReadSsgFileAMD,
     clEnqueueWriteSsgFileAMD,
+    clGetCacheFERRICL,
     clGetDiagnosisFERRICL,
     clGetOfflineDeviceFERRICL,
     clGetProgramFormFERRICL,

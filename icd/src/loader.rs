@@ -12,6 +12,7 @@ pub fn platform() -> &'static Arc<Platform> {
     static START: Once = Once::new();
     START.call_once(|| {
         driver::logging::start();
+        driver::trace::start();
         // Python packages bring a loader of their own. If such a second loader gets a handle without ever having set
         // the dispatch data, it follows that word all the same, expecting a table.
         for word in [LoaderWord::Dispatch, LoaderWord::DispatchData] {

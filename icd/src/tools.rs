@@ -1,7 +1,7 @@
 //! Entry points for the `ferricl` command. They are in no extension, and change with the command.
 
 use crate::prelude::*;
-use driver::compiler::{self, Listing, Spirv, Target};
+use driver::compiler::{self, Cache, Listing, Spirv, Target};
 use std::fmt::Write;
 
 /// A text with one line per finding: the back end's name, a tab, `device` or `note`, a tab, and the finding.
@@ -72,4 +72,19 @@ pub extern "C" fn clCheckBinaryFERRICL(
         };
         Reply::new(room, value, size).text(objection.unwrap_or_default())
     })
+}
+
+/// A text that describes the cache, after emptying it if that is asked for.
+pub extern "C" fn clGetCacheFERRICL(clears: cl_bool, room: usize, value: Out<u8>, size: Out<usize>) -> cl_int {
+    let describe = |cache: Cache| {
+        let (folder, mib) = (cache.path.display(), |bytes| bytes as f64 / f64::from(1 << 20));
+        match (if clears != 0 { cache.clear() } else { Ok(()) }).and_then(|()| cache.entries()) {
+            Ok(entries) => {
+                let (used, most) = (mib(entries.iter().map(|(_, found)| found.len()).sum()), mib(cache.most_bytes));
+                format!("folder   {folder}\nentries  {}\nsize     {used:.1} of {most} MiB", entries.len())
+            }
+            Err(error) => format!("error: {folder}: {error}"),
+        }
+    };
+    guard(|| Reply::new(room, value, size).text(Cache::get().map_or("The cache is off.".into(), describe)))
 }

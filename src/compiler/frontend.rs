@@ -40,6 +40,8 @@ const ALWAYS: &[&str] = &[
     "-disable-pragma-debug-crash",
     "-ferror-limit",
     "20",
+    // A file that is no text would get one for every few bytes.
+    "-Wno-null-character",
     "-D__OPENCL_VERSION__=310",
     "-DCL_VERSION_3_1=310",
     "-D__IMAGE_SUPPORT__=1",
@@ -131,7 +133,7 @@ pub(super) fn parse<'c>(
     mut probed: impl FnMut(&[u8]),
 ) -> Result<(Module<'c>, String), String> {
     let source = match &unit.input {
-        Input::Source(source) => source,
+        Input::Source(source) => super::text::prepare(source)?,
         Input::Spirv(module) => return Ok((module.parse(context, &unit.target, &unit.options)?, String::new())),
     };
     let [base_name, prelude_name] = ["opencl-c-base.h", "prelude.h"].map(|name| format!("{OWN_FOLDER}/{name}"));

@@ -16,9 +16,11 @@ mod passes;
 mod reflect;
 pub mod spirv;
 mod target;
+mod text;
 pub mod variant;
 
 pub use bare::assemble;
+pub use cache::Folder as Cache;
 pub use container::{Binary, Code, Kind};
 pub use frontend::{Input, Unit};
 pub use llvm::Image;

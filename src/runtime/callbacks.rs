@@ -3,7 +3,6 @@
 use parking_lot::Mutex;
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, SendError, Sender};
-use std::thread;
 
 type Call = Box<dyn FnOnce() + Send>;
 
@@ -12,8 +11,7 @@ type Call = Box<dyn FnOnce() + Send>;
 pub fn post(call: Call) {
     static CALLS: LazyLock<Sender<Call>> = LazyLock::new(|| {
         let (sender, calls) = mpsc::channel::<Call>();
-        let thread = thread::Builder::new().name("ferricl-notify".into()).stack_size(8 << 20);
-        if let Err(error) = thread.spawn(move || calls.into_iter().for_each(|call| call())) {
+        if let Err(error) = crate::process::spawn("notify", move || calls.into_iter().for_each(|call| call())) {
             log::warn!("no thread for callbacks: {error}");
         }
         sender

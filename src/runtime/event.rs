@@ -214,13 +214,12 @@ impl Event {
         self.state.lock().times[1..].fill(backend::now());
     }
 
-    /// A device's clock is matched to the host's only within microseconds, so the run is moved, if need be, to
-    /// after its submission and after `not_before`. Returns when it ended.
-    pub(super) fn note_run_times(&self, [start, end]: Times, not_before: u64) -> u64 {
-        let times = &mut self.state.lock().times;
-        times[2] = start.max(times[1]).max(not_before);
-        times[3] = times[2] + (end - start);
-        times[3]
+    pub(super) fn submit_time(&self) -> u64 {
+        self.state.lock().times[1]
+    }
+
+    pub(super) fn note_run_times(&self, times: Times) {
+        self.state.lock().times[2..].copy_from_slice(&times);
     }
 
     /// Ends the event, unless it has ended. Callbacks run on the callback thread.

@@ -40,7 +40,7 @@ fn a_file_goes_through_a_kernel_and_back_and_grows() {
 
     let moved = (1024..count as u32).map(|i| i + u32::from(i < 1088));
     let expected: Vec<u32> = (0..2048).chain(moved).chain([0; 10]).chain([0x0707_0707; 1024]).collect();
-    assert!(fs::read(&path).unwrap() == bytemuck::cast_slice(&expected));
+    assert!(fs::read(&path).unwrap() == bytemuck::cast_slice::<_, u8>(&expected));
     assert_eq!([read, write].map(command_type), [CL_COMMAND_READ_SSG_FILE_AMD, CL_COMMAND_WRITE_SSG_FILE_AMD]);
 }
 

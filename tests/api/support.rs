@@ -93,6 +93,15 @@ macro_rules! skip {
     }};
 }
 
+/// Runs the rest of the test in a process of its own, which has to be silent.
+macro_rules! continue_alone {
+    () => {
+        if child_task().is_none() {
+            return assert_eq!(in_child("", &[]).1, "");
+        }
+    };
+}
+
 #[track_caller]
 pub fn answer<T: Pod>(ask: impl Fn(usize, Handle, *mut usize) -> cl_int) -> Vec<T> {
     let mut size = usize::MAX;
@@ -132,11 +141,15 @@ pub fn status(event: Handle) -> cl_int {
 /// Waits for something that another thread does. The limit only keeps a failure from hanging.
 #[track_caller]
 pub fn eventually(condition: impl Fn() -> bool) {
+    assert!(holds_soon(condition), "it never happened");
+}
+
+pub fn holds_soon(condition: impl Fn() -> bool) -> bool {
     let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
+    while !condition() && start.elapsed() < Duration::from_secs(60) {
         std::thread::sleep(Duration::from_millis(1));
     }
+    condition()
 }
 
 pub fn ramp(count: usize) -> Vec<u32> {

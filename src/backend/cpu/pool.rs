@@ -14,7 +14,6 @@ use std::time::{Duration, Instant};
 const SPIN: Duration = Duration::from_micros(300);
 /// After this long a spinning thread lets others have its processor.
 const SELFISH: Duration = Duration::from_micros(20);
-const STACK_BYTES: usize = 16 << 20;
 /// How many sleeping threads one thread wakes. Those wake more, so that none spends long on it.
 const WAKE_UPS: usize = 2;
 
@@ -75,8 +74,7 @@ impl Pool {
         for _ in 0..WAKE_UPS.min(state.tasks.len().saturating_sub(state.spinning)) {
             if !self.posted.notify_one() && state.threads < self.width {
                 let pool = self.clone();
-                let thread = thread::Builder::new().name("ferricl-cpu".into()).stack_size(STACK_BYTES);
-                state.threads += usize::from(thread.spawn(move || pool.work()).is_ok());
+                state.threads += usize::from(crate::process::spawn("cpu", move || pool.work()).is_ok());
             }
         }
     }

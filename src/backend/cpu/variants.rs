@@ -4,6 +4,7 @@ use crate::backend::{Caps, Function, Launch, Needs};
 use crate::compiler::abi::{CpuEntry, Header, Kernel};
 use crate::compiler::variant::cpu::{Assumptions, Fit, Groups, Prepared};
 use crate::compiler::{Code, Image};
+use crate::trace::Span;
 use parking_lot::{Mutex, RwLock};
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -83,6 +84,7 @@ impl CpuFunction {
 
     fn compile(&self, assumptions: Assumptions) -> Result<Arc<Variant>, String> {
         log::debug!("'{}' needs a variant for {assumptions:?}", self.kernel.name);
+        let _span = Span::of_build(|| format!("a variant of {}", self.kernel.name));
         let compiled = self.program.prepared.variant(&self.kernel, assumptions)?;
         let mut image = self.program.image.lock();
         image.add(&compiled.object)?;

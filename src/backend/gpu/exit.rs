@@ -1,4 +1,5 @@
-//! Keeps us out of a vendor's runtime once the process has begun to exit, when that runtime tears itself down.
+//! Keeps us out of a vendor's runtime once the process has begun to exit, when that runtime tears itself down,
+//! and in a forked child, where it has lost its threads.
 
 use crate::backend::Fault;
 use std::ffi::{c_int, c_void};
@@ -16,6 +17,9 @@ pub struct Running(());
 
 impl Running {
     pub fn begin() -> Result<Self, Fault> {
+        if crate::process::VENDORS.is_lost() {
+            return Err(Fault::Failed("this process was forked from one that had opened the GPU".into()));
+        }
         RUNNING.fetch_add(1, SeqCst);
         let running = Self(());
         if EXITING.load(SeqCst) { Err(Fault::Failed("the process is exiting".into())) } else { Ok(running) }

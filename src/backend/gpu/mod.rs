@@ -42,6 +42,7 @@ pub struct Gpu {
     spares: spares::Spares,
     staging: staging::Pool,
     clock: clock::Clock,
+    _in_use: crate::process::InUse,
 }
 
 impl Gpu {
@@ -58,6 +59,7 @@ impl Gpu {
             spares: Default::default(),
             staging: Default::default(),
             clock: Default::default(),
+            _in_use: crate::process::VENDORS.begin_use(),
         };
         Arc::new(&*Box::leak(Box::new(gpu)))
     }

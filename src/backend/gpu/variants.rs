@@ -6,9 +6,9 @@ use super::module::{Entry, GpuFunction, Module};
 use crate::backend::{Caps, Launch};
 use crate::compiler::variant::gpu::{Facts, Source, Traits};
 use crate::settings::{SETTINGS, Specialise};
+use crate::trace::Span;
 use parking_lot::Mutex;
 use std::sync::{Arc, LazyLock, OnceLock, Weak, mpsc};
-use std::thread;
 
 const MOST_VARIANTS: usize = 6;
 /// The first variant takes this many launches or work-items. Each further one takes twice the launches.
@@ -84,6 +84,7 @@ impl GpuFunction {
         let Some(variants) = &self.variants else { return };
         let Some(Ordered { facts, entry }) = variants.slots[slot].get().map(|variant| &**variant) else { return };
         let name = &self.kernel.name;
+        let _span = Span::of_build(|| format!("a variant of {name}"));
         match self.load(&variants.source, facts) {
             Ok(loaded) => {
                 let merged = entry.get_or_init(|| loaded).merged;
@@ -117,7 +118,7 @@ static ORDERS: LazyLock<mpsc::Sender<(Weak<GpuFunction>, usize)>> = LazyLock::ne
     let serve = move || {
         arrivals.iter().for_each(|(function, slot)| _ = function.upgrade().inspect(|function| function.compile(slot)))
     };
-    if let Err(error) = thread::Builder::new().name("ferricl-variants".into()).stack_size(16 << 20).spawn(serve) {
+    if let Err(error) = crate::process::spawn("variants", serve) {
         log::warn!("no kernel gets a variant: {error}");
     }
     orders

@@ -51,6 +51,7 @@ fn initialise() {
 /// Runs `job` to its end, or returns a build log that says what stopped it.
 pub fn isolated<T: Send + 'static>(job: impl FnOnce() -> Result<T, String> + Send + 'static) -> Result<T, String> {
     static READY: Once = Once::new();
+    let _in_use = crate::process::THREADS.begin_use();
     READY.call_once(initialise);
 
     let (result, outcome) = mpsc::channel();

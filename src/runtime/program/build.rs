@@ -5,6 +5,7 @@ use super::{Build, Origin, Program};
 use crate::compiler::{self, Binary, Built, Flags, Input, Kind, Options, Target, Unit};
 use crate::runtime::cl::*;
 use crate::runtime::{Context, Device, Result};
+use crate::trace::Span;
 use std::sync::Arc;
 
 /// What the compiler made for one device, or its log.
@@ -93,6 +94,7 @@ impl Program {
         let mut result = Ok(());
         for (index, given) in self.begin(devices)? {
             let device = &self.devices[index];
+            let _span = Span::of_build(|| format!("a program for {}", device.caps().board));
             let outcome = match &options {
                 Ok(options) => step(device, given.clone(), options),
                 Err(why) => Err(format!("error: {why}\n")),

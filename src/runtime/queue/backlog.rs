@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 /// Commands go by their sequence number, which rises with each one enqueued.
 pub struct Backlog<T> {
     held: BTreeMap<u64, Held<T>>,
-    /// Those with no unmet dependency.
+    /// Those with no unmet dependency, unless they have to be the first.
     ready: BTreeSet<u64>,
     /// Those that no later command may overtake.
     barriers: BTreeSet<u64>,
@@ -45,15 +45,15 @@ impl<T> Backlog<T> {
     pub fn meet(&mut self, sequence: u64) {
         if let Some(held) = self.held.get_mut(&sequence) {
             held.unmet -= 1;
-            if held.unmet == 0 {
+            if held.unmet == 0 && !held.after_all {
                 self.ready.insert(sequence);
             }
         }
     }
 
     pub fn next(&self) -> Option<u64> {
-        let reachable = self.ready.range(..=self.barriers.first().copied().unwrap_or(u64::MAX));
-        reachable.copied().find(|sequence| !self.held[sequence].after_all || Some(*sequence) == self.first())
+        let first = self.held.first_key_value().filter(|(_, held)| held.unmet == 0).map(|(sequence, _)| sequence);
+        first.or_else(|| self.ready.range(..=self.barriers.first().copied().unwrap_or(u64::MAX)).next()).copied()
     }
 
     pub fn take_all(&mut self) -> Vec<T> {

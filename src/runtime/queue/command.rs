@@ -4,8 +4,10 @@ use crate::backend::recycled::{Pool, Recyclable, Recycled};
 use crate::backend::{Launch, Op};
 use crate::runtime::cl::{CL_INVALID_OPERATION, cl_command_type};
 use crate::runtime::memory::Access;
+use crate::runtime::program::Entry;
 use crate::runtime::transfer::End;
 use crate::runtime::{Device, Memory, Result};
+use crate::trace::{self, Label};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::ops::Range;
@@ -113,6 +115,21 @@ impl Command {
         let is_refused = |used: &Use| used.memory.is_immutable && used.access != Access::Read;
         ensure!(!self.resources.uses.iter().any(is_refused), CL_INVALID_OPERATION, "the buffer's memory is read-only");
         Ok(())
+    }
+
+    /// A kernel goes by its name, and any other command by the call that is enqueuing it.
+    pub(super) fn label(&self) -> Option<Box<Label>> {
+        let kernel = self.resources.others.iter().find_map(|other| other.downcast_ref::<Entry>());
+        let (category, bytes) = match &self.work {
+            Work::Device(Op::Nothing) => return None,
+            Work::Device(Op::Launch(_)) | Work::Printing(_) => ("kernel", None),
+            Work::Device(Op::Copy(copy)) => ("transfer", Some(copy.extent.iter().product())),
+            Work::Device(Op::Fill(fill)) => ("transfer", Some(fill.extent.iter().product())),
+            Work::Relay(.., bytes) => ("transfer", Some(*bytes)),
+            Work::Device(Op::Sequence(_)) | Work::Host(_) => ("command", None),
+        };
+        let name = kernel.map_or(trace::present_call(), |kernel| &kernel.info.name).into();
+        Some(Box::new(Label { category, name, bytes }))
     }
 
     /// Does nothing but take its place in the queue.

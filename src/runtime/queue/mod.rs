@@ -113,7 +113,8 @@ impl Queue {
             command.order = Order::TOTAL;
         }
         let event = (how.wants_event || how.blocking).then(|| Event::queued(self, command.kind));
-        let job = Job { command, waits: how.waits, event: event.clone(), is_observed: how.wants_event };
+        let label = crate::trace::is_on().then(|| command.label()).flatten();
+        let job = Job { command, waits: how.waits, event: event.clone(), is_observed: how.wants_event, label };
         self.scheduler.enqueue(job, how.blocking)?;
         if !self.batches {
             self.flush();

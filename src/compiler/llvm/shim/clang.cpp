@@ -1,7 +1,9 @@
 // Runs clang's front end over files held in memory.
 
+#include "source_limits.h"
 #include "shim.h"
 
+#include <clang/Basic/Stack.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
@@ -46,6 +48,22 @@ IntrusiveRefCntPtr<vfs::FileSystem> overDisk(ArrayRef<File> files, Sink probed) 
   return both;
 }
 
+struct LimitedAction final : clang::EmitLLVMOnlyAction {
+  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+
+  void ExecuteAction() override {
+    // Near the end of its first 8 MiB of stack, clang would move to a new thread with no more than that. Beyond them it
+    // trusts the stack that it has.
+    asm volatile("" ::"r"(__builtin_alloca(clang::DesiredStackSize)));
+    clang::Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
+    preprocessor.setPreprocessToken(true);
+    auto limits = std::make_unique<Limits>(preprocessor);
+    preprocessor.setTokenWatcher([limits = limits.get()](const clang::Token &token) { limits->see(token); });
+    preprocessor.addPPCallbacks(std::move(limits));
+    EmitLLVMOnlyAction::ExecuteAction();
+  }
+};
+
 } // namespace
 
 extern "C" LLVMModuleRef ferricl_compile(LLVMContextRef context, const char *const *arguments, size_t argumentCount,
@@ -62,7 +80,7 @@ extern "C" LLVMModuleRef ferricl_compile(LLVMContextRef context, const char *con
     compiler.setVirtualFileSystem(overDisk({files, fileCount}, probed));
     compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
     compiler.setVerboseOutputStream(stream);
-    clang::EmitLLVMOnlyAction action(unwrap(context));
+    LimitedAction action(unwrap(context));
     if (compiler.ExecuteAction(action))
       module = action.takeModule();
   }

@@ -5,6 +5,10 @@
 //! A variant of a kernel has an entry of its own, which depends on nothing but its name.
 //! The cache is an optimisation: any failure counts as a miss.
 
+mod folder;
+
+pub use folder::Folder;
+
 use super::builtins::rocm;
 use super::frontend::OWN_FOLDER;
 use super::{Binary, Built, ID, Kind, Unit};
@@ -14,10 +18,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
-use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 #[derive(PartialEq, Serialize, Deserialize)]
 enum Found {
@@ -61,8 +63,8 @@ impl Inputs {
     }
 }
 
-/// The file for one compilation, unless that cannot be cached.
-pub struct Entry(Option<PathBuf>);
+/// The place of one compilation, unless that cannot be cached.
+pub struct Entry(Option<(Folder, blake3::Hash)>);
 
 impl Entry {
     pub fn of(unit: &Unit, kind: Kind) -> Self {
@@ -70,14 +72,14 @@ impl Entry {
     }
 
     pub fn named(key: &impl Serialize) -> Self {
-        Self(SETTINGS.cache.as_ref().and_then(|folder| {
+        Self(Folder::get().and_then(|folder| {
             let key = postcard::to_stdvec(&(ID, key)).ok().filter(|key| !tells_the_time(key))?;
-            Some(folder.join(blake3::hash(&key).to_hex().as_str()))
+            Some((folder, blake3::hash(&key)))
         }))
     }
 
     pub fn load(&self) -> Option<Built> {
-        let bytes = fs::read(self.0.as_ref()?).ok()?;
+        let bytes = self.read()?;
         let ((inputs, log), binary): ((Inputs, String), _) = postcard::take_from_bytes(&bytes).ok()?;
         let binary = Binary::decode(binary).ok().filter(|_| inputs.unchanged())?;
         log::debug!("build served from the cache");
@@ -86,41 +88,27 @@ impl Entry {
 
     /// A file that changed during the compilation may have been read in either state, so nothing is stored then.
     pub fn store(&self, built: &Built, inputs: Inputs) {
-        if self.0.is_some()
+        if let Some((folder, name)) = &self.0
             && inputs.unchanged()
             && let Ok(head) = postcard::to_stdvec(&(inputs, &built.log))
         {
-            self.write(&[&head, &built.binary.encode()]);
+            folder.write(name, &[head, built.binary.encode()].concat());
         }
     }
 
     pub fn load_value<T: DeserializeOwned>(&self) -> Option<T> {
-        let bytes = fs::read(self.0.as_ref()?).ok()?;
-        let (hash, value) = bytes.split_first_chunk::<{ blake3::OUT_LEN }>()?;
-        postcard::from_bytes(value).ok().filter(|_| blake3::hash(value) == *hash)
+        postcard::from_bytes(&self.read()?).ok()
     }
 
     pub fn store_value(&self, value: &impl Serialize) {
-        if let Some(Ok(bytes)) = self.0.as_ref().map(|_| postcard::to_stdvec(value)) {
-            self.write(&[blake3::hash(&bytes).as_bytes(), &bytes]);
-        }
-    }
-
-    fn write(&self, parts: &[&[u8]]) {
-        if let Some(path) = &self.0
-            && let Err(error) = write(path, parts)
+        if let Some((folder, name)) = &self.0
+            && let Ok(bytes) = postcard::to_stdvec(value)
         {
-            log::info!("cannot write to the cache at {}: {error}", path.display());
+            folder.write(name, &bytes);
         }
     }
-}
 
-/// Readers see all of an entry or none of it.
-fn write(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    parts.iter().try_for_each(|part| file.write_all(part))?;
-    file.persist(path)?;
-    Ok(())
+    fn read(&self) -> Option<Vec<u8>> {
+        self.0.as_ref().and_then(|(folder, name)| folder.read(name))
+    }
 }

@@ -1,0 +1,226 @@
+//! Moves one queue's commands into its device's stream, and out again when they have ended.
+//!
+//! A command that is ready and cannot block is submitted by the thread that enqueues it. Any other waits in the
+//! [`Backlog`] for the queue's own thread. So the stream holds only work that will end by itself, and it is always
+//! safe to wait for. Whoever learns that the stream has advanced retires the commands behind it.
+
+mod retire;
+mod submit;
+mod thread;
+
+use super::Command;
+use super::backlog::Backlog;
+use super::command::{Resources, Work};
+use crate::backend::{Stream, Ticket, Times};
+use crate::runtime::cl::*;
+use crate::runtime::event::Progress;
+use crate::runtime::{Context, Device, Error, Event, Result, printf};
+use crate::trace::{Label, Track};
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use smallvec::SmallVec;
+use std::collections::{BTreeSet, VecDeque};
+use std::os::unix::thread::JoinHandleExt;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock, Weak};
+use std::thread::JoinHandle;
+
+pub(super) struct Job {
+    pub command: Command,
+    pub waits: SmallVec<[Arc<Event>; 2]>,
+    pub event: Option<Arc<Event>>,
+    /// The application holds the event.
+    pub is_observed: bool,
+    /// What the trace calls the command, if there is a trace.
+    pub label: Option<Box<Label>>,
+}
+
+struct InFlight {
+    ticket: Ticket,
+    event: Option<Arc<Event>>,
+    /// Dependencies that had not ended at submission, and so may still fail.
+    waits: SmallVec<[Arc<Event>; 2]>,
+    /// For work done on the host.
+    times: Option<Times>,
+    label: Option<Box<Label>>,
+    _resources: Resources,
+}
+
+pub struct Scheduler {
+    context: Weak<Context>,
+    stop_flag: Option<Arc<AtomicBool>>,
+    device: Arc<Device>,
+    stream: Box<dyn Stream>,
+    state: Mutex<State>,
+    /// The queue's thread has something to do.
+    wake: Condvar,
+    /// A command has left the host.
+    dispatched: Condvar,
+    /// Held while commands are retired, so that their events end in order. Holds when the last timed one ended.
+    retiring: Mutex<u64>,
+    printf: printf::Buffer,
+    track: Option<Track>,
+    thread: OnceLock<JoinHandle<()>>,
+}
+
+#[derive(Default)]
+struct State {
+    enqueued: u64,
+    backlog: Backlog<Job>,
+    /// The command that some thread is submitting. There is one at a time.
+    dispatching: Option<u64>,
+    in_flight: VecDeque<InFlight>,
+    /// Tickets whose events have callbacks or dependents.
+    watched: BTreeSet<Ticket>,
+    /// A device's failure that no call has returned yet.
+    failure: Option<Error>,
+    /// The queue's thread waits with no time limit.
+    asleep: bool,
+    closed: bool,
+}
+
+impl Scheduler {
+    pub(super) fn start(context: &Arc<Context>, device: &Arc<Device>) -> Result<Arc<Self>> {
+        let scheduler = Arc::new(Self {
+            context: Arc::downgrade(context),
+            stop_flag: context.stop_flag.clone(),
+            device: device.clone(),
+            stream: device.backend.stream()?,
+            state: Mutex::default(),
+            wake: Condvar::new(),
+            dispatched: Condvar::new(),
+            retiring: Mutex::new(0),
+            printf: printf::Buffer::default(),
+            track: Track::named(|| format!("queue on {}", device.caps().board)),
+            thread: OnceLock::new(),
+        });
+        let own = scheduler.clone();
+        let thread = crate::process::spawn("queue", move || own.serve());
+        let thread = thread.map_err(|error| error!(CL_OUT_OF_HOST_MEMORY, "no thread: {error}"))?;
+        scheduler.thread.get_or_init(|| thread);
+        context.add_scheduler(&scheduler);
+        Ok(scheduler)
+    }
+
+    pub(super) fn thread(&self) -> usize {
+        self.thread.get().map_or(0, |thread| thread.as_pthread_t() as usize)
+    }
+
+    /// Fails if the context is terminated.
+    fn check_alive(&self) -> Result<()> {
+        ensure!(
+            !self.stop_flag.as_ref().is_some_and(|flag| flag.load(SeqCst)),
+            CL_CONTEXT_TERMINATED_KHR,
+            "the context is terminated"
+        );
+        Ok(())
+    }
+
+    /// Fails the held commands of a terminated context. Those in flight stop by themselves.
+    pub fn abandon(&self) {
+        let held = self.state.lock().backlog.take_all();
+        self.dispatched.notify_all();
+        self.wake.notify_one();
+        held.iter().filter_map(|job| job.event.as_ref()).for_each(|event| _ = event.end(CL_CONTEXT_TERMINATED_KHR));
+    }
+
+    /// An error means that the command was refused, and its event is of no use.
+    pub(super) fn enqueue(self: &Arc<Self>, job: Job, may_block: bool) -> Result<()> {
+        let can_go = job.waits.iter().all(|event| self.is_met(event)) && (may_block || !self.is_slow(&job.command));
+        let mut state = self.state.lock();
+        let sequence = state.enqueued;
+        state.enqueued += 1;
+        if can_go && state.dispatching.is_none() && state.backlog.lets_pass(job.command.order) {
+            state.dispatching = Some(sequence);
+            drop(state);
+            return self.dispatch(job);
+        }
+        let (waits, order) = (job.waits.clone(), job.command.order);
+        state.backlog.hold(sequence, job, order, waits.len() + 1);
+        drop(state);
+        waits.iter().for_each(|event| event.add_dependent(self, sequence));
+        self.dependency_met(sequence);
+        Ok(())
+    }
+
+    pub fn can_follow(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.stream.can_follow(&*other.stream)
+    }
+
+    /// A failed event does not count: a command that waits for one is accepted, and fails later.
+    fn is_met(&self, event: &Event) -> bool {
+        match event.progress() {
+            Progress::Complete => true,
+            Progress::InStream(other, _) => self.can_follow(other),
+            Progress::Held | Progress::Failed => false,
+        }
+    }
+
+    fn is_slow(&self, command: &Command) -> bool {
+        let Work::Device(op) = &command.work else { return true };
+        self.stream.blocks_on(op) || self.needs_migration(&command.resources)
+    }
+
+    fn needs_migration(&self, resources: &Resources) -> bool {
+        !resources.uses.iter().all(|used| used.memory.is_ready(used, &self.device))
+    }
+
+    pub fn dependency_met(&self, sequence: u64) {
+        let mut state = self.state.lock();
+        state.backlog.meet(sequence);
+        if state.backlog.next().is_some() {
+            self.wake.notify_one();
+        }
+    }
+
+    pub fn watch(&self, ticket: Ticket) {
+        self.state.lock().watched.insert(ticket);
+        self.wake.notify_one();
+    }
+
+    pub fn flush(&self) {
+        self.stream.flush();
+    }
+
+    pub fn poll(&self) {
+        self.stream.flush();
+        self.retire(self.stream.reached());
+    }
+
+    pub fn wait_for(&self, ticket: Ticket) {
+        self.retire(self.stream.wait(ticket));
+    }
+
+    pub(super) fn finish(&self) -> Result<()> {
+        let mut state = self.state.lock();
+        let limit = state.enqueued;
+        let is_on_host =
+            |state: &mut State| state.backlog.first().into_iter().chain(state.dispatching).any(|s| s < limit);
+        self.dispatched.wait_while(&mut state, is_on_host);
+        self.drain(state);
+        self.state.lock().failure.take().map_or(Ok(()), Err)
+    }
+
+    pub(super) fn settle(&self) {
+        if self.thread.get().is_some_and(|own| own.thread().id() != std::thread::current().id()) {
+            let mut state = self.state.lock();
+            self.dispatched.wait_while(&mut state, |state| state.dispatching.or(state.backlog.next()).is_some());
+            self.drain(state);
+        }
+    }
+
+    fn drain(&self, state: MutexGuard<'_, State>) {
+        let last = state.in_flight.back().map_or(0, |command| command.ticket);
+        drop(state);
+        self.wait_for(last);
+    }
+
+    /// Lets the queue's thread end once all commands have.
+    pub(super) fn close(&self) {
+        self.state.lock().closed = true;
+        self.wake.notify_one();
+    }
+}
+
+fn failed_dependency() -> Error {
+    error!(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event in its wait list failed")
+}

@@ -1,0 +1,112 @@
+//! A command's way into the stream.
+
+use super::{InFlight, Job, Scheduler, failed_dependency};
+use crate::backend::{self, Op, Ticket, Times, Tracking};
+use crate::runtime::cl::*;
+use crate::runtime::event::Progress;
+use crate::runtime::queue::Work;
+use crate::runtime::{Event, Result, transfer};
+use smallvec::SmallVec;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+impl Scheduler {
+    /// Submits the command that the caller has marked as `dispatching`, or ends its event with the error.
+    pub(super) fn dispatch(&self, mut job: Job) -> Result<()> {
+        let work = std::mem::replace(&mut job.command.work, Work::Device(Op::Nothing));
+        let submitted = catch_unwind(AssertUnwindSafe(|| self.submit(work, &mut job)));
+        let submitted = submitted.unwrap_or_else(|_| Err(error!(CL_OUT_OF_RESOURCES, "internal error")));
+        let Job { command, waits, event, label, .. } = job;
+        if let (Err(error), Some(event)) = (&submitted, &event) {
+            event.end(error.code);
+        }
+
+        let mut state = self.state.lock();
+        if let Ok((ticket, times)) = submitted {
+            state.in_flight.push_back(InFlight {
+                ticket,
+                event: event.clone(),
+                waits,
+                times,
+                label,
+                _resources: command.resources,
+            });
+        }
+        state.dispatching = None;
+        if state.asleep || state.backlog.next().is_some() {
+            state.asleep = false;
+            self.wake.notify_one();
+        }
+        drop(state);
+        self.dispatched.notify_all();
+        let (ticket, _) = submitted?;
+        event.inspect(|event| event.submitted(ticket));
+        Ok(())
+    }
+
+    fn submit(&self, work: Work, job: &mut Job) -> Result<(Ticket, Option<Times>)> {
+        self.check_alive()?;
+        if self.state.lock().in_flight.back().and_then(|last| last.event.as_ref()).is_some_and(Event::is_wanted) {
+            self.stream.mark()?;
+        }
+        self.follow(&mut job.waits)?;
+        let resources = &job.command.resources;
+        // Buffers move between devices synchronously, and so only once their writers have ended.
+        if matches!(work, Work::Host(_) | Work::Relay(..)) || self.needs_migration(resources) {
+            self.wait_for(self.issue(Op::Nothing, Tracking::None)?);
+        }
+        let mut staged = Vec::new();
+        for used in resources.uses.iter() {
+            staged.extend(used.memory.prepare(used, &self.device)?);
+        }
+        let (ticket, times) = self.start_work(work, job)?;
+        if !staged.is_empty() {
+            self.stream.wait(ticket);
+            staged.into_iter().try_for_each(|staged| staged.write_back())?;
+        }
+        Ok((ticket, times))
+    }
+
+    fn start_work(&self, work: Work, job: &Job) -> Result<(Ticket, Option<Times>)> {
+        let timed = job.event.as_ref().filter(|event| job.is_observed && event.is_timed);
+        let is_timed = timed.inspect(|event| event.note_submit_time()).is_some() || job.label.is_some();
+        let tracking = if is_timed { Tracking::Times } else { Tracking::None };
+        match work {
+            Work::Device(op) => Ok((self.issue(op, tracking)?, None)),
+            Work::Printing(launch) => {
+                let run =
+                    |launch| self.issue(Op::Launch(launch), tracking).inspect(|&ticket| _ = self.stream.wait(ticket));
+                Ok((self.printf.around(&self.device, launch, run)?, None))
+            }
+            Work::Relay(to, from, bytes) => {
+                // SAFETY: the command is validated, and keeps both ends.
+                self.start_work(Work::Host(Box::new(move || unsafe { transfer::copy(&to, &from, bytes) })), job)
+            }
+            Work::Host(work) => {
+                let start = backend::now();
+                work()?;
+                Ok((self.issue(Op::Nothing, Tracking::None)?, Some([start, backend::now()])))
+            }
+        }
+    }
+
+    /// Makes the stream wait for the events that are still in other streams, and forgets those that are complete.
+    fn follow(&self, waits: &mut SmallVec<[Arc<Event>; 2]>) -> Result<()> {
+        for event in std::mem::take(waits) {
+            match event.progress() {
+                Progress::Complete => continue,
+                Progress::InStream(other, _) if std::ptr::eq(self, other) => {}
+                Progress::InStream(other, ticket) => self.stream.after(&*other.stream, ticket)?,
+                Progress::Failed | Progress::Held => return Err(failed_dependency()),
+            }
+            waits.push(event);
+        }
+        Ok(())
+    }
+
+    fn issue(&self, op: Op, tracking: Tracking) -> Result<Ticket> {
+        // SAFETY: only `commands` makes operations, which it validates, and `InFlight` keeps what they refer to.
+        // The application vouches for its own memory.
+        Ok(unsafe { self.stream.submit(op, tracking) }?)
+    }
+}

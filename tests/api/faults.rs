@@ -1,0 +1,65 @@
+//! Memory that runs out, and kernels that fault. `stand_in` does the same to each call of a GPU's runtime.
+
+use crate::support::{Arg::*, *};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+/// A buffer that is on the device.
+fn claim(env: Env, bytes: usize) -> Result<Handle, cl_int> {
+    let buffer = try_make!(clCreateBuffer(env.context, 0, bytes, null_mut()))?;
+    match enqueue!(clEnqueueWriteBuffer(env.queue, buffer, CL_TRUE, 0, 4, from(&0))) {
+        CL_SUCCESS => Ok(buffer),
+        status => Err(status + raw!(clReleaseMemObject(buffer))),
+    }
+}
+
+/// On a GPU this takes all of its memory, so it runs only with `TEST_FILL_GPU` set.
+#[test]
+fn a_context_works_after_memory_has_run_out() {
+    if !Env::new().is_cpu() && std::env::var_os("TEST_FILL_GPU").is_none() {
+        skip!("TEST_FILL_GPU is not set");
+    }
+    continue_alone!();
+    let env = Env::new();
+    let program = env.build(ADD_ONE, "");
+    if env.is_cpu() {
+        let pages: u64 =
+            std::fs::read_to_string("/proc/self/statm").unwrap().split(' ').next().unwrap().parse().unwrap();
+        let bytes = pages * 4096 + (2 << 30);
+        assert_eq!(raw!(libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes })), 0);
+    }
+    let mut claimed = Vec::new();
+    let status =
+        std::iter::repeat_with(|| claim(env, 1 << 29).map(|buffer| claimed.push(buffer))).find_map(Result::err);
+    assert!(matches!(status, Some(CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY)), "{status:?}");
+    assert!(raw!(clSVMAlloc(env.context, 0, 1 << 29, 0)).is_null());
+    claimed.into_iter().for_each(|buffer| ok!(clReleaseMemObject(buffer)));
+    assert!(claim(env, 1 << 29).is_ok());
+    assert_eq!(env.apply(program, &[1u32]), [2]);
+}
+
+#[test]
+fn a_kernel_that_faults_fails_its_event_and_those_after_it_and_the_context_is_told() {
+    if !Env::new().has("cl_nv_device_attribute_query") {
+        skip!("only CUDA lets a process outlive a kernel's fault");
+    }
+    continue_alone!();
+    static IS_TOLD: AtomicBool = AtomicBool::new(false);
+    extern "C" fn tell(_: *const c_char, _: *const c_void, _: usize, _: Handle) {
+        IS_TOLD.store(true, SeqCst);
+    }
+    let device = devices()[0];
+    let context = make!(clCreateContext(null(), 1, &device, Some(tell), null_mut()));
+    let [env, other] = [0; 2].map(|bits| Env { device, context, queue: null_mut() }.with_queue(bits));
+    let (wild, buffer, gate) =
+        (env.kernel("kernel void k(global uint *p) { p[1L << 44] = 1; }"), env.buffer(&[0u32]), env.gate());
+    set_arguments(wild, &[Mem(buffer)]);
+    let faulty = env.try_launch(wild, &[1], &[], &[gate]).unwrap();
+    let dependent = after!([faulty], clEnqueueFillBuffer(other.queue, buffer, from(&7u32), 4, 0, 4));
+    open(gate);
+    for event in [dependent, faulty] {
+        fails!(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, clWaitForEvents(1, &event));
+    }
+    eventually(|| IS_TOLD.load(SeqCst));
+    fails!(CL_OUT_OF_RESOURCES, clFinish(env.queue));
+    ok!(clReleaseCommandQueue(env.queue) | clReleaseMemObject(buffer) | clReleaseContext(context));
+}

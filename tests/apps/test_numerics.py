@@ -1,0 +1,44 @@
+"""Numerical libraries, by their own tests."""
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+CLBLAST = sorted({file.name for folder in os.get_exec_path() for file in Path(folder).glob("clblast_test_*")})
+
+
+@pytest.mark.parametrize(
+    "program", [name if name.endswith("xaxpy") else pytest.param(name, marks=pytest.mark.slow) for name in CLBLAST]
+)
+def test_clblast(app, program):
+    output = (app.run if program.endswith(("preprocessor", "parameters")) else app.run_kernels)(program, "-q")
+    assert re.search(r" [1-9]\d* test\(s\) passed", output) or program.endswith("diagnostics")
+    assert not re.search(r" [1-9]\d* test\(s\) failed", output)
+
+
+@pytest.mark.parametrize("options", ["-x 1024", "-x 105 --double", "-x 64 -y 48 -o", "-x 16 -y 32 -z 8", "-x 1048576"])
+def test_clfft(app, options):
+    output = app.run_kernels("clFFT-client", "-c" if app.is_cpu else "-g", *options.split())
+    assert re.search("Internal Client Test.*PASS", output)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", sorted(ROOT.glob("target/pyopencl/test/test_*.py")), ids=lambda file: file.stem)
+def test_pyopencl(app, file):
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-c", os.devnull, str(file)]
+    output = app.run_kernels(*command, PYOPENCL_TEST="0:0")
+    print(output.splitlines()[-1])
+    assert re.search(r"\d+ passed", output)
+
+
+def test_mpi_ranks_exchange_halos_and_share_a_cache(app):
+    source, headers = ROOT / "examples/mpi/halo.c", ROOT / "vendor-headers"
+    app.run("mpicc", "-O2", "-Wall", "-Wextra", "-Werror", "-I", headers, source, "-o", "halo", "-lOpenCL")
+    command = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "4", "./halo"]
+    for _ in range(2):
+        output = app.run_kernels(*command, FERRICL_CACHE=str(app.home / "cache"), FERRICL_LOG="debug")
+        assert output.count("cells are right") == 4
+    assert output.count("build served from the cache") == 4
