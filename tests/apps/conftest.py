@@ -33,7 +33,7 @@ class Runner:
         done = subprocess.run(
             command,
             cwd=self.home,
-            env=os.environ | fresh | settings,
+            env={name: value for name, value in (os.environ | fresh | settings).items() if value},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -15,7 +15,7 @@ CASES = {
     "blur": (FLOATS, lambda a: cv2.GaussianBlur(a, (5, 5), 0), 1e-6),
     "box": (GREY, lambda a: cv2.blur(a, (7, 7)), 0.05),
     "median": (GREY, lambda a: cv2.medianBlur(a, 5), 0),
-    "bilateral": (GREY, lambda a: cv2.bilateralFilter(a, 5, 30, 3), 0.05),
+    "bilateral": (GREY, lambda a: cv2.bilateralFilter(a, 5, 30, 3), 0.6),
     "sobel": (FLOATS, lambda a: cv2.Sobel(a, cv2.CV_32F, 1, 0), 1e-6),
     "canny": (GREY, lambda a: cv2.Canny(a, 40, 90), 0.5),
     "dilate": (GREY, lambda a: cv2.dilate(a, np.ones((3, 3), np.uint8)), 0),

@@ -18,7 +18,8 @@ import numpy as np
 def compute_everywhere():
     import pyopencl as cl, pyopencl.array
     for platform in sorted(cl.get_platforms(), key=lambda it: (it.name == "FerriCL") == (sys.argv[1] == "last")) * 2:
-        queue = cl.CommandQueue(cl.Context(platform.get_devices()[:1]))
+        context = cl.Context(platform.get_devices()[:1])
+        queue = cl.CommandQueue(context)
         values = np.arange(1000, dtype=np.float32)
         assert ((cl.array.to_device(queue, values) * 3).get() == values * 3).all()
         print("right on", platform.name)

@@ -19,7 +19,7 @@ def test_clblast(app, program):
     assert not re.search(r" [1-9]\d* test\(s\) failed", output)
 
 
-@pytest.mark.parametrize("options", ["-x 1024", "-x 105 --double", "-x 64 -y 48 -o", "-x 16 -y 32 -z 8", "-x 1048576"])
+@pytest.mark.parametrize("options", ["-x 1024", "-x 105", "-x 60 --double", "-x 64 -y 48 -o", "-x 16 -y 32 -z 8", "-x 1048576"])
 def test_clfft(app, options):
     output = app.run_kernels("clFFT-client", "-c" if app.is_cpu else "-g", *options.split())
     assert re.search("Internal Client Test.*PASS", output)

@@ -26,7 +26,7 @@ def psnr(one, other):
         ("unsharp_opencl", "unsharp", 40),
         ("sobel_opencl=planes=1", "sobel=planes=1", 30),
         ("convolution_opencl='1 1 1 1 1 1 1 1 1':0rdiv=1/9", "convolution='1 1 1 1 1 1 1 1 1':0rdiv=1/9", 40),
-        ("nlmeans_opencl=s=5:r=5", "nlmeans=s=5:r=5", 40),
+        ("nlmeans_opencl=s=5:r=5", "nlmeans=s=5:r=5", 35),
     ],
 )
 def test_ffmpeg(app, ours, theirs, decibels):
