@@ -40,6 +40,7 @@ test-apps: setup-apps build
 
 lint: setup-test
 	cargo fmt --all --check
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --release --workspace --all-targets -- -D warnings
 	$(PYTHON_TOOLS)/ruff check --no-cache .
 	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy benches
@@ -71,6 +72,7 @@ install:
 	install -D -m644 -t $(DESTDIR)$(PREFIX)/share/doc/ferricl/docs docs/*.md docs/*.svg
 	install -d $(DESTDIR)/etc/OpenCL/vendors
 	sed 's|^|$(PREFIX)/lib/|' icd/ferricl.icd >$(DESTDIR)/etc/OpenCL/vendors/ferricl.icd
+	chmod 644 $(DESTDIR)/etc/OpenCL/vendors/ferricl.icd
 
 uninstall:
 	rm -f $(addprefix $(DESTDIR)$(PREFIX)/,bin/ferricl lib/libferricl.so include/CL/$(notdir $(HEADER)))
@@ -86,6 +88,6 @@ setup-test setup-apps:
 clean:
 	rm -rf target bundle
 
-$(EXAMPLES) target/benches/pointers: target/%: %.c $(wildcard examples/*.h) $(HEADER)
+$(EXAMPLES) target/benches/pointers: target/%: %.c $(wildcard examples/*.h benches/*.h) $(HEADER)
 	@mkdir -p $(@D)
 	$(CC) -O2 -Wall -Wextra -Werror -Ivendor-headers $< -o $@ -lOpenCL

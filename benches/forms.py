@@ -47,7 +47,7 @@ def main() -> int:
     print(f"geometric mean {geometric_mean(ratios):.2f} (worst {min(ratios):.2f})")
     print(f"{'microseconds':24}{'replayed':>12}{'enqueued':>12}{'ratio':>8}")
     show("100 small kernels", (1, "replay/replayed"), (1, "replay/enqueued"))
-    wrong = [key for key in keys for ours, theirs in rounds if abs(ours[key][1] - theirs[key][1]) > 2e-5 * abs(theirs[key][1])]
+    wrong = [key for key in keys for ours, theirs in rounds if not measures.agrees(ours[key][1], theirs[key][1])]
     print(f"WRONG RESULT: {' '.join(wrong)}" if wrong else "The results agree.")
     return 1 if wrong else 0
 

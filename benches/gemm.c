@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "timing.h"
 
 enum { ROW_MAJOR = 101, AS_IT_IS = 111, RUNS = 9 };
 
@@ -24,16 +25,6 @@ static void check(int status, const char *what) {
         fprintf(stderr, "%s failed with %d\n", what, status);
         exit(1);
     }
-}
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec + time.tv_nsec * 1e-9;
-}
-
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
 static void measure(cl_context context, cl_command_queue queue, size_t n, int is_double) {
@@ -59,8 +50,7 @@ static void measure(cl_context context, cl_command_queue queue, size_t n, int is
     }
     check(clEnqueueReadBuffer(queue, m[2], CL_TRUE, 0, bytes, host, 0, NULL, NULL), "clEnqueueReadBuffer");
     for (size_t i = 0; i < n * n; i++) sum += (is_double ? ((double *)host)[i] : ((float *)host)[i]) * (1 + i % 251);
-    qsort(times, RUNS, sizeof *times, by_value);
-    printf("clblast/%s %.9g %.12g\n", is_double ? "dgemm" : "sgemm", times[RUNS / 2], sum);
+    printf("clblast/%s %.9g %.12g\n", is_double ? "dgemm" : "sgemm", median(times, RUNS), sum);
     for (int i = 0; i < 3; i++) clReleaseMemObject(m[i]);
     free(host);
 }

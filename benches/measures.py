@@ -21,7 +21,7 @@ def output_of(command: list[str], vendors: str, home: str | None = None) -> str:
     # A driver in a conda environment needs that one's C++ library. The CUDA toolkit's loader ignores
     # OCL_ICD_VENDORS, so the system's has to come before it.
     paths = [f"{vendors}/../../../lib", SYSTEM_LIBRARIES, os.environ.get("LD_LIBRARY_PATH", "")]
-    env = {**os.environ, "OCL_ICD_VENDORS": vendors, "CUDA_CACHE_DISABLE": "1", "LD_LIBRARY_PATH": ":".join(paths)}
+    env = {**os.environ, "OCL_ICD_VENDORS": vendors, "CUDA_CACHE_DISABLE": "1", "LD_LIBRARY_PATH": ":".join(filter(None, paths))}
     # The cache knows a kernel by its code, which clbench's fresh constant does not reach.
     with tempfile.TemporaryDirectory() as cache:
         env |= {"FERRICL_CACHE": cache} | ({"HOME": home} if home else {})
@@ -39,6 +39,10 @@ def compiled(name: str, scratch: str, *libraries: str) -> str:
 
 def rows(text: str) -> Figures:
     return {name: (float(seconds), float(total)) for name, seconds, total in map(str.split, text.splitlines())}
+
+
+def agrees(checksum: float, expected: float) -> bool:
+    return abs(checksum - expected) <= 2e-5 * abs(expected)
 
 
 def kernels(device: str, scratch: str) -> Measure:

@@ -2,24 +2,9 @@
  *   - a streaming kernel over each kind, as a ratio to its speed over an ordinary buffer;
  *   - a lookup of a random interior pointer among 100,000 live allocations, as a ratio to one among 1,000. */
 #include "../examples/example.h"
-#include <time.h>
+#include "timing.h"
 
 enum { RUNS = 21, LOOKUPS = 1 << 19, FEW = 1000, MANY = 100000 };
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec + time.tv_nsec * 1e-9;
-}
-
-static int by_value(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *times) {
-  qsort(times, RUNS, sizeof *times, by_value);
-  return times[RUNS / 2];
-}
 
 static double stream(Setup setup, cl_kernel kernel, size_t items) {
   double times[RUNS];
@@ -29,7 +14,7 @@ static double stream(Setup setup, cl_kernel kernel, size_t items) {
     CHECK(clFinish(setup.queue));
     times[run] = now() - start;
   }
-  return median(times);
+  return median(times, RUNS);
 }
 
 static void time_streaming(Setup setup) {
@@ -76,7 +61,7 @@ static double look_up(Setup setup, char **bases, int count) {
     }
     times[run] = (now() - start) / LOOKUPS;
   }
-  return median(times);
+  return median(times, RUNS);
 }
 
 static void time_lookups(Setup setup) {

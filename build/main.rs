@@ -10,6 +10,7 @@ use std::{env, fs};
 fn main() {
     println!("cargo::rerun-if-changed=build");
     println!("cargo::rerun-if-changed=src/compiler");
+    println!("cargo::rerun-if-changed={}", builtins::libclc().display());
     let llvm = llvm::Installation::find();
     llvm.build_shim();
     llvm.link();
@@ -50,7 +51,8 @@ fn digest(seed: &str, inputs: &[&Path]) -> String {
 
 /// Runs `step` unless it last ran on the same inputs. Cargo reruns this script for any edit to the compiler.
 fn when_changed(name: &str, seed: &str, inputs: &[&Path], step: impl FnOnce()) {
-    let (stamp, now) = (out_dir().join(format!("{name}.stamp")), digest(seed, inputs));
+    let (stamp, now) =
+        (out_dir().join(format!("{name}.stamp")), digest(seed, &[inputs, &[Path::new("build")]].concat()));
     if fs::read_to_string(&stamp).ok().as_ref() != Some(&now) {
         step();
         fs::write(stamp, now).expect("OUT_DIR is writable");

@@ -41,13 +41,14 @@ def start(test: Test, command: list[str], device: str, limit: float) -> tuple[in
     with tempfile.TemporaryDirectory() as scratch, open(f"{scratch}/output", "w+b") as output:
         report = Path(scratch, "report.json")
         settings = {"CL_DEVICE_TYPE": device, "CL_WIMPY_MODE": "1", "CL_CONFORMANCE_RESULTS_FILENAME": str(report)}
+        environment = os.environ | settings
         if not test.is_wimpy:
-            del settings["CL_WIMPY_MODE"]
+            del environment["CL_WIMPY_MODE"]
         try:
             status = subprocess.run(
                 command,
                 cwd=Path(command[0]).parent,
-                env=os.environ | settings,
+                env=environment,
                 stdout=output,
                 stderr=output,
                 timeout=limit,

@@ -96,6 +96,8 @@ def main() -> int:
     args = parse()
     os.environ["FERRICL_BACKENDS"] = args.backend
     tests = [test for test in listed(args.list, args.build, args.backend == "cpu") if re.search(args.only, test.key)]
+    if not tests:
+        raise SystemExit(f"no sub-test of {args.list} matches '{args.only}'")
     expected = report.Expectations(args.expected or HERE / "expected" / f"{args.backend}.txt", HERE / "expected/all.txt")
     results = recorded(args.results)
 

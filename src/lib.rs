@@ -4,6 +4,7 @@
 
 pub mod backend;
 pub mod compiler;
+mod files;
 pub mod logging;
 pub mod process;
 pub mod runtime;

@@ -16,7 +16,7 @@ impl Filter {
             (None, Err(_)) if rule == "1" => (String::new(), LevelFilter::Info),
             (None, Err(_)) => (rule.to_owned(), LevelFilter::Debug),
         };
-        Self(text.split(',').map(str::trim).map(rule).collect())
+        Self(text.split(',').map(str::trim).filter(|text| !text.is_empty()).map(rule).collect())
     }
 }
 

@@ -4,6 +4,7 @@
 //! process ends, and processes that run at the same time share a file.
 
 use crate::backend::{Times, now};
+use crate::files;
 use crate::settings::SETTINGS;
 use std::cell::Cell;
 use std::fs::{File, TryLockError};
@@ -20,7 +21,7 @@ thread_local! {
 
 pub fn start() {
     let Some(path) = &SETTINGS.trace else { return };
-    match open(path) {
+    match files::growing(|| open(path)) {
         Ok(file) => _ = FILE.set(file),
         Err(error) => log::error!("cannot write the trace to {}: {error}", path.display()),
     }
@@ -71,7 +72,7 @@ impl Track {
     fn write(self, fields: String) {
         let line = format!("{{\"pid\":{},\"tid\":{},{fields}}},\n", std::process::id(), self.0);
         // A full disk must not fail the application's call.
-        _ = FILE.get().map(|mut file| file.write_all(line.as_bytes()));
+        _ = FILE.get().map(|mut file| files::growing(|| file.write_all(line.as_bytes())));
     }
 }
 

@@ -40,7 +40,11 @@ if [[ -e $stand_in ]]; then
 else
     echo "skipped the diagnosis of HIP: its stand-in has not been built here"
 fi
-[[ -e /dev/kfd ]] || has '/dev/kfd does not exist' "$(FERRICL_BACKENDS=cpu,hip "$ferricl" doctor)"
+if [[ -e /dev/kfd ]]; then
+    echo "skipped the missing /dev/kfd: this machine has one"
+else
+    has '/dev/kfd does not exist' "$(FERRICL_BACKENDS=cpu,hip "$ferricl" doctor)"
+fi
 
 output=$("$ferricl" selftest --report "$scratch/report")
 has '^[1-9][0-9]* passed, 0 failed' "$output"
@@ -50,6 +54,7 @@ output=$(refused "$ferricl" selftest --report /proc/nowhere/report)
 has 'cannot write' "$output"
 output=$(FERRICL_BACKENDS=none refused "$ferricl" selftest)
 has 'no device' "$output"
+has ' 0 failed' "$(FERRICL_BACKENDS=cpu taskset -c "$(taskset -cp $$ | grep -oE '[0-9]+$')" "$ferricl" selftest)"
 
 cd "$scratch"
 echo '#define STEP 3' >step.h
@@ -72,6 +77,9 @@ output=$(refused "$ferricl" compile --options -DSTEP=oops\ -Werror -o out k.cl)
 has 'k.cl:1' "$output"
 output=$(refused "$ferricl" compile --target gfx1 -o out k.cl)
 has 'does not know gfx1' "$output"
+mkdir sub && cp k.cl sub && echo '#error its own header' >sub/step.h
+output=$(refused "$ferricl" compile -o out sub/k.cl)
+has 'its own header' "$output"
 [[ ! -e out ]]
 if clang-22 --target=spirv64v1.4 -c k.cl -o k.spv 2>/dev/null; then
     "$ferricl" compile --target gfx1100 --emit asm -o spirv.asm k.spv

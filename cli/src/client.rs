@@ -86,10 +86,10 @@ impl Driver {
         let mut bytes = vec![0u8; 1 << 16];
         call!(clGetCacheFERRICL(cl_bool::from(clears), bytes.len(), bytes.as_mut_ptr(), NONE))?;
         let described = text(bytes);
-        described
-            .strip_prefix("error: ")
-            .map_or(Ok(()), |why| Err(anyhow::anyhow!("{why}")))
-            .map(|()| described.clone())
+        if let Some(why) = described.strip_prefix("error: ") {
+            anyhow::bail!("{why}");
+        }
+        Ok(described)
     }
 
     pub fn devices(&self) -> Result<Vec<Device>> {

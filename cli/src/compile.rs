@@ -29,7 +29,7 @@ pub struct Request {
 enum Form {
     /// FerriCL's program binary
     Binary,
-    /// The bare code object, PTX or host object
+    /// A GPU's bare code object or PTX; for the CPU, an internal form that cannot be loaded
     Code,
     /// Assembly text
     Asm,
@@ -60,6 +60,12 @@ pub fn compile(request: &Request) -> Result<()> {
     let (source, context) = (read(&request.file)?, Context::new(device_for(&request.target)?)?);
     let folder = request.file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let options = format!("-I \"{}\" {}", folder.display().to_string().replace('"', "\\\""), request.options);
+    // Clang looks beside the including file first, and takes a program's source to lie in the working folder.
+    let path = request.file.to_str().filter(|path| !path.contains(['"', '\n']));
+    let source = match path.filter(|_| folder != Path::new(".") && request.file.is_file() && !is_spirv(&source)) {
+        Some(path) => format!("#include \"{path}\"\n").into_bytes(),
+        None => source,
+    };
     let named = |log: String| log.replace("<source>", &request.file.display().to_string());
     let program = context.build(&source, &options).map_err(|error| anyhow::anyhow!(named(error.to_string())))?;
     eprint!("{}", named(context.log(&program)?));

@@ -35,8 +35,11 @@ pub fn report(out: &mut impl Write) -> Result<bool> {
 fn registration(library: &Path) -> String {
     let file = Path::new(VENDORS).join(ICD_FILE);
     let remedy = "Run `sudo ferricl install`, or start programs with `ferricl run --`.";
+    let is_ours = |named: &Path| {
+        library.file_name() == Some(named.as_os_str()) || named.canonicalize().is_ok_and(|path| path == library)
+    };
     match std::fs::read_to_string(&file).as_deref().map(str::trim) {
-        Ok(named) if library.ends_with(named) => file.display().to_string(),
+        Ok(named) if is_ours(Path::new(named)) => file.display().to_string(),
         Ok(named) => format!("{} names another copy, {named}. {remedy}", file.display()),
         Err(_) => format!("none. {remedy}"),
     }

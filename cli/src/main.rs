@@ -49,7 +49,8 @@ enum Command {
     },
     /// Compile OpenCL C or SPIR-V ahead of time
     Compile(compile::Request),
-    /// Tell for each device whether a binary, SPIR-V module, code object or PTX file suits it; the exit status is 0 if any does
+    /// Tell for each device whether a binary, SPIR-V module, code object or PTX file suits it; the exit status is 0 if
+    /// any does
     Check {
         /// Ask about this processor, in place of this machine's devices
         #[arg(long)]

@@ -212,3 +212,7 @@ pub fn check_callback<F>(callback: &Option<F>, data: UserData) -> Result<()> {
     ensure!(callback.is_some() || data.is_null(), CL_INVALID_VALUE, "user_data is given without a callback");
     Ok(())
 }
+
+pub fn required<F>(callback: Option<F>) -> Result<F> {
+    callback.ok_or_else(|| error!(CL_INVALID_VALUE, "pfn_notify is null"))
+}

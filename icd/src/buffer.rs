@@ -52,7 +52,7 @@ pub extern "C" fn clSetMemObjectDestructorCallback(
     data: UserData,
 ) -> cl_int {
     guard(|| {
-        let (memory, callback) = (raw.get()?, callback.ok_or_else(|| error!(CL_INVALID_VALUE, "pfn_notify is null"))?);
+        let (memory, callback) = (raw.get()?, crate::args::required(callback)?);
         memory.destructors.add(move || callback(raw, data));
         Ok(())
     })

@@ -70,7 +70,7 @@ pub extern "C" fn clSetContextDestructorCallback(
     data: UserData,
 ) -> cl_int {
     guard(|| {
-        let (context, callback) = (raw.get()?, callback.ok_or_else(|| error!(CL_INVALID_VALUE, "pfn_notify is null"))?);
+        let (context, callback) = (raw.get()?, crate::args::required(callback)?);
         context.destructors.add(move || callback(raw, data));
         Ok(())
     })

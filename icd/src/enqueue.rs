@@ -10,7 +10,7 @@ pub struct Waits(pub cl_uint, pub In<Raw<Event>>, pub Out<Raw<Event>>);
 impl Waits {
     fn submission(self, blocking: cl_bool) -> Result<Submission> {
         let waits = self.1.list(self.0, "event_wait_list").and_then(|list| list.iter().map(|raw| raw.get()).collect());
-        let waits = waits.map_err(|error| error!(CL_INVALID_EVENT_WAIT_LIST, "{}", error.why))?;
+        let waits = waits.map_err(|error| error.with_code(CL_INVALID_EVENT_WAIT_LIST))?;
         Ok(Submission { waits, blocking: blocking != 0, wants_event: !self.2.is_null() })
     }
 
@@ -34,6 +34,18 @@ impl Waits {
         let event = enqueue(&queue.get()?, self.submission(blocking)?)?;
         event.inspect(|event| self.2.set(Raw::give(event)));
         Ok(())
+    }
+
+    /// The same for maps, which give an address.
+    pub fn map(
+        self,
+        queue: Raw<Queue>,
+        blocking: cl_bool,
+        map: impl FnOnce(&Arc<Queue>, Submission) -> Result<(u64, Option<Arc<Event>>)>,
+    ) -> Result<usize> {
+        let (address, event) = map(&queue.get()?, self.submission(blocking)?)?;
+        event.inspect(|event| self.2.set(Raw::give(event)));
+        Ok(address as usize)
     }
 }
 

@@ -30,7 +30,7 @@ pub extern "C" fn clSetEventCallback(
     data: UserData,
 ) -> cl_int {
     guard(|| {
-        let (event, callback) = (event.get()?, callback.ok_or_else(|| error!(CL_INVALID_VALUE, "pfn_notify is null"))?);
+        let (event, callback) = (event.get()?, crate::args::required(callback)?);
         event.on_status(wanted, Box::new(move |event, status| callback(Raw::of(event), status, data)))
     })
 }

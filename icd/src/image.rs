@@ -31,11 +31,10 @@ impl Description {
         let Self { kind, size: [width, height, depth, layers], pitches: [row_pitch, slice_pitch], .. } = self;
         let (geometry, invalid) =
             (Geometry { kind, width, height, depth, layers, row_pitch, slice_pitch }, CL_INVALID_IMAGE_DESCRIPTOR);
-        let format = format
-            .required("image_format")
-            .map_err(|error| error!(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "{}", error.why))?;
+        let format =
+            format.required("image_format").map_err(|error| error.with_code(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR))?;
         ensure!(self.levels_and_samples == [0; 2], invalid, "images have no mip levels and no samples");
-        let parent = self.parent.optional().map_err(|error| error!(invalid, "{}", error.why))?;
+        let parent = self.parent.optional().map_err(|error| error.with_code(invalid))?;
         Memory::new_image(context, properties, flags, (format, geometry), parent, host.host_pointer())
     }
 
@@ -48,14 +47,14 @@ impl Description {
         host: In<u8>,
     ) -> Result<Arc<Memory>> {
         self.create(context.get()?, Vec::new(), flags, format, host).map_err(|error| match error.code {
-            CL_INVALID_IMAGE_DESCRIPTOR => error!(CL_INVALID_IMAGE_SIZE, "{}", error.why),
+            CL_INVALID_IMAGE_DESCRIPTOR => error.with_code(CL_INVALID_IMAGE_SIZE),
             _ => error,
         })
     }
 }
 
 fn described(description: In<Description>) -> Result<Description> {
-    description.required("image_desc").map_err(|error| error!(CL_INVALID_IMAGE_DESCRIPTOR, "{}", error.why))
+    description.required("image_desc").map_err(|error| error.with_code(CL_INVALID_IMAGE_DESCRIPTOR))
 }
 
 pub extern "C" fn clCreateImage(

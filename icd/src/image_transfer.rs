@@ -208,18 +208,15 @@ pub extern "C" fn clEnqueueMapImage(
     status: Out<cl_int>,
 ) -> usize {
     guard_value(status, || {
-        let mut pointer = 0;
-        Waits(n, waits, event).submit(queue, blocking, |queue, how| {
+        Waits(n, waits, event).map(queue, blocking, |queue, how| {
             let pixels = Pixels::new(queue, image, origin, region)?;
             let geometry = pixels.memory.image()?.geometry;
             let has_room = !row_pitch.is_null() && (geometry.slice_pitch == 0 || !slice_pitch.is_null());
             ensure!(has_room, CL_INVALID_VALUE, "there is nowhere to put a pitch");
-            let (address, event) = queue.map(pixels.span, flags, how)?;
+            let mapped = queue.map(pixels.span, flags, how)?;
             row_pitch.set(geometry.row_pitch);
             slice_pitch.set(geometry.slice_pitch);
-            pointer = address as usize;
-            Ok(event)
-        })?;
-        Ok(pointer)
+            Ok(mapped)
+        })
     })
 }

@@ -1,6 +1,5 @@
 //! Kernels and their launches.
 
-use crate::args::objects;
 use crate::prelude::*;
 use driver::compiler::abi::ArgumentKind;
 use driver::runtime::{Indirect, NdRange};
@@ -168,7 +167,7 @@ pub extern "C" fn clGetKernelWorkGroupInfo(
     guard(|| {
         let (kernel, out) = (kernel.get()?, Reply::new(room, value, size));
         let (device, needs) = kernel.needs(device.optional()?)?;
-        let required = kernel.info().required_size.unwrap_or_default().map(|side| side as usize);
+        let required = kernel.info().required_local().unwrap_or_default();
         match name {
             CL_KERNEL_WORK_GROUP_SIZE => out.put::<usize>(needs.max_group_items),
             CL_KERNEL_COMPILE_WORK_GROUP_SIZE => out.list::<usize>(&required),
@@ -291,7 +290,8 @@ pub extern "C" fn clEnqueueNativeKernel(
             ensure!(arguments.is_null() == (size == 0), CL_INVALID_VALUE, "args does not go with a size of {size}");
             let offsets =
                 places.list(count, "args_mem_loc")?.iter().map(|place| place.wrapping_sub(arguments.address()));
-            let buffers: Vec<_> = objects(buffers.list(count, "mem_list")?)?.into_iter().zip(offsets).collect();
+            let buffers = buffers.list(count, "mem_list")?.iter().zip(offsets);
+            let buffers = buffers.map(|(raw, offset)| Ok((raw.optional()?, offset))).collect::<Result<Vec<_>>>()?;
             let call =
                 move |block: &mut [u8]| function(if size == 0 { std::ptr::null_mut() } else { block.as_mut_ptr() });
             Command::native_kernel(queue, call, arguments.slice(size), &buffers)

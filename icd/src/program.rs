@@ -47,6 +47,12 @@ pub extern "C" fn clSetProgramSpecializationConstant(
     guard(|| program.get()?.specialise(id, size, || (!value.is_null()).then(|| value.slice(size))))
 }
 
+fn devices_of(context: &Context, count: cl_uint, list: In<Raw<Device>>) -> Result<Vec<Arc<Device>>> {
+    let devices = objects(list.non_empty(count, "device_list")?)?;
+    devices.iter().try_for_each(|device| context.check_device(device))?;
+    Ok(devices)
+}
+
 pub extern "C" fn clCreateProgramWithBinary(
     context: Raw<Context>,
     count: cl_uint,
@@ -57,8 +63,8 @@ pub extern "C" fn clCreateProgramWithBinary(
     status: Out<cl_int>,
 ) -> Raw<Program> {
     create(status, || {
-        let (context, devices) = (context.get()?, objects(devices.non_empty(count, "device_list")?)?);
-        devices.iter().try_for_each(|device| context.check_device(device))?;
+        let context = context.get()?;
+        let devices = devices_of(&context, count, devices)?;
         let given = binaries.list(count, "binaries")?.iter().zip(lengths.list(count, "lengths")?);
         let read = devices
             .iter()
@@ -80,10 +86,7 @@ pub extern "C" fn clCreateProgramWithBuiltInKernels(
     status: Out<cl_int>,
 ) -> Raw<Program> {
     create(status, || {
-        let context = context.get()?;
-        objects(devices.non_empty(count, "device_list")?)?
-            .iter()
-            .try_for_each(|device| context.check_device(device))?;
+        devices_of(&*context.get()?, count, devices)?;
         Err(error!(CL_INVALID_VALUE, "no device has built-in kernels"))
     })
 }

@@ -27,7 +27,14 @@ pub extern "C" fn clGetOfflineDeviceFERRICL(processor: Text) -> Raw<Device> {
     let processor = String::from_utf8_lossy(processor.bytes().unwrap_or_default());
     let nvidia =
         || Target::nvidia(processor.strip_prefix("sm_")?.parse().ok()?).filter(|target| target.processor == processor);
-    Target::amd(&processor).or_else(nvidia).map_or(Raw::NULL, |target| Raw::of(&Platform::get().offline_device(target)))
+    let mut device = Raw::NULL;
+    guard(|| {
+        let target = Target::amd(&processor).or_else(nvidia);
+        let target = target.ok_or_else(|| error!(CL_INVALID_VALUE, "the compiler does not know {processor}"))?;
+        device = Raw::of(&Platform::get().offline_device(target));
+        Ok(())
+    });
+    device
 }
 
 /// A program built for one device, in the form `code`, `asm` or `ir`.

@@ -229,13 +229,8 @@ pub extern "C" fn clEnqueueMapBuffer(
     status: Out<cl_int>,
 ) -> usize {
     guard_value(status, || {
-        let mut pointer = 0;
-        Waits(n, waits, event).submit(queue, blocking, |queue, how| {
-            let (address, event) = queue.map(span(queue, buffer, offset, size)?, flags, how)?;
-            pointer = address as usize;
-            Ok(event)
-        })?;
-        Ok(pointer)
+        Waits(n, waits, event)
+            .map(queue, blocking, |queue, how| queue.map(span(queue, buffer, offset, size)?, flags, how))
     })
 }
 

@@ -160,6 +160,17 @@ pub trait Stream: Any + Send + Sync {
 
     /// How a reached operation ended. Each ticket is asked about once, in order.
     fn outcome(&self, ticket: Ticket) -> Result<Option<Times>, Fault>;
+
+    /// Runs one operation to its end, on a stream that nobody else uses.
+    ///
+    /// # Safety
+    /// As for [`Stream::submit`].
+    unsafe fn run(&self, op: Op) -> Result<(), Fault> {
+        // SAFETY: the caller vouches for `op`.
+        let ticket = unsafe { self.submit(op, Tracking::None) }?;
+        self.wait(ticket);
+        self.outcome(ticket).map(drop)
+    }
 }
 
 /// Nanoseconds on the monotonic clock.

@@ -70,7 +70,12 @@ pub struct Transfer {
 
 impl Transfer {
     /// The same transfer in the fewest and longest rows.
-    pub fn simplified(mut self) -> Self {
+    pub fn simplified(self) -> Self {
+        // Once rows are joined, slices can become rows.
+        self.joined().joined()
+    }
+
+    fn joined(mut self) -> Self {
         let [width, rows, slices] = &mut self.extent;
         let sides = [&mut self.to, &mut self.from];
         if *rows == 1 {

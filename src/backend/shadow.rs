@@ -5,10 +5,12 @@
 //! the device, so the same pages also appear at a second address, for transfers.
 
 use super::{Address, Fault};
+use crate::files;
 use libc::{
     MAP_ANONYMOUS, MAP_FAILED, MAP_FIXED, MAP_NORESERVE, MAP_PRIVATE, MAP_SHARED, PROT_NONE, PROT_READ, PROT_WRITE,
     c_void,
 };
+use std::os::fd::AsRawFd;
 
 pub struct Shadow {
     start: Address,
@@ -20,17 +22,16 @@ impl Shadow {
     /// # Safety
     /// The range is whole pages of device memory, which the host does not map, and which outlives the shadow.
     pub unsafe fn new(start: Address, bytes: usize) -> Result<Self, Fault> {
+        let file = files::in_memory(c"ferricl-svm").map_err(|_| Fault::OutOfMemory)?;
+        files::growing(|| file.set_len(bytes as u64)).map_err(|_| Fault::OutOfMemory)?;
         // SAFETY: the file is ours alone, and the caller gives us the range.
         unsafe {
-            let file = libc::memfd_create(c"ferricl-svm".as_ptr(), libc::MFD_CLOEXEC);
             let map = |at: Address, flags| {
-                libc::mmap(at as *mut c_void, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | flags, file, 0)
+                libc::mmap(at as *mut c_void, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | flags, file.as_raw_fd(), 0)
             };
-            let alias = if libc::ftruncate(file, bytes as i64) == 0 { map(0, 0) } else { MAP_FAILED };
+            let alias = map(0, 0);
             let shadow = (alias != MAP_FAILED).then(|| Self { start, alias: alias as Address, bytes });
-            let shadow = shadow.filter(|_| map(start, MAP_FIXED) != MAP_FAILED);
-            libc::close(file);
-            shadow.ok_or(Fault::OutOfMemory)
+            shadow.filter(|_| map(start, MAP_FIXED) != MAP_FAILED).ok_or(Fault::OutOfMemory)
         }
     }
 

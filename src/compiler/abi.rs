@@ -130,7 +130,7 @@ pub struct Kernel {
     pub parameters: Vec<u32>,
     /// GPU: the code is not ours, and reads its ids from the hardware alone. So it takes no offset and one launch.
     pub is_native: bool,
-    /// CPU: the size of the kernel's own local variables, a multiple of [`LOCAL_ALIGNMENT`].
+    /// CPU: the size of the kernel's own local variables, rounded up to [`LOCAL_ALIGNMENT`] if arguments follow them.
     pub local_bytes: u64,
     /// CPU: the size of a work-item's private variables.
     pub private_bytes: u64,
@@ -144,6 +144,14 @@ impl Kernel {
 
     pub(super) fn named(name: String) -> Self {
         Self { name, block_bytes: size_of::<Header>() as u32, ..Self::default() }
+    }
+
+    pub fn required_local(&self) -> Option<[usize; 3]> {
+        self.required_size.map(|size| size.map(|side| side as usize))
+    }
+
+    pub(super) fn has_local_arguments(&self) -> bool {
+        self.arguments.iter().any(|argument| matches!(argument.kind, ArgumentKind::Local { .. }))
     }
 
     /// Gives the next argument its place in the launch block.
@@ -189,7 +197,8 @@ pub enum ArgumentKind {
     Local {
         alignment: u32,
     },
-    /// Eight bytes of PTX that may be a pointer or a number. A buffer's handle is taken as the one, all else as the other.
+    /// Eight bytes of PTX that may be a pointer or a number. A buffer's handle is taken as the one, all else as the
+    /// other.
     GlobalOrValue,
     Image {
         shape: ImageShape,

@@ -36,6 +36,8 @@ const ALWAYS: &[&str] = &[
     "-fgnu-keywords",
     "-O3",
     "-disable-llvm-passes",
+    // It would print its findings. Ours go to the log.
+    "-disable-llvm-verifier",
     "-discard-value-names",
     "-disable-pragma-debug-crash",
     "-ferror-limit",
@@ -134,7 +136,7 @@ pub(super) fn parse<'c>(
 ) -> Result<(Module<'c>, String), String> {
     let source = match &unit.input {
         Input::Source(source) => super::text::prepare(source)?,
-        Input::Spirv(module) => return Ok((module.parse(context, &unit.target, &unit.options)?, String::new())),
+        Input::Spirv(module) => return Ok((parse_spirv(context, module, unit)?, String::new())),
     };
     let [base_name, prelude_name] = ["opencl-c-base.h", "prelude.h"].map(|name| format!("{OWN_FOLDER}/{name}"));
     let mut run = |prelude: String| {
@@ -154,9 +156,22 @@ pub(super) fn parse<'c>(
         outcome => outcome,
     };
     let Some(module) = module else { return Err(log) };
+    module.verify()?;
     // By C99 a plain `inline` function has its real definition elsewhere. Kernels never supply one.
     for function in module.functions().filter(|f| f.linkage() == Linkage::LLVMAvailableExternallyLinkage) {
         function.set_linkage(Linkage::LLVMLinkOnceAnyLinkage);
     }
     Ok((module, log))
+}
+
+fn parse_spirv<'c>(context: &'c Context, spirv: &Spirv, unit: &Unit) -> Result<Module<'c>, String> {
+    let text = spirv.translate(&unit.target, &unit.options).map_err(|why| format!("error: {why}\n"))?;
+    let invalid = |why| format!("error: the module breaks a rule of SPIR-V, which shows in its translation:\n{why}");
+    let (module, machine) = (context.parse_text(&text).map_err(invalid)?, unit.target.source_machine()?);
+    machine.adopt(&module);
+    module.verify().map_err(invalid)?;
+    // This leaves of each built-in variable only the components that are used.
+    machine.run(&module, "function(sroa,instsimplify,dce)")?;
+    super::passes::counters::narrow(&module);
+    Ok(module)
 }

@@ -51,9 +51,7 @@ fn assembly(module: &Module<'_>, target: &Target, machine: &Machine) -> Result<V
     if target.family != Family::Ptx {
         return Ok(text);
     }
-    Ok((passes::gpu::ptx_roles(module)
-        + &passes::gpu::ptx_text::spell_out_narrowing_stores(&String::from_utf8_lossy(&text)))
-        .into())
+    Ok(passes::gpu::ptx_text::finish(module, &String::from_utf8_lossy(&text)).into())
 }
 
 /// Gives the module its built-ins.

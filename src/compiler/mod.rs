@@ -1,7 +1,7 @@
 //! The in-process compiler: OpenCL C and SPIR-V to amdgcn, PTX and host code.
 //!
-//! [`frontend`] runs clang or [`spirv`]. What it yields is kept in every [`Binary`]; [`lower`] turns it into machine code whose
-//! kernels follow the launch ABI of [`abi`]. A failure is a build log.
+//! [`frontend`] runs clang or [`spirv`]. What it yields is kept in every [`Binary`]; [`lower`] turns it into machine
+//! code whose kernels follow the launch ABI of [`abi`]. A failure is a build log.
 
 pub mod abi;
 mod bare;
@@ -60,7 +60,7 @@ pub fn compile(unit: Unit, kind: Kind) -> Result<Built, String> {
 }
 
 /// Links objects and libraries into a library or an executable. An executable may be its only input.
-pub fn link(target: &Target, parts: Vec<Arc<Binary>>, requested: Flags, kind: Kind) -> Result<Built, String> {
+pub fn link(target: &Target, parts: Vec<Arc<Binary>>, kind: Kind) -> Result<Built, String> {
     let target = target.clone();
     isolated(move || {
         let context = Context::default();
@@ -70,7 +70,7 @@ pub fn link(target: &Target, parts: Vec<Arc<Binary>>, requested: Flags, kind: Ki
             module.link(context.parse(&part.bitcode)?)?;
         }
         module.verify()?;
-        let flags = rest.iter().fold(first.flags, |flags, part| flags.linked_with(part.flags)) | requested;
+        let flags = rest.iter().fold(first.flags, |flags, part| flags.linked_with(part.flags));
         Ok(Built { binary: finish(&module, &target, flags, kind)?, log: String::new() })
     })
 }

@@ -70,6 +70,7 @@ const WITHOUT_EFFECT: [&str; 10] = [
     "-O5",
 ];
 
+/// Liberties that a linker may take, and ours does not.
 const FOR_LINKER: [&str; 7] = [
     "-cl-denorms-are-zero",
     "-cl-no-signed-zeros",

@@ -33,7 +33,9 @@ fn describe<'c>(module: &Module<'c>, function: Function<'c>) -> Result<Kernel, S
         let by_value = function.passed_by_value(index);
         let (kind, size) = match parameter.ty().address_space().filter(|_| by_value.is_none()) {
             _ if let Some(kind) = opaque => (kind, 8),
-            None => (ArgumentKind::Value, module.size_of(by_value.unwrap_or(parameter.ty())) as u32),
+            None => {
+                (ArgumentKind::Value, module.size_of(by_value.unwrap_or(parameter.ty())).try_into().unwrap_or(u32::MAX))
+            }
             Some(space::LOCAL) => {
                 let alignment = function.pointee_alignment(index).min(LOCAL_ALIGNMENT);
                 (ArgumentKind::Local { alignment }, 4)

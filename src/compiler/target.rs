@@ -19,6 +19,8 @@ pub struct Target {
     pub(super) features: String,
     /// An AMD device's `xnack` and `sramecc` settings, such as `xnack-`. Our own code suits any.
     modes: Vec<String>,
+    /// An NVIDIA device's own compute capability, which may be later than its processor's.
+    capability: u32,
     /// Whether loops poll [`Header::stop_flag`](super::abi::Header::stop_flag). Only for the CPU.
     pub stoppable: bool,
 }
@@ -87,7 +89,7 @@ impl Target {
     pub const CPU_GROUP_ITEMS: u32 = 4096;
 
     fn new(family: Family, processor: String, features: String) -> Self {
-        Self { family, processor, features, modes: Vec::new(), stoppable: false }
+        Self { family, processor, features, modes: Vec::new(), capability: 0, stoppable: false }
     }
 
     pub fn host() -> Self {
@@ -145,7 +147,7 @@ impl Target {
     /// The newest known target that a GPU of this compute capability (90 for 9.0) runs.
     pub fn nvidia(capability: u32) -> Option<Self> {
         let (sm, ptx) = NVIDIA_PROCESSORS.iter().rfind(|(sm, _)| *sm <= capability)?;
-        Some(Self::new(Family::Ptx, format!("sm_{sm}"), format!("+ptx{ptx}")))
+        Some(Self { capability, ..Self::new(Family::Ptx, format!("sm_{sm}"), format!("+ptx{ptx}")) })
     }
 
     /// An AMD processor's major and minor version: 9 and 0 for gfx90a. Zeros for any other.
@@ -187,8 +189,8 @@ impl Target {
             }
             // PTX runs on later processors too, unless a suffix ties it to one.
             Family::Ptx => {
-                processor.trim_end_matches(['a', 'f']) == self.processor
-                    || sm(processor).is_some_and(|n| Some(n) <= sm(&self.processor))
+                sm(processor.trim_end_matches(['a', 'f'])) == Some(self.capability)
+                    || sm(processor).is_some_and(|number| number <= self.capability)
             }
             Family::X86_64 => true,
         };
@@ -217,7 +219,21 @@ impl Target {
 
 /// The address spaces on which both source triples agree.
 pub(super) mod space {
+    pub const GENERIC: u32 = 0;
     pub const GLOBAL: u32 = 1;
     pub const LOCAL: u32 = 3;
     pub const CONSTANT: u32 = 4;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gpu_between_two_known_ones_takes_ptx_up_to_its_own_capability() {
+        let target = Target::nvidia(87).unwrap();
+        assert_eq!(target.processor, "sm_86");
+        let accepted = ["sm_86", "sm_87", "sm_89"].map(|name| target.accepts(Family::Ptx, name).is_ok());
+        assert_eq!(accepted, [true, true, false]);
+    }
 }

@@ -121,12 +121,7 @@ impl Context {
     }
 
     pub fn check_alive(&self) -> Result<()> {
-        ensure!(
-            !self.stop_flag.as_ref().is_some_and(|flag| flag.load(SeqCst)),
-            CL_CONTEXT_TERMINATED_KHR,
-            "the context is terminated"
-        );
-        Ok(())
+        check_running(self.stop_flag.as_deref())
     }
 
     pub(super) fn report(&self, problem: String) {
@@ -186,4 +181,9 @@ impl<T> WeakList<T> {
     pub fn living(&self) -> Vec<Arc<T>> {
         self.0.lock().iter().filter_map(Weak::upgrade).collect()
     }
+}
+
+pub(super) fn check_running(stop_flag: Option<&AtomicBool>) -> Result<()> {
+    ensure!(!stop_flag.is_some_and(|flag| flag.load(SeqCst)), CL_CONTEXT_TERMINATED_KHR, "the context is terminated");
+    Ok(())
 }

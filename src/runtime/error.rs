@@ -10,6 +10,13 @@ pub struct Error {
     pub why: String,
 }
 
+impl Error {
+    /// The same reason, where the specification has another code for it.
+    pub fn with_code(self, code: cl_int) -> Self {
+        Self { code, ..self }
+    }
+}
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Builds an [`Error`] from a code and a formatted reason.

@@ -65,7 +65,7 @@ impl File {
     }
 
     pub(super) fn write(&self, from: &[u8], offset: u64) -> Result<()> {
-        self.file.write_all_at(from, offset).map_err(failed)
+        crate::files::growing(|| self.file.write_all_at(from, offset)).map_err(failed)
     }
 }
 

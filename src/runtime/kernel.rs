@@ -211,7 +211,7 @@ impl Kernel {
     pub fn needs(&self, device: Option<Arc<Device>>) -> Result<(Arc<Device>, Needs)> {
         let only = || (self.program.devices.len() == 1).then(|| self.program.devices[0].clone());
         let device = device.or_else(only).ok_or_else(|| error!(CL_INVALID_DEVICE, "the kernel has several devices"))?;
-        let mut needs = self.on(&device).map_err(|error| error!(CL_INVALID_DEVICE, "{}", error.why))?.function.needs();
+        let mut needs = self.on(&device).map_err(|error| error.with_code(CL_INVALID_DEVICE))?.function.needs();
         let local = self.lay_out_local(&self.arguments.lock().slots, |_, _| ());
         needs.local_bytes = needs.local_bytes.saturating_add(local as u64);
         Ok((device, needs))

@@ -38,7 +38,7 @@ impl Device {
                 ensure!(
                     each < units,
                     CL_DEVICE_PARTITION_FAILED,
-                    "parts of {each} do not divide {units} compute units"
+                    "one part of all {units} compute units is no partition"
                 );
                 (0..units / each).map(|index| run(index * each, each)).collect()
             }

@@ -34,7 +34,7 @@ impl Buffer {
         let mut records = vec![0u8; (header[0] as usize).min(Device::PRINTF_BUFFER_BYTES)];
         let first = memory.address() + BUFFER_HEADER_BYTES as Address;
         if !records.is_empty() && copy(records.as_mut_ptr() as Address, first, records.len()).is_ok() {
-            print(&format_records(&records));
+            print_records(&records);
         }
         Ok(result)
     }
@@ -53,15 +53,19 @@ fn print(text: &[u8]) {
 }
 
 /// A kernel can write over the buffer, so nothing in it is trusted.
-fn format_records(mut records: &[u8]) -> Vec<u8> {
+fn print_records(mut records: &[u8]) {
     let mut text = Vec::new();
     while let Some(size) = records.first_chunk().map(|&size| u32::from_le_bytes(size) as usize)
         && let Some(mut record) = records.split_off(..size).and_then(|record| record.get(4..))
         && let Some(format) = take_string(&mut record)
     {
         format_record(format.to_bytes(), record, &mut text);
+        // A short record can ask for a wide field, so all the text may not fit the memory.
+        if text.len() >= 1 << 20 {
+            print(&std::mem::take(&mut text));
+        }
     }
-    text
+    print(&text);
 }
 
 fn take_string<'a>(bytes: &mut &'a [u8]) -> Option<&'a CStr> {

@@ -26,7 +26,25 @@ fn items(size: [usize; 3]) -> Option<usize> {
 /// A local size that meets what the kernel requires, if it requires anything.
 fn required_size(kernel: &Entry, caps: &Caps) -> Option<[usize; 3]> {
     let of_sub_groups = kernel.info.required_sub_groups.map(|count| [count as usize * caps.lanes, 1, 1]);
-    kernel.info.required_size.map(|size| size.map(|side| side as usize)).or(of_sub_groups)
+    kernel.info.required_local().or(of_sub_groups)
+}
+
+fn divides(local: [usize; 3], global: [usize; 3]) -> bool {
+    (0..3).all(|d| global[d].is_multiple_of(local[d]))
+}
+
+fn check_local(kernel: &abi::Kernel, caps: &Caps, most: usize, local: [usize; 3]) -> Result<()> {
+    let (invalid, items, limits) = (CL_INVALID_WORK_GROUP_SIZE, items(local).unwrap_or(0), caps.max_group_size);
+    if let Some(size) = kernel.required_local() {
+        ensure!(size == local, invalid, "the kernel requires a local size of {size:?}");
+    }
+    if let Some(count) = kernel.required_sub_groups {
+        ensure!(items.div_ceil(caps.lanes) == count as usize, invalid, "the kernel requires {count} sub-groups");
+    }
+    ensure!((1..=most).contains(&items), invalid, "the local size {local:?} is not 1 to {most} work-items");
+    let fits = (0..3).all(|d| local[d] <= limits[d]);
+    ensure!(fits, CL_INVALID_WORK_ITEM_SIZE, "the local size {local:?} exceeds {limits:?}");
+    Ok(())
 }
 
 impl NdRange {
@@ -48,10 +66,11 @@ impl NdRange {
     }
 
     pub(super) fn is_uniform(&self) -> bool {
-        self.local.is_none_or(|local| (0..3).all(|d| self.global[d].is_multiple_of(local[d])))
+        self.local.is_none_or(|local| divides(local, self.global))
     }
 
-    /// The local size that a launch without one gets, as far as the kernel can tell. It divides the range.
+    /// The local size that a launch without one gets, as far as the kernel can tell. Unless the kernel requires a
+    /// size, it divides the range.
     pub fn suggest(&self, queue: &Queue, kernel: &Kernel) -> Result<[usize; 3]> {
         queue.context.check_same(&kernel.program.context, "kernel")?;
         let entry = kernel.on(&queue.device)?;
@@ -72,25 +91,10 @@ impl NdRange {
         let given = self.local.or_else(|| required_size(kernel, caps));
         let is_free = given.is_none() && kernel.info.ignores_groups && caps.gpu.is_some();
         let local = given.unwrap_or_else(|| self.choose_local(caps, most, is_free));
-        let (invalid, abi::Kernel { required_size: size, required_sub_groups: count, .. }) =
-            (CL_INVALID_WORK_GROUP_SIZE, &kernel.info);
-        let is_required = size.is_none_or(|size| size.map(|side| side as usize) == local);
-        ensure!(is_required, invalid, "the kernel requires a local size of {size:?}");
-        let is_required =
-            count.is_none_or(|count| items(local).is_some_and(|items| items.div_ceil(caps.lanes) == count as usize));
-        ensure!(is_required, invalid, "the kernel requires groups of {count:?} sub-groups");
-        let is_allowed = items(local).is_some_and(|items| (1..=most).contains(&items));
-        ensure!(is_allowed, invalid, "the local size {local:?} is not 1 to {most} work-items");
-        let limits = caps.max_group_size;
+        check_local(&kernel.info, caps, most, local)?;
         ensure!(
-            (0..3).all(|d| local[d] <= limits[d]),
-            CL_INVALID_WORK_ITEM_SIZE,
-            "the local size {local:?} exceeds {limits:?}"
-        );
-        let divides = (0..3).all(|d| global[d].is_multiple_of(local[d]));
-        ensure!(
-            divides || is_free || kernel.info.allows_non_uniform,
-            invalid,
+            divides(local, global) || is_free || kernel.info.allows_non_uniform,
+            CL_INVALID_WORK_GROUP_SIZE,
             "the local size {local:?} does not divide the global size {global:?}"
         );
 

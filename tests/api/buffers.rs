@@ -43,7 +43,9 @@ fn a_host_pointer_need_not_be_aligned_for_the_kernels_vectors() {
     let mut host = ramp(16 * 8 + 1);
     let buffer = make!(clCreateBuffer(env.context, CL_MEM_USE_HOST_PTR, 64 * 8, into(&mut host[1..])));
     env.run(env.kernel("kernel void k(global uint16 *p) { p[get_global_id(0)] *= 2; }"), &[Mem(buffer)], &[8], &[]);
-    assert_eq!(env.read::<u32>(buffer), (1..=128).map(|i| 2 * i).collect::<Vec<_>>());
+    let generic = "void twice(uint16 *p) { *p *= 2; } kernel void k(global uint16 *p) { twice(p + get_global_id(0)); }";
+    env.run(kernel_of(env.build(generic, "-cl-std=CL2.0 -cl-opt-disable")), &[Mem(buffer)], &[8], &[]);
+    assert_eq!(env.read::<u32>(buffer), (1..=128).map(|i| 4 * i).collect::<Vec<_>>());
 }
 
 #[test]
@@ -201,9 +203,7 @@ fn destructors_run_last_to_first_and_children_first() {
 
 #[test]
 fn one_buffer_may_take_nearly_all_memory() {
-    if child_task().is_none() {
-        return drop(in_child("alone", &[]));
-    }
+    continue_alone!();
     let env = Env::new();
     let [total, most] = [CL_DEVICE_GLOBAL_MEM_SIZE, CL_DEVICE_MAX_MEM_ALLOC_SIZE]
         .map(|name| one!(usize, clGetDeviceInfo(env.device, name)));

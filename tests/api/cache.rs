@@ -90,13 +90,15 @@ fn an_entry_counts_only_if_it_is_private_whole_and_under_its_own_name() {
 #[test]
 fn builds_work_in_silence_with_a_full_disk_and_with_no_home_to_write_to() {
     if child_task().as_deref() == Some("full") {
-        raw!(libc::signal(libc::SIGXFSZ, libc::SIG_IGN));
         assert_eq!(raw!(libc::setrlimit(libc::RLIMIT_FSIZE, &libc::rlimit { rlim_cur: 30_000, rlim_max: 30_000 })), 0);
+        (0..1000).for_each(|_| _ = devices());
         return check_program(1);
     }
     serve_parent!();
     let cache = tempfile::tempdir().unwrap();
     assert_eq!(in_child("full", &[("FERRICL_CACHE", cache.path().to_str().unwrap())]).1, "");
+    let trace = tempfile::NamedTempFile::new().unwrap();
+    assert_eq!(in_child("full", &[("FERRICL_TRACE", trace.path().to_str().unwrap())]).1, "");
     assert!(fs::read_dir(&cache).unwrap().flatten().all(|entry| entry.metadata().unwrap().len() < 30_000));
     for home in ["", "/proc", "/dev/null/missing"] {
         assert_eq!(in_child("1 1", &[("FERRICL_CACHE", ""), ("XDG_CACHE_HOME", ""), ("HOME", home)]).1, "");

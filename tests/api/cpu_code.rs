@@ -53,13 +53,14 @@ fn an_inactive_lane_touches_no_memory() {
 
 #[test]
 fn an_index_that_wraps_in_a_large_buffer_is_followed() {
+    let device = cpu!().device;
+    if one!(u64, clGetDeviceInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)) < 1 << 32 {
+        skip!("the device allows no buffer of 4 GiB");
+    }
     if logs_in_teams(&["16"]).is_some() {
         return;
     }
     let (env, memory) = (Env::new(), fenced(1 << 32));
-    if one!(u64, clGetDeviceInfo(env.device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)) < 1 << 32 {
-        skip!("the device allows no buffer of 4 GiB");
-    }
     let kernel =
         env.kernel("kernel void k(global uchar *ring, uint start) { ring[start + (uint)get_global_id(0)] = 1; }");
     wait(env.run(kernel, &[Arg::Mem(in_place(env, memory)), Arg::Int(-5)], &[1 << 16], &[]));

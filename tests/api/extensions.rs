@@ -83,22 +83,6 @@ functions! {
     clGetProgramFormFERRICL(program: Handle, form: *const c_char, room: usize, value: Handle, size: *mut usize) -> cl_int;
 }
 
-/// Enqueues with no wait list and no event, and gives the status.
-macro_rules! enqueue {
-    ($function:ident($($argument:expr),*)) => {
-        raw!($function($($argument,)* 0, null(), null_mut()))
-    };
-}
-
-/// Enqueues after the given events, and gives the command's own.
-macro_rules! after {
-    ($waits:expr, $function:ident($($argument:expr),*)) => {{
-        let (waits, mut event): (&[Handle], _) = (&$waits, null_mut());
-        ok!($function($($argument,)* waits.len() as u32, or_null(waits), &mut event));
-        event
-    }};
-}
-
 /// A context of one compile-only device. It has no queue.
 pub fn offline(processor: &str) -> Env {
     let device = raw!(clGetOfflineDeviceFERRICL(format!("{processor}\0").as_ptr().cast()));
@@ -108,30 +92,4 @@ pub fn offline(processor: &str) -> Env {
 /// A program as bare `code`, `asm` or `ir`.
 pub fn form_of(program: Handle, form: &std::ffi::CStr) -> Vec<u8> {
     ask!(clGetProgramFormFERRICL(program, form.as_ptr()))
-}
-
-/// Every ordered pair of devices, each side in a context of its own. A device is paired with itself too.
-pub fn pairs() -> Vec<[Env; 2]> {
-    devices()
-        .iter()
-        .flat_map(|&a| devices().into_iter().map(move |b| [a, b].map(|device| Env::sharing(&[device])[0])))
-        .collect()
-}
-
-/// The CPU in a context of its own.
-macro_rules! cpu {
-    () => {
-        match Env::sharing(&devices()[devices().len() - 1..])[0] {
-            env if env.is_cpu() => env,
-            _ => skip!("the CPU is left out"),
-        }
-    };
-}
-
-pub fn command_type(event: Handle) -> u32 {
-    one!(u32, clGetEventInfo(event, CL_EVENT_COMMAND_TYPE))
-}
-
-pub fn words(pointer: Handle, count: usize) -> &'static mut [u32] {
-    raw!(std::slice::from_raw_parts_mut(pointer.cast(), count))
 }

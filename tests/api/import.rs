@@ -53,6 +53,8 @@ fn a_descriptor_is_mapped_and_its_mode_wins() {
     assert_eq!(env.read::<u32>(read_only), [1, 2]);
     assert_ne!(one!(u64, clGetMemObjectInfo(read_only, CL_MEM_FLAGS)) & CL_MEM_READ_ONLY, 0);
     assert_eq!(enqueue!(clEnqueueFillBuffer(env.queue, read_only, from(&0u32), 4, 0, 4)), CL_INVALID_OPERATION);
+    let mapped = make!(clEnqueueMapBuffer(env.queue, read_only, CL_TRUE, 0, 0, 8, 0, null(), null_mut()));
+    assert_eq!(enqueue!(clEnqueueUnmapMemObject(env.queue, read_only, mapped)), CL_SUCCESS);
     assert_eq!(import(file.as_raw_fd(), 8193), Err(CL_INVALID_BUFFER_SIZE));
     assert_eq!(import(-1, 8), Err(CL_INVALID_OPERATION));
 }

@@ -276,6 +276,27 @@ fn a_native_kernel_runs_in_order_on_the_buffers_memory() {
     assert_eq!(env.read::<u32>(cell), [if env.is_cpu() { 21 } else { 3 }]);
 }
 
+#[test]
+fn a_native_kernel_takes_a_null_buffer_and_no_image() {
+    extern "C" fn report(arguments: Handle) {
+        let [seen, buffer] = raw!(arguments.cast::<[usize; 2]>().read());
+        raw!(*(seen as *mut usize) = buffer);
+    }
+    let (env, mut seen) = (cpu!(), 1usize);
+    let format = cl_image_format { image_channel_order: CL_R, image_channel_data_type: CL_FLOAT };
+    let image = make!(clCreateImage2D(env.context, 0, from(&format).cast(), 4, 4, 0, null_mut()));
+    let arguments = [into(&mut seen) as usize, 2];
+    let place = from(&arguments[1]).cast_const();
+    for (memory, expected) in [(image, CL_INVALID_MEM_OBJECT), (null_mut(), CL_SUCCESS)] {
+        assert_eq!(
+            enqueue!(clEnqueueNativeKernel(env.queue, Some(report), from(&arguments), 16, 1, &memory, &place)),
+            expected
+        );
+    }
+    env.finish();
+    assert_eq!(seen, 0);
+}
+
 /// NVIDIA's assembler gets the obvious code for this wrong.
 #[test]
 fn the_low_bits_of_a_computed_float_are_stored_as_bits() {

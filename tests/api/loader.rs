@@ -37,9 +37,7 @@ fn the_dispatch_table_is_full_and_agrees_with_the_lookup_by_name() {
 
 #[test]
 fn dispatch_data_reaches_old_and_new_objects() {
-    if child_task().is_none() {
-        return drop(in_child("set", &[]));
-    }
+    continue_alone!();
     let old = Env::new();
     let (before, platform) = (words(old.device)[1], platform());
     assert_ne!(before, 0, "a second loader in the process would follow it");
@@ -64,7 +62,8 @@ fn the_driver_is_silent_unless_asked_and_then_names_the_argument() {
     let (stdout, stderr) = in_child("misuse", &[]);
     assert_eq!(stderr, "");
     assert!(!stdout.contains("nonsense"));
-    let (_, log) = in_child("misuse", &[("FERRICL_LOG", "warn")]);
+    let (_, log) = in_child("misuse", &[("FERRICL_LOG", "warn,")]);
+    assert!(!log.contains("debug"), "{log}");
     assert!(log.contains("clSetKernelArg: argument 1 ('add') cannot have 2 bytes"), "{log}");
 }
 

@@ -4,9 +4,10 @@
 //! all that there are.
 
 #[macro_use]
-mod support;
-#[macro_use]
+mod macros;
+
 mod extensions;
+mod support;
 
 mod amd_code;
 mod bad_input;

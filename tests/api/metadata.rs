@@ -26,9 +26,7 @@ fn value_of(object: Handle, key: usize) -> Result<usize, cl_int> {
 
 #[test]
 fn values_live_and_die_with_every_kind_of_object() {
-    if child_task().is_none() {
-        return drop(in_child("alone", &[]));
-    }
+    continue_alone!();
     let (env, key, other) = (Env::new(), new_key(), new_key());
     let program = env.build(ADD_ONE, "");
     let releases: [(Handle, unsafe extern "system" fn(Handle) -> cl_int); 6] = [
@@ -53,9 +51,7 @@ fn values_live_and_die_with_every_kind_of_object() {
 
 #[test]
 fn racing_threads_destroy_each_value_once() {
-    if child_task().is_none() {
-        return drop(in_child("alone", &[]));
-    }
+    continue_alone!();
     let (buffer, key) = (Env::new().buffer(&[0u32]) as usize, new_key());
     std::thread::scope(|scope| {
         for thread in 0..4 {
@@ -71,9 +67,7 @@ fn racing_threads_destroy_each_value_once() {
 
 #[test]
 fn errors() {
-    if child_task().is_none() {
-        return drop(in_child("alone", &[]));
-    }
+    continue_alone!();
     let (object, key, mut status) = (platform(), new_key(), 0);
     fails!(CL_INVALID_VALUE, clObjectGetValueForKeyAMD(null_mut(), 0, null_mut()));
     fails!(CL_INVALID_OBJECT_AMD, clObjectSetValueForKeyAMD(from(&[0usize; 8]), 0, 0));

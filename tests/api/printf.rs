@@ -46,3 +46,10 @@ fn every_work_item_prints_a_whole_line() {
     items.sort_unstable();
     assert_eq!(items, ramp(200));
 }
+
+#[test]
+fn wide_fields_may_add_up_to_more_than_the_buffer() {
+    let body = r#"out[get_global_id(0)] = printf("%500000d\n", 7);"#;
+    let Some(lines) = printed(body, 20, |results| assert_eq!(results, [0; 20])) else { return };
+    assert!(lines == vec![" ".repeat(499_999) + "7"; 20]);
+}

@@ -86,3 +86,20 @@ fn a_source_within_the_limits_builds() {
         assert_eq!(env.apply(env.build_here(kernel_with(&body), ""), &[7u32]), [expected]);
     }
 }
+
+#[test]
+fn a_sampler_with_two_initialisers_gets_an_error() {
+    let env = Env::new();
+    for body in ["sampler_t s(1, 2);", "auto s = sampler_t(1, 2);", "sampler_t s{1, 2};"] {
+        let log = env.try_build(env.program(kernel_with(body)), "-cl-std=CLC++").unwrap_err().1;
+        assert!(log.contains("error"), "{body}: {log}");
+    }
+}
+
+#[test]
+fn an_argument_past_four_gibibytes_is_refused_in_silence() {
+    continue_alone!();
+    let env = Env::new();
+    let built = env.try_build(env.program("typedef struct { char a[(1UL << 32) + 4]; } S; kernel void k(S s) {}"), "");
+    assert!(built.unwrap_err().1.contains("error"));
+}

@@ -274,6 +274,17 @@ fn any_call_may_run_out_of_memory_and_the_context_goes_on() {
 }
 
 #[test]
+fn finishing_tells_of_a_held_command_that_had_no_event_to_fail() {
+    continue_on_stand_in!("held");
+    let env = Env::new();
+    let (buffer, gate) = (make!(clCreateBuffer(env.context, 0, BYTES, null_mut())), env.gate());
+    ok!(clEnqueueFillBuffer(env.queue, buffer, from(&1u32), 4, 0, BYTES, 1, &gate, null_mut()));
+    control!(c"stand_in_fail", extern "C" fn(usize, bool), 0, true);
+    open(gate);
+    assert_ne!(raw!(clFinish(env.queue)), CL_SUCCESS);
+}
+
+#[test]
 fn the_device_may_be_lost_at_any_call_and_nothing_hangs() {
     fail_each_call(true);
 }

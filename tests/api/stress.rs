@@ -96,7 +96,7 @@ impl Worker<'_> {
     fn check(&mut self, env: Env) {
         let (queue, none) = (env.queue, null_mut());
         let map = make!(clEnqueueMapBuffer(queue, self.buffer, CL_TRUE, CL_MAP_READ, 0, BYTES, 1, &self.last, none));
-        assert_eq!(crate::extensions::words(map, ITEMS), [self.expected; ITEMS]);
+        assert_eq!(words(map, ITEMS), [self.expected; ITEMS]);
         self.follow(after!([], clEnqueueUnmapMemObject(queue, self.buffer, map)));
     }
 }

@@ -135,3 +135,21 @@ fn one_batch_of_all_groups_runs_them_in_order() {
     fails!(CL_INVALID_VALUE, clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM, 8, from(&0u64)));
     fails!(CL_INVALID_VALUE, clSetKernelExecInfo(kernel, 0x41E8, 4, from(&0u32)));
 }
+
+#[test]
+fn a_first_call_from_a_pinned_thread_leaves_the_cpu_all_its_cores() {
+    let units = |env: Env| one!(u32, clGetDeviceInfo(env.device, CL_DEVICE_MAX_COMPUTE_UNITS)).to_string();
+    let Some(expected) = child_task() else {
+        let expected = units(cpu!());
+        return drop(in_child(&expected, &[]));
+    };
+    std::thread::spawn(|| {
+        let mut only = raw!(std::mem::zeroed());
+        raw!(libc::CPU_SET(libc::sched_getcpu() as usize, &mut only));
+        assert_eq!(raw!(libc::sched_setaffinity(0, size_of_val(&only), &only)), 0);
+        devices();
+    })
+    .join()
+    .unwrap();
+    assert_eq!(units(cpu!()), expected);
+}

@@ -1,4 +1,4 @@
-//! Short forms of the calls that most tests make.
+//! The objects and steps that most tests need.
 
 pub use ferricl::runtime::cl::*;
 pub use std::ptr::{null, null_mut};
@@ -26,80 +26,6 @@ unsafe extern "C" {
         callback: extern "C" fn(Handle, Handle),
         data: Handle,
     ) -> cl_int;
-}
-
-macro_rules! raw {
-    ($call:expr) => {{
-        // SAFETY: each test passes pointers that are null or valid for the call.
-        unsafe { $call }
-    }};
-}
-
-macro_rules! fails {
-    ($status:expr, $call:expr) => {
-        assert_eq!(raw!($call), $status, "{}", stringify!($call))
-    };
-}
-
-macro_rules! ok {
-    ($call:expr) => {
-        fails!(CL_SUCCESS, $call)
-    };
-}
-
-/// Calls a function whose last parameter receives the status.
-macro_rules! try_make {
-    ($function:ident($($argument:expr),*)) => {{
-        let mut status = 1;
-        let made = raw!($function($($argument,)* &mut status));
-        assert_eq!(made.is_null(), status != CL_SUCCESS, "status {status}");
-        if status == CL_SUCCESS { Ok(made) } else { Err(status) }
-    }};
-}
-
-macro_rules! make {
-    ($function:ident($($argument:expr),*)) => {
-        try_make!($function($($argument),*)).expect(stringify!($function))
-    };
-}
-
-/// The whole answer of a `clGet...Info` function, as a list.
-macro_rules! ask {
-    ($function:ident($($argument:expr),*)) => {
-        $crate::support::answer(|room, value, size| raw!($function($($argument,)* room, value, size)))
-    };
-}
-
-/// The same for a single value of the given type.
-macro_rules! one {
-    ($type:ty, $($call:tt)*) => {{
-        let values: Vec<$type> = ask!($($call)*);
-        assert_eq!(values.len(), 1);
-        values[0]
-    }};
-}
-
-macro_rules! text {
-    ($($call:tt)*) => {
-        std::ffi::CString::from_vec_with_nul(ask!($($call)*)).unwrap().to_string_lossy().into_owned()
-    };
-}
-
-/// Ends a test that cannot run here. It writes past the harness's capture, so that the reason is seen.
-macro_rules! skip {
-    ($($why:tt)*) => {{
-        let line = format!("skipped {}: {}\n", $crate::support::test_name(), format!($($why)*));
-        return std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
-    }};
-}
-
-/// Runs the rest of the test in a process of its own, which has to be silent.
-macro_rules! continue_alone {
-    () => {
-        if child_task().is_none() {
-            return assert_eq!(in_child("", &[]).1, "");
-        }
-    };
 }
 
 #[track_caller]
@@ -134,6 +60,22 @@ pub fn devices() -> Vec<Handle> {
     devices
 }
 
+/// Every ordered pair of devices, each side in a context of its own. A device is paired with itself too.
+pub fn pairs() -> Vec<[Env; 2]> {
+    devices()
+        .iter()
+        .flat_map(|&a| devices().into_iter().map(move |b| [a, b].map(|device| Env::sharing(&[device])[0])))
+        .collect()
+}
+
+pub fn command_type(event: Handle) -> u32 {
+    one!(u32, clGetEventInfo(event, CL_EVENT_COMMAND_TYPE))
+}
+
+pub fn words(pointer: Handle, count: usize) -> &'static mut [u32] {
+    raw!(std::slice::from_raw_parts_mut(pointer.cast(), count))
+}
+
 pub fn status(event: Handle) -> cl_int {
     one!(cl_int, clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS))
 }
@@ -146,10 +88,13 @@ pub fn eventually(condition: impl Fn() -> bool) {
 
 pub fn holds_soon(condition: impl Fn() -> bool) -> bool {
     let start = Instant::now();
-    while !condition() && start.elapsed() < Duration::from_secs(60) {
+    while !condition() {
+        if start.elapsed() > Duration::from_secs(60) {
+            return false;
+        }
         std::thread::sleep(Duration::from_millis(1));
     }
-    condition()
+    true
 }
 
 pub fn ramp(count: usize) -> Vec<u32> {

@@ -58,9 +58,8 @@ fn data_passes_through_every_kind_of_allocation_on_every_device() {
 
 #[test]
 fn any_pointer_can_be_looked_up() {
-    if child_task().is_none() {
-        return drop(in_child("so that no other test takes a freed address", &[]));
-    }
+    // No other test may take a freed address.
+    continue_alone!();
     let (env, other) = (Env::new(), Env::new());
     let describe = |context, pointer| {
         let word = |name| one!(usize, clGetMemAllocInfoINTEL(context, pointer, name));

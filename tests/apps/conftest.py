@@ -23,7 +23,7 @@ class Runner:
         self.is_cpu = "TYPE_CPU" in self.device_says("CL_DEVICE_TYPE")
 
     def device_says(self, name):
-        return self.run("clinfo", "-d", "0:0", "--prop", name)
+        return self.run("clinfo", "-d", "0:0", "--prop", name).split(name)[1].strip()
 
     def run(self, *command, **settings):
         """The output of a program that has to succeed, in an empty home."""
@@ -56,8 +56,9 @@ class Runner:
                 else:
                     self.kernels.add((queues[event["pid"], event["tid"]], event["name"]))
         trace.unlink()
-        board = self.device_says("CL_DEVICE_NAME").split("CL_DEVICE_NAME")[1].strip()
-        self.kernels = {name for queue, name in self.kernels if board in queue or board.startswith("gfx")}
+        name = self.device_says("CL_DEVICE_NAME")
+        board = self.device_says("CL_DEVICE_BOARD_NAME_AMD") if name.startswith("gfx") else name
+        self.kernels = {name for queue, name in self.kernels if board in queue}
         assert self.kernels, f"no kernel ran on {board}:\n{output[-5000:]}"
         return output
 

@@ -157,6 +157,9 @@ fn pci_address(bench: &Bench) -> Result<()> {
 }
 
 fn fission(bench: &Bench) -> Result<()> {
+    if bench.context.device.info::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)? == [1] {
+        return same(bench.context.device.info::<u32>(CL_DEVICE_PARTITION_MAX_SUB_DEVICES)?, [0]);
+    }
     let (mut part, one_unit) = (Device(std::ptr::null_mut()), [CL_DEVICE_PARTITION_BY_COUNTS_EXT.into(), 1u64, 0, 0]);
     call!(clCreateSubDevicesEXT(bench.context.device, one_unit.as_ptr(), 1u32, &raw mut part, NONE))?;
     same(part.info::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)?, [1])?;

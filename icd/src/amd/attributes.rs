@@ -1,4 +1,5 @@
-//! The device queries of cl_amd_device_attribute_query and cl_amd_copy_buffer_p2p. Every device answers them.
+//! The device queries of cl_amd_device_attribute_query and cl_amd_copy_buffer_p2p. The CPU answers those that are not
+//! about a GPU.
 
 use crate::prelude::*;
 use driver::backend::{self, GpuCaps};
@@ -39,13 +40,14 @@ fn of_gpu(device: &Device, gpu: &GpuCaps, name: cl_uint, out: Reply) -> Option<R
     let caps = device.caps();
     if name == CL_DEVICE_GLOBAL_FREE_MEMORY_AMD {
         // In KiB: all that is free, and then the largest block if there is room. Device memory is paged, so they agree.
-        let free = device.free_memory().map_err(|error| error!(CL_INVALID_DEVICE, "{}", error.why));
+        let free = device.free_memory().map_err(|error| error.with_code(CL_INVALID_DEVICE));
         return Some(free.and_then(|bytes| out.list(&[bytes as usize >> 10; 2][..if out.room >= 16 { 2 } else { 1 }])));
     }
     let [major, minor] = caps.target.gfx_version();
     Some(out.put::<cl_uint>(match name {
         CL_DEVICE_PCIE_ID_AMD => caps.is_present.then(|| gpu.pci.device_id()).flatten().unwrap_or(0),
-        // A compute unit is one of GCN, a work-group processor of RDNA or a multiprocessor of NVIDIA's: four SIMDs each.
+        // A compute unit is one of GCN, a work-group processor of RDNA or a multiprocessor of NVIDIA's: four
+        // SIMDs each.
         CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD => 4,
         CL_DEVICE_SIMD_WIDTH_AMD => {
             if major == 9 {

@@ -12,7 +12,7 @@ fn open(buffer: Raw<CommandBuffer>, queue: usize, count: cl_uint, waits: In<cl_u
     let buffer = buffer.get()?;
     ensure!(queue == 0, CL_INVALID_COMMAND_QUEUE, "command_queue has to be null");
     let waits = waits.list(count, "sync_point_wait_list");
-    buffer.check_recording(waits.map_err(|error| error!(CL_INVALID_SYNC_POINT_WAIT_LIST_KHR, "{}", error.why))?)?;
+    buffer.check_recording(waits.map_err(|error| error.with_code(CL_INVALID_SYNC_POINT_WAIT_LIST_KHR))?)?;
     Ok(buffer)
 }
 

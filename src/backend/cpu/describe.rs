@@ -9,7 +9,7 @@ const MAX_GROUP_ITEMS: usize = Target::CPU_GROUP_ITEMS as usize;
 /// Local memory is ordinary memory here; this much stays in the second-level cache.
 const LOCAL_BYTES: u64 = 256 << 10;
 
-pub fn host() -> Caps {
+pub fn host(compute_units: u32) -> Caps {
     // Only the first processor's paragraph: reading the rest is slow on a large machine.
     let lines = fs::File::open("/proc/cpuinfo").into_iter().flat_map(|file| BufReader::new(file).lines());
     let lines: Vec<_> = lines.map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
@@ -28,8 +28,6 @@ pub fn host() -> Caps {
     let mut uuid = [0; 16];
     blake3::Hasher::new().update(maker.name.as_bytes()).update(name.as_bytes()).finalize_xof().fill(&mut uuid);
     let target = Target::host();
-    // This respects the affinity mask and the cgroup's quota.
-    let compute_units = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
 
     Caps {
         board: name.clone(),

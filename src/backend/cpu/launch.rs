@@ -134,6 +134,9 @@ impl Run {
     }
 
     /// Runs the groups with these linear ids; `None` if there is no memory for them.
+    ///
+    /// # Safety
+    /// As for [`Self::run`], and the ids lie within the launch.
     unsafe fn groups(&self, groups: Range<u64>) -> Option<()> {
         let needed = self.offsets[2] as usize;
         // An application's thread may already have dropped its thread-local values.
@@ -147,6 +150,8 @@ impl Run {
         Some(())
     }
 
+    /// # Safety
+    /// As for [`Self::groups`], and `scratch` has the room that the kernel needs.
     unsafe fn call(&self, mut groups: Range<u64>, scratch: &HostMemory) {
         let [local, state, end] = self.offsets.map(|offset| (scratch.address() + offset) as *mut u8);
         let stack: usize;

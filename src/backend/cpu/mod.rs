@@ -27,7 +27,8 @@ pub struct Cpu {
 }
 
 pub fn discover() -> Found {
-    let (caps, mut cores) = (describe::host(), topology::allowed_cores());
+    let mut cores = topology::allowed_cores();
+    let caps = describe::host(topology::usable(&cores) as u32);
     // Under a quota there are more cores to run on than time to fill them.
     let pool = Pool::new(caps.compute_units as usize, cores.clone());
     cores.truncate(caps.compute_units as usize);

@@ -62,6 +62,10 @@ impl Pool {
         Arc::new(Self { width, cores, state: Mutex::default(), queued: AtomicUsize::new(0), posted: Condvar::new() })
     }
 
+    pub fn has_threads(&self) -> bool {
+        self.state.lock().threads > 0
+    }
+
     /// Has `copies` threads run `task`. If the system gives no threads, whoever waits for the work does it.
     pub fn post(self: &Arc<Self>, task: Arc<dyn Task>, copies: usize) {
         let mut state = self.state.lock();

@@ -127,7 +127,8 @@ impl Stream for CpuStream {
         if !self.0.waiters_work {
             self.flush();
         }
-        let is_in_hand = |state: &State| state.driven || !self.0.waiters_work;
+        let works = self.0.waiters_work || !self.0.pool.has_threads();
+        let is_in_hand = |state: &State| state.driven || !works;
         let mut state = self.0.state.lock();
         while self.reached() < ticket {
             if !is_in_hand(&state) {

@@ -1,7 +1,7 @@
 //! The host's processors: which ones we may use, and what they share.
 
 use crate::backend::Domain;
-use std::fs;
+use std::{fs, thread};
 
 /// The processors that the process's main thread may run on, which other threads may have narrowed for themselves.
 pub fn allowed_cores() -> Vec<usize> {
@@ -11,6 +11,16 @@ pub fn allowed_cores() -> Vec<usize> {
         libc::sched_getaffinity(libc::getpid(), size_of_val(&set), &mut set);
         (0..libc::CPU_SETSIZE as usize).filter(|&core| libc::CPU_ISSET(core, &set)).collect()
     }
+}
+
+/// How many of `cores` the cgroup's quota can keep busy. The answer goes by the affinity of the thread that asks.
+pub fn usable(cores: &[usize]) -> usize {
+    let ask = || {
+        confine_thread(cores);
+        thread::available_parallelism().ok()
+    };
+    let count = thread::scope(|scope| thread::Builder::new().spawn_scoped(scope, ask).ok()?.join().ok()?);
+    count.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from)
 }
 
 /// If the system refuses, the thread runs wherever it did.

@@ -100,7 +100,7 @@ fn dispatch(
     let [groups, local_size] = [groups, launch.header().local_size].map(|size| size.map(|side| side as u32));
     let local_bytes = match entry.merged {
         1 => launch.local_bytes,
-        merged => launch.local_bytes.next_multiple_of(Variant::LOCAL_STEP) * merged,
+        merged => Variant::local_step(launch.local_bytes) * merged,
     };
     let block = launch.block.as_mut_ptr().cast::<c_void>();
     let values: SmallVec<[_; 64]> =

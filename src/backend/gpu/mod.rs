@@ -68,6 +68,7 @@ impl Gpu {
         if let Some(&context) = self.context.get() {
             return Ok(context);
         }
+        let _running = exit::Running::begin()?;
         let context = self.vendor.open(self.ordinal)?;
         exit::watch();
         Ok(*self.context.get_or_init(|| context))
@@ -86,6 +87,7 @@ impl Gpu {
     /// `other`, if it is another GPU of this vendor that the hardware lets this one reach.
     fn peer(&self, other: &dyn Device) -> Option<&'static Self> {
         let other = *(other as &dyn Any).downcast_ref::<&'static Self>()?;
+        let _running = exit::Running::begin().ok()?;
         let (call, mut can) = (Call::without_device(self.vendor), 0);
         if self.shares_vendor(other) && self.ordinal != other.ordinal {
             vendor!(call.can_reach_peer(&mut can, self.ordinal, other.ordinal)).ok()?;

@@ -74,7 +74,7 @@ pub fn load(gpu: &'static Gpu, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fa
     let (module, source) =
         (Module::load(gpu, &code.bytes)?, Source::of(code, [gpu.caps.local_bytes, per_unit]).map(Arc::new));
     let function = |kernel: &Kernel| {
-        let variants = source.clone().and_then(Variants::new);
+        let variants = source.clone().map(Variants::new);
         Ok(Arc::new(GpuFunction { kernel: kernel.clone(), general: module.find(kernel)?, variants }) as _)
     };
     code.kernels.iter().map(function).collect()

@@ -126,7 +126,8 @@ impl Job {
     fn start(&self, buffer: Address, piece: Range<usize>) -> Result<(), Fault> {
         let (call, [host, device]) =
             (self.gpu.enter()?, [self.host, self.device].map(|side| side + piece.start as Address));
-        // SAFETY: the piece fits the buffer, which is kept until the copy has run, and `copy`'s caller vouches for the rest.
+        // SAFETY: the piece fits the buffer, which is kept until the copy has run, and `copy`'s caller vouches for
+        // the rest.
         unsafe {
             if self.is_upload {
                 ptr::copy_nonoverlapping(host as *const u8, buffer as *mut u8, piece.len());

@@ -16,7 +16,7 @@ pub unsafe fn copy(gpu: &'static Gpu, call: &Call, stream: Handle, transfer: Tra
     // SAFETY: the caller vouches for both sides.
     unsafe {
         if to.on_host && from.on_host {
-            return gpu.drain(stream).map(|()| host_ops::copy(&transfer, 0..width * rows * slices)).map(|()| true);
+            return gpu.drain(stream).map(|()| host_ops::copy(&simple, 0..width * rows * slices)).map(|()| true);
         } else if [to, from].iter().any(|side| memory::is_pageable(gpu, side)) {
             if rows * slices == 1 && staging::copy(gpu, stream, to, from, width)? {
                 return Ok(true);
@@ -32,7 +32,7 @@ pub unsafe fn copy(gpu: &'static Gpu, call: &Call, stream: Handle, transfer: Tra
 /// # Safety
 /// As for `copy`.
 unsafe fn issue(call: &Call, stream: Handle, transfer: Transfer) -> Result<(), Fault> {
-    let Transfer { to, from, extent: [width, rows, slices] } = transfer.simplified();
+    let Transfer { to, from, extent: [width, rows, slices] } = transfer;
     let by_rows = rows == 1 || from.row_pitch < width || to.row_pitch.max(from.row_pitch) > MAX_PITCH;
     (0..slices).try_for_each(|slice| {
         // SAFETY: these are parts of the transfer, which the caller vouches for.
@@ -62,12 +62,13 @@ pub unsafe fn fill(gpu: &Gpu, call: &Call, stream: Handle, fill: &Fill) -> Resul
             issue(
                 call,
                 stream,
-                Transfer { to: Pitched { address: to.row(filled, 0), ..to }, from: to, extent: [width, more, 1] },
+                Transfer { to: Pitched { address: to.row(filled, 0), ..to }, from: to, extent: [width, more, 1] }
+                    .simplified(),
             )?;
         }
         let (rest, first) = (Pitched { address: to.row(0, 1), ..to }, Pitched { slice_pitch: 0, ..to });
         if slices > 1 {
-            issue(call, stream, Transfer { to: rest, from: first, extent: [width, rows, slices - 1] })
+            issue(call, stream, Transfer { to: rest, from: first, extent: [width, rows, slices - 1] }.simplified())
         } else {
             Ok(())
         }
@@ -80,6 +81,8 @@ fn doublings(first: usize, all: usize) -> impl Iterator<Item = (usize, usize)> {
     sizes.take_while(move |&filled| filled < all).map(move |filled| (filled, filled.min(all - filled)))
 }
 
+/// # Safety
+/// As for [`fill`].
 unsafe fn fill_row(call: &Call, stream: Handle, to: Address, bytes: usize, mut pattern: &[u8]) -> Result<(), Fault> {
     while let (low, high) = pattern.split_at(pattern.len() / 2)
         && low == high

@@ -4,7 +4,7 @@
 
 use super::module::{Entry, GpuFunction, Module};
 use crate::backend::{Caps, Launch};
-use crate::compiler::variant::gpu::{Facts, Source, Traits};
+use crate::compiler::variant::gpu::{Facts, Source, Traits, Variant};
 use crate::settings::{SETTINGS, Specialise};
 use crate::trace::Span;
 use parking_lot::Mutex;
@@ -38,12 +38,8 @@ struct Unserved {
 }
 
 impl Variants {
-    pub fn new(source: Arc<Source>) -> Option<Self> {
-        (SETTINGS.specialise != Specialise::Off).then(|| Self {
-            source,
-            slots: Default::default(),
-            unserved: Mutex::default(),
-        })
+    pub fn new(source: Arc<Source>) -> Self {
+        Self { source, slots: Default::default(), unserved: Mutex::default() }
     }
 
     /// Counts a launch that no variant is for. Returns the slot of a new one, if it is time.
@@ -129,11 +125,11 @@ fn traits_of(launch: &Launch, caps: &Caps) -> Traits {
     // The groups that are left over take a launch of their own, so they have to be few.
     let is_worth =
         |count: u64| items / count >= u64::from(caps.compute_units) * ITEMS_FOR_A_UNIT && in_x % count <= in_x / 64;
-    let may_merge = |&count: &u64| count <= in_x && (is_worth(count) || SETTINGS.specialise == Specialise::Always);
+    let may_merge = |count: u64| count <= in_x && (is_worth(count) || SETTINGS.specialise == Specialise::Always);
     Traits {
         opaque: launch.opaque,
         local_bytes: Some(launch.local_bytes),
         has_distinct_buffers: launch.reach.are_distinct,
-        mergeable: [4, 2].into_iter().find(may_merge).unwrap_or(1) as u32,
+        mergeable: Variant::MERGE_COUNTS.into_iter().find(|&count| may_merge(count.into())).unwrap_or(1),
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The folder may hold other things, and other users' entries. Those are neither read nor removed.
 
+use crate::files;
 use crate::settings::SETTINGS;
 use blake3::Hash;
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
@@ -37,7 +38,7 @@ impl Folder {
     }
 
     pub(super) fn write(&self, name: &Hash, bytes: &[u8]) {
-        if let Err(error) = self.try_write(name, bytes) {
+        if let Err(error) = files::growing(|| self.try_write(name, bytes)) {
             log::info!("cannot write to the cache at {}: {error}", self.path.display());
         }
     }

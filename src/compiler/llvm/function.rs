@@ -135,6 +135,13 @@ impl<'c> Block<'c> {
         self.label().users().count()
     }
 
+    /// As [`Self::split_after`], but leaves the first part without an end.
+    pub fn cut_after(self, last: Value<'c>, context: &'c Context) -> Self {
+        let rest = self.split_after(last, context);
+        last.block().terminator().erase();
+        rest
+    }
+
     /// Ends this block with a jump after `last`, and returns the block that holds what followed.
     pub fn split_after(self, last: Value<'c>, context: &'c Context) -> Self {
         // The C API cannot rename a block in its successors' phis, so the original block stays as the tail.

@@ -2,10 +2,10 @@
 
 use super::c_string;
 use super::shim::{ferricl_lld, logged};
+use crate::files;
 use parking_lot::Mutex;
-use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::thread;
 
 /// lld keeps its state in globals.
@@ -19,13 +19,10 @@ pub fn link_shared_object(object: &[u8]) -> Result<Vec<u8>, String> {
 /// Given a regular file as its output, lld needs a writable folder and installs signal handlers to clean up in
 /// it. Given a pipe, it does neither.
 fn link(object: &[u8]) -> io::Result<Result<Vec<u8>, String>> {
-    let mut input = memory_file()?;
-    input.write_all(object)?;
-    let (mut reader, writer) = io::pipe()?;
-    let collector = thread::Builder::new().spawn(move || {
-        let mut code = Vec::new();
-        reader.read_to_end(&mut code).map(|_| code)
-    })?;
+    let mut input = files::in_memory(c"ferricl")?;
+    files::growing(|| input.write_all(object))?;
+    let ((reader, mut writer), end) = (io::pipe()?, blake3::hash(object));
+    let collector = thread::Builder::new().spawn(move || read_until(end.as_bytes(), reader))?;
 
     let [input_path, output_path] = [input.as_raw_fd(), writer.as_raw_fd()].map(|fd| format!("/proc/self/fd/{fd}"));
     let arguments = ["ld.lld", "-shared", "--threads=1", "--no-undefined", &input_path, "-o", &output_path];
@@ -35,17 +32,22 @@ fn link(object: &[u8]) -> io::Result<Result<Vec<u8>, String>> {
         let _alone = LLD.lock();
         logged(|log| llvm!(ferricl_lld(pointers.as_ptr(), pointers.len(), log)))
     };
-    drop(writer);
+    writer.write_all(end.as_bytes())?;
     let code = collector.join().map_err(|_| io::Error::other("its output was lost"))??;
     Ok(if linked { Ok(code) } else { Err(log) })
 }
 
-fn memory_file() -> io::Result<File> {
-    // SAFETY: the name is a C string, and a descriptor that the call returns has no other owner.
-    unsafe {
-        match libc::memfd_create(c"ferricl".as_ptr(), libc::MFD_CLOEXEC) {
-            -1 => Err(io::Error::last_os_error()),
-            descriptor => Ok(File::from_raw_fd(descriptor)),
+/// A forked child may keep the pipe open, so a mark ends the output.
+fn read_until(end: &[u8], mut pipe: impl Read) -> io::Result<Vec<u8>> {
+    let (mut code, mut chunk) = (Vec::new(), [0; 1 << 16]);
+    while !code.ends_with(end) {
+        match pipe.read(&mut chunk) {
+            Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
+            Ok(count) => code.extend(&chunk[..count]),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
         }
     }
+    code.truncate(code.len() - end.len());
+    Ok(code)
 }

@@ -1,6 +1,6 @@
 //! A target machine: the optimiser and the code generator for one processor.
 
-use super::shim::{Sink, ferricl_assemble, ferricl_emit_in_order, ferricl_emit_structured, logged};
+use super::shim::{Sink, ferricl_assemble, ferricl_emit, logged};
 use super::{Module, c_string, take_message};
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
@@ -85,20 +85,21 @@ impl Machine {
     /// For code that interleaves independent chains on purpose. LLVM's scheduler would put them back in a row, to
     /// save registers.
     pub fn emit_in_order(&self, module: &Module<'_>, output: Output) -> Result<Vec<u8>, String> {
-        emitted(module, output, |as_text, code| llvm!(ferricl_emit_in_order(self.0, module.raw, as_text, code)))
+        self.emitted(module, output, true)
     }
 
     pub fn emit(&self, module: &Module<'_>, output: Output) -> Result<Vec<u8>, String> {
-        emitted(module, output, |as_text, code| llvm!(ferricl_emit_structured(self.0, module.raw, as_text, code)))
+        self.emitted(module, output, false)
     }
-}
 
-fn emitted(module: &Module<'_>, output: Output, emit: impl FnOnce(bool, Sink<'_>) -> bool) -> Result<Vec<u8>, String> {
-    let mut code = Vec::new();
-    if !emit(matches!(output, Output::Assembly), Sink::new(&mut |bytes: &[u8]| code.extend(bytes))) {
-        return Err("error: the code generator could not be set up\n".into());
+    fn emitted(&self, module: &Module<'_>, output: Output, in_order: bool) -> Result<Vec<u8>, String> {
+        let (mut code, as_text) = (Vec::new(), matches!(output, Output::Assembly));
+        let mut collect = |bytes: &[u8]| code.extend(bytes);
+        if !llvm!(ferricl_emit(self.0, module.raw, as_text, in_order, Sink::new(&mut collect))) {
+            return Err("error: the code generator could not be set up\n".into());
+        }
+        module.context.check().map(|()| code)
     }
-    module.context.check().map(|()| code)
 }
 
 impl Drop for Machine {

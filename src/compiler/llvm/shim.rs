@@ -51,16 +51,11 @@ unsafe extern "C" {
     ) -> LLVMModuleRef;
     pub fn ferricl_lld(arguments: *const *const c_char, count: usize, log: Sink<'_>) -> bool;
     pub fn ferricl_assemble(machine: LLVMTargetMachineRef, source: Bytes<'_>, object: Sink<'_>, log: Sink<'_>) -> bool;
-    pub fn ferricl_emit_in_order(
+    pub fn ferricl_emit(
         machine: LLVMTargetMachineRef,
         module: LLVMModuleRef,
         as_text: bool,
-        code: Sink<'_>,
-    ) -> bool;
-    pub fn ferricl_emit_structured(
-        machine: LLVMTargetMachineRef,
-        module: LLVMModuleRef,
-        as_text: bool,
+        in_order: bool,
         code: Sink<'_>,
     ) -> bool;
     pub fn ferricl_unroll_small_loops(function: LLVMValueRef, budget: u32, most: u32);

@@ -23,7 +23,6 @@ mod words;
 
 pub use support::{CAPABILITIES, EXTENSIONS, INSTRUCTION_SETS, MINOR_VERSIONS};
 
-use super::llvm::{Context, Module};
 use super::{Options, Target};
 use annotations::Annotations;
 use declarations::Reader;
@@ -89,24 +88,10 @@ impl Spirv {
         }
     }
 
-    fn translate(&self, target: &Target, options: &Options) -> Result<String> {
+    pub(super) fn translate(&self, target: &Target, options: &Options) -> Result<String> {
         let instructions = words::split(&self.words)?;
         support::check(&self.words, &instructions)?;
         let given = self.constants.iter().filter_map(|(&id, &(_, value))| Some((id, value?))).collect();
         Reader::new(target, options, Annotations::of(&instructions)?, given).read(&instructions)
-    }
-
-    /// A failure is a build log.
-    pub(super) fn parse<'c>(&self, context: &'c Context, target: &Target, options: &Options) -> Result<Module<'c>> {
-        let text = self.translate(target, options).map_err(|why| format!("error: {why}\n"))?;
-        let invalid =
-            |why| format!("error: the module breaks a rule of SPIR-V, which shows in its translation:\n{why}");
-        let (module, machine) = (context.parse_text(&text).map_err(invalid)?, target.source_machine()?);
-        machine.adopt(&module);
-        module.verify().map_err(invalid)?;
-        // This leaves of each built-in variable only the components that are used.
-        machine.run(&module, "function(sroa,instsimplify,dce)")?;
-        super::passes::counters::narrow(&module);
-        Ok(module)
     }
 }

@@ -4,11 +4,12 @@
 //! finished. A variant takes the same parameters as the general code, and gives the same bits.
 
 use super::Opaque;
-use crate::compiler::abi::{ArgumentKind, Header, Kernel};
+use crate::compiler::abi::{ArgumentKind, Header, Kernel, LOCAL_ALIGNMENT};
 use crate::compiler::llvm::{Context, isolated};
 use crate::compiler::{Code, Target, cache, lower, passes};
+use crate::settings::{SETTINGS, Specialise};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Variants are only for ranges of at most this size in each dimension.
 pub const MOST_ITEMS: u64 = i32::MAX as u64;
@@ -122,20 +123,27 @@ fn bits_of(size: u32) -> u64 {
 #[derive(Serialize, Deserialize)]
 pub struct Variant {
     /// Each of the device's groups runs this many of the range's, which are neighbours in x. It needs that many
-    /// times the local memory of the arguments, each part rounded up to [`Variant::LOCAL_STEP`].
+    /// times the [`Variant::local_step`] of the arguments' local memory.
     pub merged: u32,
     /// As [`Code::bytes`].
     pub bytes: Vec<u8>,
 }
 
 impl Variant {
-    pub const LOCAL_STEP: u32 = crate::compiler::abi::LOCAL_ALIGNMENT;
+    /// How many groups may be merged, best first.
+    pub const MERGE_COUNTS: [u32; 2] = [4, 2];
+
+    /// The room that each merged group has for `local` arguments of this size.
+    pub fn local_step(bytes: u32) -> u32 {
+        bytes.next_multiple_of(LOCAL_ALIGNMENT)
+    }
 }
 
 /// What a program's variants are made from.
 pub struct Source {
     target: Target,
     halfway: Vec<u8>,
+    digest: OnceLock<blake3::Hash>,
     /// The local memory that a group may have, and a compute unit.
     local_bytes: [u64; 2],
 }
@@ -143,13 +151,14 @@ pub struct Source {
 impl Source {
     /// `None` for code that has no variants.
     pub fn of(code: &Code, local_bytes: [u64; 2]) -> Option<Self> {
-        let target = code.target.clone().filter(|_| !code.halfway.is_empty())?;
-        Some(Self { target, halfway: code.halfway.clone(), local_bytes })
+        let target =
+            code.target.clone().filter(|_| !code.halfway.is_empty() && SETTINGS.specialise != Specialise::Off)?;
+        Some(Self { target, halfway: code.halfway.clone(), digest: OnceLock::new(), local_bytes })
     }
 
     /// An error says why the general code has to do.
     pub fn variant(self: &Arc<Self>, kernel: &Kernel, facts: &Facts) -> Result<Variant, String> {
-        let digest = blake3::hash(&self.halfway);
+        let digest = self.digest.get_or_init(|| blake3::hash(&self.halfway));
         let entry = cache::Entry::named(&(&self.target, digest.as_bytes(), self.local_bytes, &kernel.name, facts));
         if let Some(variant) = entry.load_value() {
             return Ok(variant);

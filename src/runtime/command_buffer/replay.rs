@@ -1,6 +1,6 @@
 //! Joins recorded commands into one.
 
-use crate::backend::{Launch, Op, Sequence, Stream, Tracking};
+use crate::backend::{Launch, Op, Sequence, Stream};
 use crate::runtime::cl::*;
 use crate::runtime::pointers::Allocation;
 use crate::runtime::queue::{Use, Work};
@@ -106,9 +106,7 @@ impl Replay {
         };
         let run = |op| {
             // SAFETY: the operation was validated when it was recorded, and the command keeps what it refers to.
-            let ticket = unsafe { stream.submit(op, Tracking::None) }?;
-            stream.wait(ticket);
-            Ok(stream.outcome(ticket).map(drop)?)
+            Ok(unsafe { stream.run(op) }?)
         };
         self.steps.iter().try_for_each(|step| match step {
             Step::Device(op) => run(op.clone()),

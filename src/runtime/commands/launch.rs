@@ -2,7 +2,6 @@
 
 use crate::backend::Op;
 use crate::runtime::cl::*;
-use crate::runtime::memory::Access;
 use crate::runtime::queue::{Use, Work};
 use crate::runtime::{Command, Kernel, Memory, NdRange, Queue, Result};
 use std::sync::Arc;
@@ -13,23 +12,27 @@ impl Command {
         queue: &Queue,
         function: impl FnOnce(&mut [u8]) + Send + 'static,
         arguments: &[u8],
-        buffers: &[(Arc<Memory>, usize)],
+        buffers: &[(Option<Arc<Memory>>, usize)],
     ) -> Result<Self> {
         ensure!(queue.device.is_cpu(), CL_INVALID_OPERATION, "only the CPU runs native kernels");
         let mut block = vec![0u128; arguments.len().div_ceil(16)];
         let bytes = &mut bytemuck::cast_slice_mut(&mut block)[..arguments.len()];
         bytes.copy_from_slice(arguments);
         for (memory, offset) in buffers {
-            queue.context.check_same(&memory.context, "buffer")?;
+            if let Some(memory) = memory {
+                memory.check_buffer()?;
+                queue.context.check_same(&memory.context, "buffer")?;
+            }
             let place = bytes.get_mut(*offset..).and_then(<[u8]>::first_chunk_mut);
             let place = place.ok_or_else(|| error!(CL_INVALID_VALUE, "a buffer's place lies outside the arguments"))?;
-            *place = memory.address(None)?.to_ne_bytes();
+            *place = memory.as_ref().map_or(Ok(0), |memory| memory.address(None))?.to_ne_bytes();
         }
         let run = move || {
             function(bytemuck::cast_slice_mut(&mut block));
             Ok(())
         };
-        let uses = buffers.iter().map(|(memory, _)| Use::new(memory, 0..memory.size, Access::Modify));
+        let uses = buffers.iter().flat_map(|(memory, _)| memory);
+        let uses = uses.map(|memory| Use::new(memory, 0..memory.size, memory.kernel_access()));
         Ok(Self::new(CL_COMMAND_NATIVE_KERNEL, Work::Host(Box::new(run))).using(uses))
     }
 

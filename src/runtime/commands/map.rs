@@ -50,7 +50,7 @@ impl Queue {
         self.context.check_same(&memory.context, "buffer")?;
         memory.mappings.end(address, |Mapping { shape, is_written, .. }| {
             let (kind, span) = (CL_COMMAND_UNMAP_MEM_OBJECT, Span { memory: memory.clone(), shape });
-            if !is_written {
+            if !is_written || memory.is_immutable {
                 return self.enqueue(Command::empty(kind).keeping(memory.clone()), how);
             }
             let work = transfer(span.on_device(self)?, pitched(&memory.mapped_end()?, &shape), shape.extent);
@@ -62,9 +62,7 @@ impl Queue {
     pub fn map_svm(self: &Arc<Self>, address: Address, size: usize, flags: cl_map_flags, how: Submission) -> Enqueued {
         let (mapping, (_, allocation)) =
             (mapping(address, Rectangle::linear(0, size)?, flags)?, self.context.locate(address, size)?);
-        let Some(backing) =
-            allocation.as_ref().and_then(|found| found.backing()).filter(|backing| backing.gpu.is_some())
-        else {
+        let Some(backing) = allocation.as_ref().and_then(|found| found.gpu_backing()) else {
             return self.enqueue(Command::empty(CL_COMMAND_SVM_MAP), how);
         };
         let fetched = if flags == CL_MAP_WRITE_INVALIDATE_REGION { 0 } else { size };
@@ -74,9 +72,7 @@ impl Queue {
 
     pub fn unmap_svm(self: &Arc<Self>, address: Address, how: Submission) -> Enqueued {
         let (_, allocation) = self.context.locate(address, 0)?;
-        let Some(backing) =
-            allocation.as_ref().and_then(|found| found.backing()).filter(|backing| backing.gpu.is_some())
-        else {
+        let Some(backing) = allocation.as_ref().and_then(|found| found.gpu_backing()) else {
             return self.enqueue(Command::empty(CL_COMMAND_SVM_UNMAP), how);
         };
         backing.mappings.end(address, |Mapping { size, is_written, .. }| {

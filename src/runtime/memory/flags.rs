@@ -59,7 +59,8 @@ pub fn read_only(flags: cl_mem_flags) -> cl_mem_flags {
     CL_MEM_READ_ONLY | if cannot_read { CL_MEM_HOST_NO_ACCESS } else { CL_MEM_HOST_READ_ONLY }
 }
 
-/// The flags of a sub-buffer, or of an image of another memory object. It may narrow its parent's access, and inherits what it leaves open.
+/// The flags of a sub-buffer, or of an image of another memory object. It may narrow its parent's access, and
+/// inherits what it leaves open.
 pub fn inherit(parent: cl_mem_flags, given: cl_mem_flags) -> Result<cl_mem_flags> {
     ensure!(parent & BUS == 0, CL_INVALID_VALUE, "bus-addressable memory has no sub-buffers");
     check(given, DEVICE_ACCESS | HOST_ACCESS)?;

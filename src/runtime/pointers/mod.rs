@@ -80,6 +80,10 @@ impl Allocation {
         if let Owner::Itself(backing) = &self.owner { Some(backing) } else { None }
     }
 
+    pub(super) fn gpu_backing(&self) -> Option<&Arc<Backing>> {
+        self.backing().filter(|backing| backing.gpu.is_some())
+    }
+
     /// Checks that `size` bytes at `address`, which lies inside, do too.
     pub(super) fn check_holds(&self, address: Address, size: usize, invalid: cl_int) -> Result<()> {
         ensure!(size as u64 <= self.end() - address, invalid, "{size} bytes at {address:#x} go past their allocation");

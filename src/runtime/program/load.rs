@@ -1,7 +1,7 @@
 //! Puts a built program on its device.
 
 use super::{Entry, Executable};
-use crate::backend::{Launch, Op, Reach, Tracking};
+use crate::backend::{Launch, Op, Reach};
 use crate::compiler::Built;
 use crate::compiler::abi::Kernel;
 use crate::runtime::{Device, NdRange, Result, printf};
@@ -35,9 +35,7 @@ fn construct(device: &Device, constructor: &Entry) -> Result<()> {
         Launch { function, block, local_bytes: 0, batch: Default::default(), reach: Reach::UNKNOWN, opaque: [0; 8] },
         |launch| {
             // SAFETY: the kernel has no arguments, and we wait for it.
-            let ticket = unsafe { stream.submit(Op::Launch(launch), Tracking::None) }?;
-            stream.wait(ticket);
-            Ok(stream.outcome(ticket).map(drop)?)
+            Ok(unsafe { stream.run(Op::Launch(launch)) }?)
         },
     )
 }

@@ -35,7 +35,7 @@ pub enum Work {
     Printing(Launch),
     /// A copy of so many bytes, to the first end from the second, which the device does not reach both of.
     Relay(End, End, usize),
-    /// Runs on the queue's thread, once all before it has ended.
+    /// Runs once all before it has ended: on the queue's thread, or on the caller's if the call blocks.
     Host(Box<dyn FnOnce() -> Result<()> + Send>),
 }
 

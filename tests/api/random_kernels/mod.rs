@@ -89,10 +89,7 @@ fn show(env: Env, seed: u64) {
 
 #[test]
 fn every_team_agrees_with_one_work_item_at_a_time() {
-    let env = Env::sharing(&devices()[devices().len() - 1..])[0];
-    if !env.is_cpu() {
-        skip!("there is no CPU device");
-    }
+    let env = cpu!();
     let Some(seeds) = seeds_to_compare(env, "0..200") else { return };
     let digests = |seeds: &[u64], (team, level)| {
         digests(seeds, &[("FERRICL_CPU_TEAM", team), ("FERRICL_CPU_LEVEL", level), ("FERRICL_BACKENDS", "cpu")]).0

@@ -71,4 +71,4 @@ HELPER ulong unit_clock(void) { return device_clock(); }
 
 #include "library.h"
 #include "half.h"
-#include "vector_math.h"
+#include "cpu_math.h"

@@ -1,38 +1,45 @@
-// Generates code in the order of the IR.
+// Generates code, with two changes to LLVM's passes.
 
 #include "shim.h"
 
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/CodeGen/CodeGenTargetMachineImpl.h>
-#include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/CodeGen/Passes.h>
-#include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Pass.h>
+#include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
 
-// As LLVMTargetMachineEmitToMemoryBuffer, without the machine scheduler.
-extern "C" bool ferricl_emit_in_order(TargetMachine *target, LLVMModuleRef module, bool as_text, Sink code) {
-  auto &machine = static_cast<CodeGenTargetMachineImpl &>(*target);
+// See structurizer.cpp.
+Pass *createHidePhis();
+
+namespace {
+
+struct Passes final : legacy::PassManager {
+  bool keepsOrder;
+  explicit Passes(bool keepsOrder) : keepsOrder(keepsOrder) {}
+
+  void add(Pass *pass) override {
+    if (keepsOrder && pass->getPassID() == &MachineSchedulerID) {
+      delete pass;
+      return;
+    }
+    if (pass->getPassName() == "Structurize control flow")
+      legacy::PassManager::add(createHidePhis());
+    legacy::PassManager::add(pass);
+  }
+};
+
+} // namespace
+
+// As LLVMTargetMachineEmitToMemoryBuffer. `in_order` leaves out the machine scheduler.
+extern "C" bool ferricl_emit(TargetMachine *machine, LLVMModuleRef module, bool as_text, bool in_order, Sink code) {
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
-  legacy::PassManager passes;
-  auto *info = new MachineModuleInfoWrapperPass(&machine);
-  TargetPassConfig *config = machine.createPassConfig(passes);
-  config->setDisableVerify(true);
-  config->disablePass(&MachineSchedulerID);
-  passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
-  passes.add(config);
-  passes.add(info);
-  if (config->addISelPasses())
-    return false;
-  config->addMachinePasses();
-  config->setInitialized();
+  Passes passes(in_order);
   auto type = as_text ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile;
-  if (machine.addAsmPrinter(passes, stream, nullptr, type, info->getMMI().getContext()))
+  if (machine->addPassesToEmitFile(passes, stream, nullptr, type))
     return false;
-  passes.add(createFreeMachineFunctionPass());
   passes.run(*unwrap(module));
   code(bytes);
   return true;

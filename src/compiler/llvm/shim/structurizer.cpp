@@ -8,10 +8,8 @@
 #include "shim.h"
 
 #include <llvm/IR/Instructions.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Pass.h>
-#include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
 
@@ -39,24 +37,6 @@ struct HidePhis final : FunctionPass {
   }
 };
 
-struct Passes final : legacy::PassManager {
-  void add(Pass *pass) override {
-    if (pass->getPassName() == "Structurize control flow")
-      legacy::PassManager::add(new HidePhis);
-    legacy::PassManager::add(pass);
-  }
-};
-
 } // namespace
 
-// As LLVMTargetMachineEmitToMemoryBuffer, for any target.
-extern "C" bool ferricl_emit_structured(TargetMachine *machine, LLVMModuleRef module, bool as_text, Sink code) {
-  SmallString<0> bytes;
-  raw_svector_ostream stream(bytes);
-  Passes passes;
-  if (machine->addPassesToEmitFile(passes, stream, nullptr, as_text ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile))
-    return false;
-  passes.run(*unwrap(module));
-  code(bytes);
-  return true;
-}
+Pass *createHidePhis() { return new HidePhis; }

@@ -173,8 +173,7 @@ pub fn place_ids<'c>(module: &Module<'c>, function: Function<'c>, walk: Walk, ar
         .filter(|variable| variable.is(LLVMAlloca))
         .for_each(|variable| ids.builder.take(variable));
     let is_inside = ids.builder.compare(Compare::LLVMIntULT, ids.input("position", 0, 32), ids.limit());
-    let (rest, outside) = (first.block().split_after(is_inside, context), function.add_block());
-    is_inside.block().terminator().erase();
+    let (rest, outside) = (first.block().cut_after(is_inside, context), function.add_block());
     Builder::at_end(context, is_inside.block()).branch(is_inside, rest, outside);
     Builder::at_end(context, outside).ret(None);
 }

@@ -1,6 +1,6 @@
 //! Where a CPU kernel's variables live.
 
-use crate::compiler::abi::{ArgumentKind, Kernel, LOCAL_ALIGNMENT};
+use crate::compiler::abi::{Kernel, LOCAL_ALIGNMENT};
 use crate::compiler::llvm::{Builder, Class, Function, Module, Opcode, Place, Value};
 use crate::compiler::passes::all_instructions;
 use crate::compiler::target::space;
@@ -60,8 +60,7 @@ pub fn place_local_variables<'c>(module: &Module<'c>, function: Function<'c>, ke
             users.into_iter().for_each(|user| user.replace_operand(variable, address));
         }
     }
-    let has_arguments = kernel.arguments.iter().any(|argument| matches!(argument.kind, ArgumentKind::Local { .. }));
-    if has_arguments { end.next_multiple_of(LOCAL_ALIGNMENT.into()) } else { end }
+    if kernel.has_local_arguments() { end.next_multiple_of(LOCAL_ALIGNMENT.into()) } else { end }
 }
 
 /// Kernels mark private integers `volatile` to steer a GPU's register allocator. Nothing can observe them.
@@ -103,12 +102,15 @@ pub fn copy_structs<'c>(module: &Module<'c>, function: Function<'c>) {
 /// `CL_MEM_USE_HOST_PTR` memory is used where it lies, however aligned, and x86's aligned vector moves would fault
 /// on it. The unaligned ones are as fast.
 pub fn forget_alignment(module: &Module<'_>) {
-    let is_buffer = |value: Value<'_>| matches!(value.ty().address_space(), Some(space::GLOBAL | space::CONSTANT));
+    let is_buffer = |value: Value<'_>| match value.ty().address_space() {
+        Some(space::GENERIC) => !value.root().is(Opcode::LLVMAlloca),
+        space => matches!(space, Some(space::GLOBAL | space::CONSTANT)),
+    };
     for instruction in all_instructions(module) {
         let pointer = match instruction.opcode() {
             Some(Opcode::LLVMLoad) => instruction.operand(0),
             Some(Opcode::LLVMStore) => instruction.operand(1),
-            Some(Opcode::LLVMCall) => {
+            Some(Opcode::LLVMCall) if instruction.intrinsic().is_some() => {
                 let buffers = instruction.arguments().enumerate().filter(|&(_, argument)| is_buffer(argument));
                 buffers.for_each(|(index, _)| instruction.remove_call_attribute(Place::Parameter(index), "align"));
                 continue;

@@ -17,7 +17,7 @@ mod stopping;
 use super::arguments;
 use super::signature::{self, Input};
 use super::{find, inline, primitive};
-use crate::compiler::abi::{ArgumentKind, Kernel, split_dimension};
+use crate::compiler::abi::{Kernel, split_dimension};
 use crate::compiler::llvm::{Function, Machine, Module, Place};
 use crate::compiler::variant::cpu::{Assumptions, Fit};
 use crate::compiler::{Flags, Target};
@@ -61,9 +61,7 @@ pub fn prepare(module: &Module<'_>, machine: &Machine, kernels: &mut [Kernel], s
             let word = split_dimension(name).map_or(&name[..], |(word, _)| word);
             ["global_id", "global_size", "global_offset", "dimensions", "printf_buffer"].contains(&word)
         };
-        let has_local_argument =
-            kernel.arguments.iter().any(|argument| matches!(argument.kind, ArgumentKind::Local { .. }));
-        kernel.ignores_groups = used.iter().all(is_of_range) && !has_local_argument;
+        kernel.ignores_groups = used.iter().all(is_of_range) && !kernel.has_local_arguments();
         kernel.prints = used.iter().any(|name| name == "printf_buffer");
     }
     machine.run(module, "globaldce")

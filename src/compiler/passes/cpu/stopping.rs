@@ -29,8 +29,7 @@ pub fn poll_in_loops<'c>(module: &Module<'c>, kernel: Function<'c>, inputs: &[In
         let value = builder.load(context.int(8), builder.cast(Opcode::LLVMIntToPtr, flag, context.pointer(0)));
         value.set_volatile(true);
         let is_set = builder.compare(Compare::LLVMIntNE, value, context.int(8).constant(0));
-        let rest = head.split_after(is_set, context);
-        is_set.block().terminator().erase();
+        let rest = head.cut_after(is_set, context);
         Builder::at_end(context, is_set.block()).branch(is_set, stop, rest);
     }
 }

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 const OF_THE_RANGE: [&str; 5] =
     ["get_global_id", "get_global_linear_id", "get_global_offset", "get_global_size", "get_work_dim"];
 
-/// The built-ins are linked, and not inlined yet.
+/// The built-ins are linked, and not inlined yet: afterwards a GPU's global id is made of group and local ids.
 pub fn are_ignored_by(kernel: Function<'_>) -> bool {
     let (mut seen, mut pending) = (HashSet::from([kernel]), vec![kernel]);
     while let Some(function) = pending.pop() {

@@ -14,7 +14,6 @@ mod rounding;
 use super::signature::{self, Input};
 use super::{all_instructions, find, inline};
 use crate::compiler::abi::{Kernel, LOCAL_ALIGNMENT};
-use crate::compiler::bare::role;
 use crate::compiler::llvm::{Class, Function, Machine, Module, Opcode, Place, Value};
 use crate::compiler::target::space;
 use crate::compiler::variant::gpu::Facts;
@@ -202,13 +201,4 @@ fn state_group_size<'c>(
         _ if most < MAX_GROUP_ITEMS => set("nvvm.maxntid", &most.to_string()),
         _ => {}
     }
-}
-
-/// The comment lines that tell a reader of PTX what each parameter is.
-pub fn ptx_roles(module: &Module<'_>) -> String {
-    let line = |function: Function<'_>| {
-        let roles: Vec<_> = function.metadata(super::ROLES)?.into_iter().map(Value::metadata_text).collect();
-        Some(format!("{} {} {}\n", role::PTX_COMMENT, function.name(), roles.join(" ")))
-    };
-    module.functions().filter(|function| function.is_kernel()).filter_map(line).collect()
 }

@@ -32,27 +32,32 @@ pub fn approximate(module: &Module<'_>) {
             continue;
         }
         if instruction.is(Opcode::LLVMFDiv) {
-            replace_by_lanes(module, instruction, "llvm.nvvm.div.full", 2);
+            call_for_each_lane(module, instruction, "llvm.nvvm.div.full", 2);
         } else if instruction.callee().is_some_and(|callee| callee.name().starts_with("llvm.sqrt.")) {
-            replace_by_lanes(module, instruction, "llvm.nvvm.sqrt.approx.f", 1);
+            call_for_each_lane(module, instruction, "llvm.nvvm.sqrt.approx.f", 1);
         }
     }
 }
 
-fn replace_by_lanes<'c>(module: &Module<'c>, instruction: Value<'c>, intrinsic: &str, arity: usize) {
-    let builder = Builder::before(module.context, instruction);
-    let (float, lanes) = instruction.ty().lanes();
+fn call_for_each_lane<'c>(module: &Module<'c>, instruction: Value<'c>, intrinsic: &str, arity: usize) {
+    let (builder, float) = (Builder::before(module.context, instruction), instruction.ty().lanes().0);
     let function = module.declare(intrinsic, float, &vec![float; arity]);
-    let operands: Vec<_> = instruction.operands().take(arity).collect();
-    let result = if instruction.ty() == float {
+    replace_lanes(&builder, instruction, |lane| {
+        let operands: Vec<_> = instruction.operands().take(arity).map(|each| lane_of(&builder, each, lane)).collect();
         builder.call(function, &operands)
-    } else {
-        (0..lanes).fold(instruction.ty().poison(), |vector, lane| {
-            let operands: Vec<_> = operands.iter().map(|&operand| builder.extract(operand, lane)).collect();
-            builder.insert(vector, lane, builder.call(function, &operands))
-        })
-    };
-    instruction.replace(result);
+    });
+}
+
+/// Replaces an instruction by what `make` gives for each of its lanes. A scalar has one.
+fn replace_lanes<'c>(builder: &Builder<'c>, old: Value<'c>, make: impl Fn(u32) -> Value<'c>) {
+    old.replace(match old.ty().lanes() {
+        (element, _) if element == old.ty() => make(0),
+        (_, lanes) => (0..lanes).fold(old.ty().poison(), |all, lane| builder.insert(all, lane, make(lane))),
+    });
+}
+
+fn lane_of<'c>(builder: &Builder<'c>, value: Value<'c>, lane: u32) -> Value<'c> {
+    if value.ty().lanes().0 == value.ty() { value } else { builder.extract(value, lane) }
 }
 
 /// Converts bytes and shorts to floats by putting them in the low bits of 1.5 * 2^23 and subtracting that. The
@@ -63,13 +68,13 @@ pub fn convert_by_adding(module: &Module<'_>) {
     let is_small = |value: Value<'_>| matches!(value.ty().lanes().0.class(), Class::Integer(8 | 16));
     for conversion in all_instructions(module).filter(|each| each.is(Opcode::LLVMUIToFP) || each.is(Opcode::LLVMSIToFP))
     {
-        let (small, (float, lanes)) = (conversion.operand(0), conversion.ty().lanes());
+        let (small, float) = (conversion.operand(0), conversion.ty().lanes().0);
         if float.class() != Class::Float(32) || !is_small(small) {
             continue;
         }
         let (builder, word) = (Builder::before(context, conversion), context.int(32));
-        let convert = |lane: u32| {
-            let number = || if conversion.ty() == float { small } else { builder.extract(small, lane) };
+        replace_lanes(&builder, conversion, |lane| {
+            let number = || lane_of(&builder, small, lane);
             let biased = match conversion.is(Opcode::LLVMUIToFP) {
                 // One instruction takes a byte out of its word and puts it in place.
                 true if small.ty() == context.int(8).vector(4) => {
@@ -81,10 +86,6 @@ pub fn convert_by_adding(module: &Module<'_>) {
             };
             let [biased, bias] = [biased, context.u32(BIAS)].map(|bits| builder.cast(Opcode::LLVMBitCast, bits, float));
             builder.binary(Opcode::LLVMFSub, biased, bias)
-        };
-        conversion.replace(match conversion.ty() == float {
-            true => convert(0),
-            false => (0..lanes).fold(conversion.ty().poison(), |all, lane| builder.insert(all, lane, convert(lane))),
         });
     }
 }

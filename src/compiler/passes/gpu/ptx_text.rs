@@ -1,12 +1,29 @@
-//! Works round a fault of NVIDIA's PTX assembler (seen in CUDA 12.9 and 13.0).
-//!
-//! PTX defines a store from a wider register as storing its low bits, and LLVM relies on that. But where the
-//! register came from a floating-point instruction, the assembler converts the value to an integer instead.
-//! It handles an explicit `cvt` correctly, which costs nothing in machine code.
+//! Finishes the text of PTX.
 
+use crate::compiler::bare::role;
+use crate::compiler::llvm::{Function, Module, Value};
+use crate::compiler::passes::ROLES;
 use std::fmt::Write;
 
-pub fn spell_out_narrowing_stores(ptx: &str) -> String {
+pub fn finish(module: &Module<'_>, ptx: &str) -> String {
+    roles(module) + &spell_out_narrowing_stores(ptx)
+}
+
+/// The comment lines that tell a reader of PTX what each parameter is.
+fn roles(module: &Module<'_>) -> String {
+    let line = |function: Function<'_>| {
+        let roles: Vec<_> = function.metadata(ROLES)?.into_iter().map(Value::metadata_text).collect();
+        Some(format!("{} {} {}\n", role::PTX_COMMENT, function.name(), roles.join(" ")))
+    };
+    module.functions().filter(|function| function.is_kernel()).filter_map(line).collect()
+}
+
+/// Works round a fault of NVIDIA's PTX assembler (seen in CUDA 12.9 and 13.0).
+///
+/// PTX defines a store from a wider register as storing its low bits, and LLVM relies on that. But where the
+/// register came from a floating-point instruction, the assembler converts the value to an integer instead.
+/// It handles an explicit `cvt` correctly, which costs nothing in machine code.
+fn spell_out_narrowing_stores(ptx: &str) -> String {
     let has_halves = ptx.contains(".f16");
     ptx.lines()
         .flat_map(|line| [rewrite(line, has_halves).unwrap_or_else(|| line.to_owned()), "\n".to_owned()])

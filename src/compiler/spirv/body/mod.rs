@@ -162,7 +162,7 @@ impl Body<'_> {
     /// Like each chapter, this gives `None` for an instruction that is not its own.
     fn other(&mut self, instruction: &Instruction<'_>, ty: &Ty) -> Result<Option<Value>> {
         Ok(Some(match instruction.op {
-            Undef => Value::new(self.reader.sized(instruction.ty)?, "undef"),
+            Undef => Value::new(Self::check_size(ty).and_then(|()| self.reader.sized(instruction.ty))?, "undef"),
             CopyObject | ExpectKHR => self.value(instruction.word(0)?)?,
             AssumeTrueKHR | SelectionMerge | LoopMerge => Value::none(),
             FunctionCall => {

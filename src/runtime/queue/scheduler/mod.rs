@@ -13,6 +13,7 @@ use super::backlog::Backlog;
 use super::command::{Resources, Work};
 use crate::backend::{Stream, Ticket, Times};
 use crate::runtime::cl::*;
+use crate::runtime::context::check_running;
 use crate::runtime::event::Progress;
 use crate::runtime::{Context, Device, Error, Event, Result, printf};
 use crate::trace::{Label, Track};
@@ -20,7 +21,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use smallvec::SmallVec;
 use std::collections::{BTreeSet, VecDeque};
 use std::os::unix::thread::JoinHandleExt;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread::JoinHandle;
 
@@ -107,12 +108,7 @@ impl Scheduler {
 
     /// Fails if the context is terminated.
     fn check_alive(&self) -> Result<()> {
-        ensure!(
-            !self.stop_flag.as_ref().is_some_and(|flag| flag.load(SeqCst)),
-            CL_CONTEXT_TERMINATED_KHR,
-            "the context is terminated"
-        );
-        Ok(())
+        check_running(self.stop_flag.as_deref())
     }
 
     /// Fails the held commands of a terminated context. Those in flight stop by themselves.
@@ -132,7 +128,7 @@ impl Scheduler {
         if can_go && state.dispatching.is_none() && state.backlog.lets_pass(job.command.order) {
             state.dispatching = Some(sequence);
             drop(state);
-            return self.dispatch(job);
+            return self.dispatch(job, false);
         }
         let (waits, order) = (job.waits.clone(), job.command.order);
         state.backlog.hold(sequence, job, order, waits.len() + 1);

@@ -10,9 +10,11 @@ use smallvec::SmallVec;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+const SHORTAGES: [cl_int; 3] = [CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY, CL_MEM_OBJECT_ALLOCATION_FAILURE];
+
 impl Scheduler {
     /// Submits the command that the caller has marked as `dispatching`, or ends its event with the error.
-    pub(super) fn dispatch(&self, mut job: Job) -> Result<()> {
+    pub(super) fn dispatch(&self, mut job: Job, was_held: bool) -> Result<()> {
         let work = std::mem::replace(&mut job.command.work, Work::Device(Op::Nothing));
         let submitted = catch_unwind(AssertUnwindSafe(|| self.submit(work, &mut job)));
         let submitted = submitted.unwrap_or_else(|_| Err(error!(CL_OUT_OF_RESOURCES, "internal error")));
@@ -31,6 +33,14 @@ impl Scheduler {
                 label,
                 _resources: command.resources,
             });
+        }
+        // With no caller and no event to hear of a shortage, the next `clFinish` does.
+        if was_held
+            && event.is_none()
+            && let Err(error) = &submitted
+            && SHORTAGES.contains(&error.code)
+        {
+            state.failure = Some(error.clone());
         }
         state.dispatching = None;
         if state.asleep || state.backlog.next().is_some() {

@@ -28,7 +28,7 @@ impl Scheduler {
     }
 
     fn serve_job(&self, job: Job, is_watched: bool) {
-        if let Err(error) = self.dispatch(job) {
+        if let Err(error) = self.dispatch(job, true) {
             self.report(&error);
         }
         if is_watched { self.poll() } else { self.flush() }

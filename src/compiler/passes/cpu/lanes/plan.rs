@@ -9,6 +9,7 @@ use super::{Layout, Setting, is_advice};
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Class, Compare, Function, Module, Value};
 use crate::compiler::passes::cpu::flow::{Flow, Graph, Shape, Spread, Team};
+use crate::compiler::passes::cpu::memory::private_bytes;
 use crate::compiler::passes::signature::Input;
 use rustc_hash::FxHashMap;
 
@@ -54,8 +55,7 @@ pub fn choose<'c>(
     setting: Setting,
 ) -> Result<Layout, &'static str> {
     let graph = Graph::of(function)?;
-    let variables = function.instructions().filter(|instruction| instruction.is(LLVMAlloca));
-    let private: u64 = variables.map(|variable| module.size_of(variable.allocated_type())).sum();
+    let private = private_bytes(module, function);
     let element_bits = element_bits(&graph);
     let native = setting.simd.register_bits / element_bits;
     let jammed = [(1, 2, 0), (1, 4, 0)];

@@ -44,8 +44,7 @@ fn expand_block_move<'c>(module: &Module<'c>, call: Value<'c>) {
     let bytes = 1 << (length | u64::from(alignment(0) | if is_fill { 4 } else { alignment(1) }) | 4).trailing_zeros();
     let word = context.int(8 * bytes);
 
-    let (rest, head) = (call.block().split_after(call, context), call.block());
-    head.terminator().erase();
+    let (rest, head) = (call.block().cut_after(call, context), call.block());
     call.erase();
     let builder = Builder::at_end(context, head);
     builder.repeat(context.u64(0), context.u64(length), bytes.into(), |at| {

@@ -58,7 +58,7 @@ pub fn groups(
 /// The bytes from one group's copy of a local variable to the next.
 fn step_of<'c>(module: &Module<'c>, variable: Value<'c>, facts: &Facts) -> Option<u64> {
     if variable.name() == DYNAMIC_LOCAL {
-        return facts.traits.local_bytes.map(|bytes| bytes.next_multiple_of(Variant::LOCAL_STEP).into());
+        return facts.traits.local_bytes.map(|bytes| Variant::local_step(bytes).into());
     }
     let alignment = variable.alignment().max(module.alignment_of(variable.contents())).max(16);
     Some(module.size_of(variable.contents()).next_multiple_of(alignment.into()))
@@ -74,8 +74,7 @@ fn best_count<'c>(
     let items = facts.group_items().ok_or("its local size changes")? as u64;
     let local = locals.iter().filter(|variable| variable.name() != DYNAMIC_LOCAL);
     let local: u64 = local.filter_map(|&variable| step_of(module, variable, facts)).sum();
-    let local = local
-        + u64::from(facts.traits.local_bytes.ok_or("its local memory changes")?.next_multiple_of(Variant::LOCAL_STEP));
+    let local = local + u64::from(Variant::local_step(facts.traits.local_bytes.ok_or("its local memory changes")?));
 
     let instructions = || graph.blocks().flat_map(|(node, block)| block.instructions().map(move |each| (node, each)));
     let own = instructions().filter(|(_, instruction)| plan.own.contains(instruction)).count();
@@ -91,7 +90,7 @@ fn best_count<'c>(
             && own * count as usize <= MOST_INSTRUCTIONS
             && local * u64::from(count) <= per_group.min(per_unit * items / RESIDENT_ITEMS)
     };
-    [4, 2].into_iter().find(fits).ok_or("it would take too many registers or too much local memory")
+    Variant::MERGE_COUNTS.into_iter().find(fits).ok_or("it would take too many registers or too much local memory")
 }
 
 fn rewrite<'c>(

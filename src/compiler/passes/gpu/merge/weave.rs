@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 pub struct Weaver<'a, 'c> {
     plan: &'a Plan<'c>,
     builder: Builder<'c>,
-    count: usize,
+    /// The id of each group in x.
+    groups: &'a [Value<'c>],
     /// What stands for an old value in each group; one entry if they share it.
     values: FxHashMap<Value<'c>, Vec<Value<'c>>>,
     /// Where the code of each old block begins.
@@ -27,7 +28,7 @@ impl<'a, 'c> Weaver<'a, 'c> {
         (graph, plan): (&Graph<'c>, &'a Plan<'c>),
         start: Block<'c>,
         given: FxHashMap<Value<'c>, Vec<Value<'c>>>,
-        groups: &[Value<'c>],
+        groups: &'a [Value<'c>],
     ) -> Block<'c> {
         let function = start.function();
         let blocks: Vec<_> =
@@ -35,7 +36,7 @@ impl<'a, 'c> Weaver<'a, 'c> {
         let heads: FxHashMap<_, _> = blocks.iter().map(|&block| (block, function.add_block())).collect();
         let (builder, one_by_one) = (Builder::at_end(context, start), function.add_block());
         builder.jump(heads[&blocks[0]]);
-        let mut weaver = Self { plan, builder, count: groups.len(), values: given, heads, edges: Vec::new() };
+        let mut weaver = Self { plan, builder, groups, values: given, heads, edges: Vec::new() };
         for &block in &blocks {
             weaver.builder.go_to(weaver.heads[&block]);
             for instruction in block.instructions().filter(|&instruction| instruction != block.terminator()) {
@@ -45,7 +46,7 @@ impl<'a, 'c> Weaver<'a, 'c> {
                 };
                 weaver.values.insert(instruction, copies);
             }
-            weaver.leave(block, one_by_one, groups);
+            weaver.leave(block, one_by_one);
         }
         for (target, source, inputs) in &weaver.edges {
             for (phi, inputs) in phis(*target).zip(inputs) {
@@ -56,7 +57,7 @@ impl<'a, 'c> Weaver<'a, 'c> {
     }
 
     fn copies_of(&self, instruction: Value<'c>) -> usize {
-        if self.plan.own.contains(&instruction) { self.count } else { 1 }
+        if self.plan.own.contains(&instruction) { self.groups.len() } else { 1 }
     }
 
     fn get(&self, old: Value<'c>, group: usize) -> Value<'c> {
@@ -73,7 +74,7 @@ impl<'a, 'c> Weaver<'a, 'c> {
         copy
     }
 
-    fn leave(&mut self, block: Block<'c>, one_by_one: Block<'c>, groups: &[Value<'c>]) {
+    fn leave(&mut self, block: Block<'c>, one_by_one: Block<'c>) {
         let terminator = block.terminator();
         match self.plan.forks.get(&block) {
             None => {
@@ -84,7 +85,7 @@ impl<'a, 'c> Weaver<'a, 'c> {
                 }
             }
             Some(&Fork::Guard(onward)) => {
-                let conditions = (0..self.count).map(|group| self.get(terminator.operand(0), group));
+                let conditions = (0..self.groups.len()).map(|group| self.get(terminator.operand(0), group));
                 let all = if onward == 0 { LLVMAnd } else { LLVMOr };
                 let condition = conditions.reduce(|one, other| self.builder.binary(all, one, other));
                 let mut targets = [one_by_one; 2];
@@ -96,7 +97,7 @@ impl<'a, 'c> Weaver<'a, 'c> {
             }
             Some(Fork::Region { blocks, join }) => {
                 let results: Vec<_> =
-                    (0..self.count).map(|group| self.take_turn(block, blocks, *join, (group, groups[group]))).collect();
+                    (0..self.groups.len()).map(|group| self.take_turn(block, blocks, *join, group)).collect();
                 let by_phi = (0..phis(*join).count()).map(|phi| results.iter().map(|each| each[phi]).collect());
                 self.edges.push((*join, self.builder.block(), by_phi.collect()));
                 self.builder.jump(self.heads[join]);
@@ -105,24 +106,19 @@ impl<'a, 'c> Weaver<'a, 'c> {
     }
 
     fn note_edge(&mut self, from: Block<'c>, to: Block<'c>) {
-        let inputs = phis(to).map(|phi| (0..self.count).map(|group| self.get(input_from(phi, from), group)).collect());
+        let inputs =
+            phis(to).map(|phi| (0..self.groups.len()).map(|group| self.get(input_from(phi, from), group)).collect());
         self.edges.push((to, self.builder.block(), inputs.collect()));
     }
 
     /// Copies a region for one group, and returns what the phis of its join get.
-    fn take_turn(
-        &mut self,
-        fork: Block<'c>,
-        blocks: &[Block<'c>],
-        join: Block<'c>,
-        (group, id): (usize, Value<'c>),
-    ) -> Vec<Value<'c>> {
+    fn take_turn(&mut self, fork: Block<'c>, blocks: &[Block<'c>], join: Block<'c>, group: usize) -> Vec<Value<'c>> {
         let new: FxHashMap<_, _> = blocks.iter().chain([&join]).map(|&old| (old, self.builder.add_block())).collect();
         let sources: Vec<_> = [fork].into_iter().chain(blocks.iter().copied()).collect();
         let (fork_copy, end) = (self.builder.block(), new[&join]);
         let copy_of = |weaver: &Self, old: Value<'c>, new: &FxHashMap<Block<'c>, Block<'c>>| {
             if Id::read_by(old) == Some(Id::Group(0)) {
-                return id;
+                return weaver.groups[group];
             }
             let copy = weaver.copy(old, group);
             for index in (0..old.operands().count()).filter(|_| old.is(LLVMPHI)) {

@@ -1,4 +1,4 @@
-// Math functions for a processor that has only arithmetic, written so that they vectorise like any other code.
+// What only the CPU replaces in libclc: the native functions, fmin and fmax.
 
 // libclc leaves the native functions to the C library.
 
