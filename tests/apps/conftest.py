@@ -23,7 +23,7 @@ class Runner:
         self.is_cpu = "TYPE_CPU" in self.device_says("CL_DEVICE_TYPE")
 
     def device_says(self, name):
-        return self.run("clinfo", "-d", "0:0", "--prop", name).split(name)[1].strip()
+        return self.run("clinfo", "-d", "0:0", "--prop", name).split(name, 1)[1].strip()
 
     def run(self, *command, **settings):
         """The output of a program that has to succeed, in an empty home."""

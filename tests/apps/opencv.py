@@ -28,7 +28,7 @@ CASES = {
     "transpose": (COLOUR, cv2.transpose, 0),
     "exp": (FLOATS, cv2.exp, 1e-6),
     "dft": (FLOATS, lambda a: cv2.dft(a, flags=cv2.DFT_COMPLEX_OUTPUT), 1e-3),
-    "gemm": (FLOATS, lambda a: cv2.gemm(a, a, 1, None, 0, flags=cv2.GEMM_2_T), 1e-3),
+    "gemm": (FLOATS[:, :256].copy(), lambda a: cv2.gemm(a, a, 1, a, 2, flags=cv2.GEMM_2_T), 1e-3),
     "corners": (FLOATS, lambda a: cv2.cornerHarris(a, 3, 3, 0.04), 1e-6),
 }
 
