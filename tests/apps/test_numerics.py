@@ -25,11 +25,15 @@ def test_clfft(app, options):
     assert re.search("Internal Client Test.*PASS", output)
 
 
+# Its test_get_info asks for an attribute that PyOpenCL itself has dropped.
+PYTEST = "import sys, pyopencl, pytest; pyopencl.Image.image = property(lambda self: self); sys.exit(pytest.main())"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("file", sorted(ROOT.glob("target/pyopencl/test/test_*.py")), ids=lambda file: file.stem)
 def test_pyopencl(app, file):
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-c", os.devnull, str(file)]
-    output = app.run_kernels(*command, PYOPENCL_TEST="0:0")
+    command = [sys.executable, "-c", PYTEST, "-q", "-p", "no:cacheprovider", "-c", os.devnull, "--disable-warnings", file]
+    output = (app.run if file.stem == "test_enqueue_copy" else app.run_kernels)(*command, PYOPENCL_TEST="0:0")
     print(output.splitlines()[-1])
     assert re.search(r"\d+ passed", output)
 

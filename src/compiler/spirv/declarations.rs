@@ -211,7 +211,9 @@ impl<'a> Reader<'a> {
         let contents = self.pointee(&pointer)?;
         if let Some(which) = self.annotations.number(id, Decoration::BuiltIn) {
             let which = BuiltIn::from_u32(which).ok_or("the built-in variable is unknown")?;
-            self.built_in_variables.insert(id, (which, pointer));
+            // Early producers put these in constant memory.
+            let Shape::Pointer(_, to) = pointer.shape else { refuse!("a variable has to be a pointer") };
+            self.built_in_variables.insert(id, (which, Type::pointer(Space::Private, to, self.target.family)));
             return Ok(());
         }
         let Some(space @ (Space::Global | Space::Constant | Space::Local)) = pointer.space() else {

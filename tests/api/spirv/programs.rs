@@ -120,3 +120,14 @@ fn each_build_takes_the_specialisation_constants_as_they_are_then() {
     assert_eq!(set(2, &0.5f32.to_ne_bytes()), CL_SUCCESS);
     assert_eq!(result(), -1);
 }
+
+#[test]
+fn a_built_in_variable_may_be_in_constant_memory() {
+    use rspirv::{binary::Assemble, dr::Operand::StorageClass, spirv::StorageClass::*};
+    let (env, [_, translated]) = (Env::new(), modules!(ADD_ONE));
+    let mut module = rspirv::dr::load_bytes(translated).unwrap();
+    let operands = module.types_global_values.iter_mut().flat_map(|instruction| &mut instruction.operands);
+    let inputs = operands.filter(|operand| **operand == StorageClass(Input));
+    assert_eq!(inputs.map(|operand| *operand = StorageClass(UniformConstant)).count(), 2);
+    assert_eq!(env.apply(build(env, bytemuck::cast_slice(&module.assemble())), &[5u32, 7]), [6, 8]);
+}
