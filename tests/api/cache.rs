@@ -96,9 +96,11 @@ fn builds_work_in_silence_with_a_full_disk_and_with_no_home_to_write_to() {
     }
     serve_parent!();
     let cache = tempfile::tempdir().unwrap();
-    assert_eq!(in_child("full", &[("FERRICL_CACHE", cache.path().to_str().unwrap())]).1, "");
     let trace = tempfile::NamedTempFile::new().unwrap();
-    assert_eq!(in_child("full", &[("FERRICL_TRACE", trace.path().to_str().unwrap())]).1, "");
+    for (setting, path) in [("FERRICL_CACHE", cache.path()), ("FERRICL_TRACE", trace.path())] {
+        // A vendor's runtime has files of its own, which may not stand the limit.
+        assert_eq!(in_child("full", &[(setting, path.to_str().unwrap()), ("FERRICL_BACKENDS", "cpu")]).1, "");
+    }
     assert!(fs::read_dir(&cache).unwrap().flatten().all(|entry| entry.metadata().unwrap().len() < 30_000));
     for home in ["", "/proc", "/dev/null/missing"] {
         assert_eq!(in_child("1 1", &[("FERRICL_CACHE", ""), ("XDG_CACHE_HOME", ""), ("HOME", home)]).1, "");
