@@ -88,6 +88,18 @@ fn an_entry_counts_only_if_it_is_private_whole_and_under_its_own_name() {
 }
 
 #[test]
+fn a_spoilt_entry_goes_before_a_sound_one() {
+    serve_parent!();
+    let cache = tempfile::tempdir().unwrap();
+    hits(cache.path(), "1");
+    entries(cache.path()).iter().for_each(|entry| fs::write(entry, vec![0; 400 << 10]).unwrap());
+    hits(cache.path(), "2");
+    // Without a tally, the next write counts the entries and finds too many.
+    fs::remove_file(cache.path().join(format!(".ferricl-tally-{}", raw!(libc::geteuid())))).unwrap();
+    assert_eq!(hits(cache.path(), "1 2"), 1);
+}
+
+#[test]
 fn builds_work_in_silence_with_a_full_disk_and_with_no_home_to_write_to() {
     if child_task().as_deref() == Some("full") {
         assert_eq!(raw!(libc::setrlimit(libc::RLIMIT_FSIZE, &libc::rlimit { rlim_cur: 30_000, rlim_max: 30_000 })), 0);

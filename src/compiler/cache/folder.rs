@@ -32,9 +32,12 @@ impl Folder {
         let (mut file, mut bytes) = (open(File::options().read(true), &self.file(name)).ok()?, Vec::new());
         file.read_to_end(&mut bytes).ok()?;
         let checksum = bytes.split_off(bytes.len().checked_sub(blake3::OUT_LEN)?);
-        // Eviction goes by this time.
+        if blake3::keyed_hash(name.as_bytes(), &bytes) != *checksum {
+            return None;
+        }
+        // Eviction goes by this time, so a spoilt entry that got it would push out a sound one.
         _ = file.set_modified(SystemTime::now());
-        (blake3::keyed_hash(name.as_bytes(), &bytes) == *checksum).then_some(bytes)
+        Some(bytes)
     }
 
     pub(super) fn write(&self, name: &Hash, bytes: &[u8]) {
