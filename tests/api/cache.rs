@@ -73,7 +73,8 @@ fn an_entry_counts_only_if_it_is_private_whole_and_under_its_own_name() {
     let cache = &scratch.path().join("cache");
     assert_eq!(hits(cache, "1 2"), 0);
     assert!(entries(cache).iter().chain([cache]).all(|path| path.metadata().unwrap().permissions().mode() & 0o77 == 0));
-    let spoilers: [fn(&Path, &[u8]) -> std::io::Result<()>; 4] = [
+    type Spoiler = fn(&Path, &[u8]) -> std::io::Result<()>;
+    let spoilers: [Spoiler; 4] = [
         |entry, _| fs::set_permissions(entry, PermissionsExt::from_mode(0o666)),
         |entry, _| fs::write(entry, ""),
         |entry, _| fs::File::options().write(true).open(entry)?.set_len(100),

@@ -8,6 +8,9 @@ const COUNT: usize = 256;
 #[derive(Clone, Copy)]
 pub struct Recording(Handle);
 
+/// A command, its new arguments by their indices, and a global size unless that is 0.
+type Change<'a> = (Handle, &'a [(usize, &'a [u8])], usize);
+
 /// Records with no queue, properties or sync points.
 macro_rules! record {
     ($function:ident($recording:expr, $($argument:expr),*)) => {
@@ -54,8 +57,7 @@ impl Recording {
         one!(u32, clGetCommandBufferInfoKHR(self.0, CL_COMMAND_BUFFER_STATE_KHR))
     }
 
-    /// Gives each command new arguments, by their indices, and a global size unless that is 0.
-    fn update(self, changes: &[(Handle, &[(usize, &[u8])], usize)]) -> cl_int {
+    fn update(self, changes: &[Change<'_>]) -> cl_int {
         let setting = |&(index, value): &(usize, &[u8])| [index, value.len(), value.as_ptr() as usize];
         let lists: Vec<Vec<_>> =
             changes.iter().map(|(_, arguments, _)| arguments.iter().map(setting).collect()).collect();

@@ -145,7 +145,7 @@ impl Type {
         if let Shape::Vector(_, lanes) = self.shape { lanes } else { 1 }
     }
 
-    pub fn scalar<'a>(self: &'a Ty) -> &'a Ty {
+    pub fn scalar(self: &Rc<Self>) -> &Ty {
         if let Shape::Vector(element, _) = &self.shape { element } else { self }
     }
 

@@ -34,9 +34,11 @@ pub struct Update<'a> {
     pub command: Arc<MutableCommand>,
     /// Which of `CL_MUTABLE_DISPATCH_*_KHR` change.
     pub fields: cl_bitfield,
-    /// Sets the new arguments, and gives the new range for the old.
-    pub apply: Box<dyn FnOnce(&Kernel, &NdRange) -> Result<NdRange> + 'a>,
+    pub apply: Apply<'a>,
 }
+
+/// Sets the new arguments, and gives the new range for the old.
+type Apply<'a> = Box<dyn FnOnce(&Kernel, &NdRange) -> Result<NdRange> + 'a>;
 
 pub(super) fn asserts_groups(asserts: u64) -> Result<bool> {
     ensure!(
