@@ -107,4 +107,22 @@ output=$("$ferricl" run --profile -- sh -c '"$0" && "$0" && exit 7' "$saxpy" 2>&
 ((status == 7))
 has '100.0% +2 +[0-9.]+ +saxpy' "$output"
 has 'No kernel ran' "$("$ferricl" run --profile -- true 2>&1)"
+
+# The passes hold LLVM's values by raw pointers. This kernel makes them delete instructions ahead of where they are.
+cat >deletes.cl <<'END'
+kernel void k(global float *out, global const float4 *shared, global const int *at) {
+    float own[8];
+    for (int i = 0; i < 8; i++) own[i] = shared[i].x * out[get_global_id(0)] + shared[i].z;
+    own[at[get_global_id(0)] & 7] = 1;
+    out[get_global_id(0)] = own[at[get_global_id(0) + 1] & 7];
+}
+END
+if command -v valgrind >/dev/null; then
+    for target in cpu sm_90 gfx1100; do
+        FERRICL_CACHE=off valgrind -q --undef-value-errors=no --error-exitcode=1 \
+            "$ferricl" compile --target $target --emit ir -o deletes.ll deletes.cl
+    done
+else
+    echo "skipped the check of the compiler's memory: valgrind is not installed"
+fi
 echo "ok the ferricl command"

@@ -39,6 +39,11 @@ fn all_instructions<'c>(module: &Module<'c>) -> impl Iterator<Item = Value<'c>> 
     module.functions().flat_map(Function::instructions)
 }
 
+/// For a loop that deletes instructions after the one that it is at. A lazy filter would go on to read those.
+fn found_first<'c>(all: impl Iterator<Item = Value<'c>>, is_wanted: impl Fn(&Value<'c>) -> bool) -> Vec<Value<'c>> {
+    all.filter(is_wanted).collect()
+}
+
 /// The built-in library brackets a barrier with these, since LLVM would otherwise move accesses through `restrict`
 /// pointers across it. They have no machine code.
 fn remove_compiler_fences(module: &Module<'_>) {

@@ -5,7 +5,7 @@
 
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Builder, Compare, Machine, Module, Value};
-use crate::compiler::passes::all_instructions;
+use crate::compiler::passes::{all_instructions, found_first};
 
 const MOST_ELEMENTS: u64 = 16;
 /// The selections that one array may cost, by the sum of its elements over its accesses.
@@ -24,7 +24,7 @@ pub fn promote(module: &Module<'_>, machine: &Machine) -> Result<(), String> {
 
 /// Turns each access with a variable index into selections among fixed elements.
 fn fix_indices(module: &Module<'_>) {
-    for array in all_instructions(module).filter(|instruction| instruction.is(LLVMAlloca)) {
+    for array in found_first(all_instructions(module), |instruction| instruction.is(LLVMAlloca)) {
         let mut indexed = Vec::new();
         if !find_indexed(module, array, false, &mut indexed) {
             continue;

@@ -4,6 +4,7 @@ use super::Widener;
 use super::addresses::Addresses;
 use crate::compiler::llvm::{Builder, Class, Function, Module, Opcode, Place, Type, Value};
 use crate::compiler::passes::cpu::flow::{Flow, Spread};
+use crate::compiler::passes::found_first;
 
 /// The size and alignment of the memory that an inactive row loads from.
 const DECOY_BYTES: u32 = 128;
@@ -50,7 +51,7 @@ pub fn split_shared_loads<'c>(module: &Module<'c>, function: Function<'c>, flow:
     let is_shared = |load: &Value<'c>| {
         load.is(Opcode::LLVMLoad) && load.is_plain_access() && flow.shape(*load).spread == Spread::Same
     };
-    for load in function.instructions().filter(is_shared) {
+    for load in found_first(function.instructions(), is_shared) {
         let (builder, (element, _)) = (Builder::before(module.context, load), load.ty().lanes());
         let is_fixed = |user: &Value<'c>| {
             user.is(Opcode::LLVMExtractElement)

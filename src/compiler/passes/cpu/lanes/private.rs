@@ -6,6 +6,7 @@
 use super::{MEMBER, is_advice};
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Builder, Class, Function, Module, Place, Type, Value};
+use crate::compiler::passes::found_first;
 use rustc_hash::FxHashMap;
 
 /// Marks an access of one whole grain, at some offset from the work-item's first.
@@ -14,7 +15,7 @@ pub const INTERLEAVED: &str = "ferricl.interleaved";
 pub fn share_out<'c>(module: &Module<'c>, function: Function<'c>, items: u32) {
     function.instructions().filter(|&instruction| is_advice(instruction)).for_each(Value::erase);
     function.instructions().for_each(|call| expand_block_move(module, call));
-    for variable in function.instructions().filter(|instruction| instruction.is(LLVMAlloca)) {
+    for variable in found_first(function.instructions(), |instruction| instruction.is(LLVMAlloca)) {
         let (context, builder) = (module.context, Builder::before(module.context, variable));
         let size = module.size_of(variable.allocated_type()).next_multiple_of(variable.alignment().max(8).into());
         let copies = builder.alloca(context.int(8).array(size * u64::from(items)));
