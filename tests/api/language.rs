@@ -155,26 +155,6 @@ fn halves_are_computed_converted_and_rounded() {
 }
 
 #[test]
-fn floats_are_added_and_compared_atomically() {
-    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-    kernel void k(global double *p) {
-        local atomic_float sum;
-        atomic_init(&sum, 0);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        atomic_fetch_add(&sum, 0.5f);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        atomic_fetch_sub((global atomic_double *)p, atomic_load(&sum));
-        atomic_fetch_max((global atomic_half *)(p + 1), (half)((uint)get_global_id(0) * 37 % 256));
-        atomic_fetch_add((global atomic_float *)(p + 2), 0x1p-149f);
-        atomic_store((global atomic_half *)(p + 3), atomic_exchange((global atomic_half *)(p + 3) + 1, (half)0) + 1);
-    }";
-    let env = Env::new();
-    let buffer = env.buffer(&[0f64; 4]);
-    env.run(kernel_of(env.build(source, "-cl-std=CL3.0")), &[Arg::Mem(buffer)], &[256], &[64]);
-    assert_eq!(env.read::<u64>(buffer), [(-256.0 * 32f64).to_bits(), 0x5bf8, 256, 0x3c00]);
-}
-
-#[test]
 fn a_program_s_variables_outlive_a_launch_and_generic_pointers_know_their_space() {
     let source = "global int total = 5, *global where = &total;
     int space_of(int *p) { return (to_global(p) ? 1 : 0) + (to_local(p) ? 2 : 0) + (to_private(p) ? 4 : 0); }
@@ -221,15 +201,6 @@ fn a_built_in_s_store_of_halves_is_seen_by_a_plain_load() {
     let buffer = env.buffer(&[0x3c00u16, 0x4000, 0x4200, 0, 0, 0, 0, 0]);
     env.run(env.kernel(source), &[Mem(buffer), Int(5)], &[1], &[]);
     assert_eq!(env.read::<u16>(buffer)[4..], [0x3c00, 0x4000, 0x4200, 0x4400]);
-}
-
-#[test]
-fn an_atomic_sum_of_halves_keeps_the_payload_of_nan() {
-    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-    kernel void k(global ushort2 *p) { p += get_global_id(0); atomic_fetch_add((global atomic_half *)p, as_half(p->y)); }";
-    let env = Env::new();
-    let sums = env.apply(env.build(source, "-cl-std=CL3.0"), &[[0xfe01u16, 0x3c00], [0x3c00, 0x7e02]]);
-    assert_eq!([sums[0][0], sums[1][0]], [0xfe01, 0x7e02]);
 }
 
 #[test]

@@ -24,6 +24,7 @@ mod devices;
 mod events;
 mod faults;
 mod files;
+mod float_atomics;
 mod gpu_variants;
 mod groups;
 mod images;

@@ -32,6 +32,7 @@ PURE float media_median(float, float, float) __asm("llvm.amdgcn.fmed3.f32");
 
 #define ATOMIC_ORDER __ATOMIC_RELAXED
 #define FLOAT_ATOMICS_ARE_EXACT true
+#define LANES_CONTEND true
 
 // The builtin takes literals only.
 #define FENCE_IN(SCOPE)                                                                                                \

@@ -108,7 +108,7 @@ OLD_IN(generic)
 #define EXPECTED_FOR_local(...) EXPECTED_NAMED(__VA_ARGS__)
 #define EXPECTED_FOR_generic(...) EXPECTED_IN(generic, __VA_ARGS__)
 
-#define ANY_TYPE(SPACE, T, BITS)                                                                                       \
+#define ATOMIC_ACCESS(SPACE, T, BITS)                                                                                  \
   BUILTIN void atomic_init(volatile SPACE atomic_##T *p, T value) { *(volatile SPACE T *)p = value; }                  \
   BUILTIN T atomic_load_explicit(volatile SPACE atomic_##T *p, memory_order order, memory_scope scope) {               \
     ORDERED(SPACE, load_n, (SPACE BITS *)p)                                                                            \
@@ -122,7 +122,10 @@ OLD_IN(generic)
     else                                                                                                               \
       __scoped_atomic_store_n((SPACE BITS *)p, as_##BITS(value), ATOMIC_ORDER, REACH_##SPACE);                         \
   }                                                                                                                    \
-  DEFAULTS(void, atomic_store, (volatile SPACE atomic_##T * p, T value), (p, value))                                   \
+  DEFAULTS(void, atomic_store, (volatile SPACE atomic_##T * p, T value), (p, value))
+
+#define ANY_TYPE(SPACE, T, BITS)                                                                                       \
+  ATOMIC_ACCESS(SPACE, T, BITS)                                                                                        \
   MODIFY(atomic_exchange, exchange_n, SPACE, T, BITS, T)                                                               \
   EXPECTED_FOR_##SPACE(SPACE, T, BITS)
 
@@ -136,62 +139,6 @@ OLD_IN(generic)
   MODIFY(atomic_fetch_min, fetch_min, SPACE, T, T, T)                                                                  \
   MODIFY(atomic_fetch_max, fetch_max, SPACE, T, T, T)
 
-// cl_ext_float_atomics
-
-// An addend of this size gives the same sum whether or not subnormals are flushed.
-HELPER bool is_native(float value, bool is_sum) {
-  return FLOAT_ATOMICS_ARE_EXACT || !is_sum || __builtin_fabsf(value) >= 0x1p-100f;
-}
-// LLVM 22's loop for part of a word loses updates where it knows the word's alignment: it never looks at the half again.
-HELPER bool is_native(half value, bool is_sum) { return false; }
-HELPER bool is_native(double value, bool is_sum) { return true; }
-
-// A sum that is no number keeps an operand's payload, so that devices that share a half agree on its bits.
-HELPER half sum_of(half x, half y) {
-  return x + y == x + y ? x + y : as_half((ushort)(0x200 | (x != x ? as_ushort(x) : y != y ? as_ushort(y) : 0xfc00)));
-}
-HELPER float sum_of(float x, float y) { return x + y; }
-HELPER double sum_of(double x, double y) { return x + y; }
-
-// Otherwise the word that holds the number is exchanged until nobody else has.
-#define FLOAT_MODIFY(NAME, OP, IS_SUM, NEW, SPACE, T, BITS, WORD)                                                      \
-  BUILTIN T NAME##_explicit(volatile SPACE atomic_##T *p, T value, memory_order order, memory_scope scope) {           \
-    if (is_native(value, IS_SUM)) {                                                                                    \
-      ORDERED(SPACE, OP, (SPACE T *)p, value)                                                                          \
-      return result;                                                                                                   \
-    }                                                                                                                  \
-    uint skipped = (size_t)p % sizeof(WORD), shift = 8 * skipped;                                                      \
-    volatile SPACE atomic_##WORD *word = (volatile SPACE atomic_##WORD *)((volatile SPACE char *)p - skipped);         \
-    for (WORD seen = atomic_load_explicit(word, memory_order_relaxed, scope);;) {                                      \
-      T old = as_##T((BITS)(seen >> shift));                                                                           \
-      WORD changed = seen ^ (WORD)(BITS)(as_##BITS(old) ^ as_##BITS((T)(NEW))) << shift;                               \
-      if (atomic_compare_exchange_strong_explicit(word, &seen, changed, order, memory_order_relaxed, scope))           \
-        return old;                                                                                                    \
-    }                                                                                                                  \
-  }                                                                                                                    \
-  DEFAULTS(T, NAME, (volatile SPACE atomic_##T * p, T value), (p, value))
-
-#define FLOAT_ARITHMETIC(...)                                                                                          \
-  FLOAT_MODIFY(atomic_fetch_add, fetch_add, true, sum_of(old, value), __VA_ARGS__)                                     \
-  FLOAT_MODIFY(atomic_fetch_sub, fetch_sub, true, sum_of(old, isnan(value) ? value : -value), __VA_ARGS__)             \
-  FLOAT_MODIFY(atomic_fetch_min, fetch_min, false, fmin(old, value), __VA_ARGS__)                                      \
-  FLOAT_MODIFY(atomic_fetch_max, fetch_max, false, fmax(old, value), __VA_ARGS__)
-
-// Clang declares these two with an atomic type for their value.
-#define AS_CLANG_HAS_IT(R, NAME, SPACE)                                                                                \
-  HELPER R half_##NAME(volatile SPACE atomic_half *p, atomic_half *x, memory_order order, memory_scope scope) {        \
-    return NAME##_explicit(p, *(half *)x, order, scope);                                                               \
-  }                                                                                                                    \
-  BUILTIN R NAME##_explicit(volatile SPACE atomic_half *p, atomic_half x, memory_order order, memory_scope scope) {    \
-    return half_##NAME(p, &x, order, scope);                                                                           \
-  }                                                                                                                    \
-  BUILTIN R NAME##_explicit(volatile SPACE atomic_half *p, atomic_half x, memory_order order) {                        \
-    return half_##NAME(p, &x, order, memory_scope_device);                                                             \
-  }                                                                                                                    \
-  BUILTIN R NAME(volatile SPACE atomic_half *p, atomic_half x) {                                                       \
-    return half_##NAME(p, &x, memory_order_seq_cst, memory_scope_device);                                              \
-  }
-
 #define C11_IN(SPACE)                                                                                                  \
   INTEGER_TYPE(SPACE, int)                                                                                             \
   INTEGER_TYPE(SPACE, uint)                                                                                            \
@@ -199,12 +146,6 @@ HELPER double sum_of(double x, double y) { return x + y; }
   INTEGER_TYPE(SPACE, ulong)                                                                                           \
   ANY_TYPE(SPACE, float, uint)                                                                                         \
   ANY_TYPE(SPACE, double, ulong)                                                                                       \
-  ANY_TYPE(SPACE, half, ushort)                                                                                        \
-  AS_CLANG_HAS_IT(void, atomic_store, SPACE)                                                                           \
-  AS_CLANG_HAS_IT(half, atomic_exchange, SPACE)                                                                        \
-  FLOAT_ARITHMETIC(SPACE, half, ushort, uint)                                                                          \
-  FLOAT_ARITHMETIC(SPACE, float, uint, uint)                                                                           \
-  FLOAT_ARITHMETIC(SPACE, double, ulong, ulong)                                                                        \
   /* atomic_uintptr_t moves by a ptrdiff_t. */                                                                         \
   MODIFY(atomic_fetch_add, fetch_add, SPACE, ulong, ulong, long)                                                       \
   MODIFY(atomic_fetch_sub, fetch_sub, SPACE, ulong, ulong, long)                                                       \

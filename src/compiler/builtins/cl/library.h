@@ -8,6 +8,7 @@
 //   RARE                             the attribute of a function that few arguments need
 //   ATOMIC_ORDER                     the order of an atomic instruction; if relaxed, fences supply the rest
 //   FLOAT_ATOMICS_ARE_EXACT          whether LLVM's own atomic arithmetic on floats is always right
+//   LANES_CONTEND                    whether the lanes of a sub-group make their atomic accesses at once
 //   IMAGE_SPACE                      the address space that clang gives images
 //   Lanes                            an integer with a bit for each lane of a sub-group
 //   lane_id(), lane_count()          a work-item's place in its sub-group, and the most that one has
@@ -40,3 +41,4 @@
 #include "sub_groups.h"
 
 #include "collectives.h"
+#include "float_atomics.h"

@@ -20,6 +20,7 @@ HELPER bool is_private(generic void *p) { return in_local_window(p); }
 #define ATOMIC_ORDER __ATOMIC_RELAXED
 // The addition of floats flushes subnormals.
 #define FLOAT_ATOMICS_ARE_EXACT false
+#define LANES_CONTEND true
 
 HELPER void fence(memory_order order, memory_scope scope) {
   COMPILER_FENCE();
