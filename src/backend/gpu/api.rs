@@ -124,8 +124,8 @@ pub trait Vendor: Send + Sync {
     /// The context for a device, to be given to [`Vendor::activate`].
     fn open(&self, ordinal: c_int) -> Result<Handle, Fault>;
 
-    /// Makes a context current on this thread. Returns the one that was, if it differs: the application may be
-    /// using the runtime too.
+    /// Makes a context current on this thread. Returns the one to put back, if any: the application may be using
+    /// the runtime too.
     fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault>;
 
     /// Lets the current device reach the memory of the one with this context.

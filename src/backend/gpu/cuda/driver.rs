@@ -6,6 +6,7 @@ use crate::backend::{Address, Fault};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::ptr::null;
+use std::sync::OnceLock;
 
 /// `CUdevice_attribute`.
 pub mod attribute {
@@ -92,6 +93,8 @@ pub struct Cuda {
     shared: Functions,
     own: Own,
     pub version: c_int,
+    /// The first GPU's context, which CUDA's own runtime takes on a thread that has none.
+    default_context: OnceLock<Handle>,
 }
 
 impl Cuda {
@@ -171,7 +174,7 @@ impl Cuda {
                 copy_2d: "cuMemcpy2DAsync_v2",
             }
         );
-        Ok(Self { shared, own, version: 0 })
+        Ok(Self { shared, own, version: 0, default_context: OnceLock::new() })
     }
 }
 
@@ -195,7 +198,8 @@ impl Vendor for Cuda {
     fn open(&self, ordinal: c_int) -> Result<Handle, Fault> {
         let mut context = Handle::default();
         // SAFETY: the context is writable.
-        self.check(unsafe { (self.own.retain_context)(&mut context, ordinal) }, "opening the GPU").map(|()| context)
+        self.check(unsafe { (self.own.retain_context)(&mut context, ordinal) }, "opening the GPU")?;
+        Ok(if ordinal == 0 { *self.default_context.get_or_init(|| context) } else { context })
     }
 
     fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault> {
@@ -206,7 +210,10 @@ impl Vendor for Cuda {
             return Ok(None);
         }
         // SAFETY: the context is ours and never released, or the one that was current.
-        self.check(unsafe { (self.own.set_context)(context) }, "selecting the GPU").map(|()| Some(previous))
+        self.check(unsafe { (self.own.set_context)(context) }, "selecting the GPU")?;
+        // Leaving the default in place saves each later call on this thread two changes of context.
+        let may_stay = previous == Handle::default() && self.default_context.get() == Some(&context);
+        Ok((!may_stay).then_some(previous))
     }
 
     fn enable_peer(&self, context: Handle) -> Status {
