@@ -1,6 +1,7 @@
 """FerriCL in one process with other drivers and another LLVM, in either order.
 
-The other drivers are the installed ones, and those whose libraries `TEST_DRIVERS` lists between colons.
+The other drivers are the installed ones, and those whose libraries `TEST_DRIVERS` lists between colons. A driver
+from conda-forge may need a newer `libstdc++.so.6` than the system's, which numpy loads: name its own in `LD_PRELOAD`.
 """
 import os
 import sys
