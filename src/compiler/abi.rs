@@ -38,6 +38,11 @@ pub struct Part {
 }
 
 impl Header {
+    /// Whether all groups are whole.
+    pub fn is_uniform(&self) -> bool {
+        (0..3).all(|d| self.group_count[d] * self.enqueued_size[d] == self.global_size[d])
+    }
+
     /// The whole groups first, if there are any, and then each edge and corner of a non-uniform range.
     pub fn parts(self) -> impl Iterator<Item = Part> {
         let whole = [0, 1, 2].map(|d| self.global_size[d] / self.enqueued_size[d]);

@@ -52,6 +52,10 @@ pub fn code_for(launch: &Launch) -> Handle {
 pub fn split(mut launch: Launch, issue: &mut impl FnMut(Dispatch<'_>) -> Result<(), Fault>) -> Result<(), Fault> {
     let (function, header) = (function_of(&launch)?, *launch.header());
     let variant = variant_for(&function, &launch);
+    // Most launches are one part, and need none of the arithmetic below.
+    if let Some(variant) = variant.filter(|variant| variant.merged == 1 && header.is_uniform()) {
+        return dispatch((&function, variant), &mut launch, header.group_count, issue);
+    }
     for mut part in header.parts() {
         // The general code takes the edges of the range, and the groups that merging leaves over.
         if let Some(variant) = variant.filter(|_| part.first_group == [0; 3] && part.local_size == header.enqueued_size)
@@ -103,7 +107,7 @@ fn dispatch(
         merged => Variant::local_step(launch.local_bytes) * merged,
     };
     let block = launch.block.as_mut_ptr().cast::<c_void>();
-    let values: SmallVec<[_; 64]> =
-        function.kernel.parameters.iter().map(|&offset| block.wrapping_byte_add(offset as usize)).collect();
+    let mut values = SmallVec::<[_; 64]>::new();
+    function.kernel.parameters.iter().for_each(|&offset| values.push(block.wrapping_byte_add(offset as usize)));
     issue(Dispatch { entry, groups, local_size, local_bytes, values: &values })
 }

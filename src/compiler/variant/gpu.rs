@@ -61,7 +61,8 @@ impl Facts {
     }
 
     pub fn hold_for(&self, block: &[u64], traits: Traits) -> bool {
-        self.known.iter().zip(self.block.iter().zip(block)).all(|(known, (old, new))| known & (old ^ new) == 0)
+        let words = self.known.iter().zip(self.block.iter().zip(block));
+        words.fold(0, |differing, (known, (old, new))| differing | known & (old ^ new)) == 0
             && self.traits.shared_with(traits) == self.traits
     }
 

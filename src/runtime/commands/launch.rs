@@ -39,12 +39,14 @@ impl Command {
     pub fn launch(kind: cl_command_type, queue: &Queue, kernel: &Kernel, range: &NdRange) -> Result<Self> {
         queue.context.check_same(&kernel.program.context, "kernel")?;
         let entry = kernel.on(&queue.device)?;
-        let (mut launch, resources) = kernel.capture(entry, &queue.device)?;
+        let (mut launch, mut resources) = kernel.capture(entry, &queue.device)?;
         let Some(mut header) = range.header(entry, queue.device.caps())? else { return Ok(Self::empty(kind)) };
-        let stop_flag = queue.context.stop_flag.clone();
-        header.stop_flag = stop_flag.as_ref().map_or(0, |flag| flag.as_ptr() as u64);
+        let stop_flag = queue.context.stop_flag.as_ref();
+        header.stop_flag = stop_flag.map_or(0, |flag| flag.as_ptr() as u64);
         *launch.header_mut() = header;
         let work = if entry.info.prints { Work::Printing(launch) } else { Work::Device(Op::Launch(launch)) };
-        Ok(Self { resources, ..Self::new(kind, work) }.keeping(entry.clone()).keeping_all(stop_flag))
+        resources.others.push(entry.clone());
+        stop_flag.inspect(|&flag| resources.others.push(flag.clone()));
+        Ok(Self::holding(kind, work, resources))
     }
 }

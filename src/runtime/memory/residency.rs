@@ -1,6 +1,9 @@
 //! Which copies of a buffer hold the current value of each byte.
 
+use parking_lot::Mutex;
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::*};
+use std::time::Duration;
 
 /// The host's memory or one GPU's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +29,7 @@ type Holders = u128;
 pub struct Residency(Vec<(usize, Holders)>);
 
 impl Residency {
-    pub fn new(size: usize, initial: Option<Location>) -> Self {
+    fn new(size: usize, initial: Option<Location>) -> Self {
         Self(vec![(size, initial.map_or(0, Location::bit))])
     }
 
@@ -67,6 +70,45 @@ impl Residency {
         }
         self.0 = runs;
     }
+
+    /// The location that has every byte, if no other has any.
+    fn sole_holder(&self) -> Option<Location> {
+        let [(_, holders)] = self.0[..] else { return None };
+        holders.is_power_of_two().then(|| Location(holders.trailing_zeros()))
+    }
+}
+
+/// A [`Residency`] that threads share. Most buffers stay at one location, where their use takes no lock.
+pub struct Ledger {
+    /// Locked while bytes move.
+    residency: Mutex<Residency>,
+    sole_holder: AtomicU32,
+}
+
+impl Ledger {
+    const NOBODY: u32 = u32::MAX;
+
+    pub fn new(size: usize, initial: Option<Location>) -> Self {
+        Self { residency: Residency::new(size, initial).into(), sole_holder: Self::NOBODY.into() }
+    }
+
+    /// If so, no use at `location` moves a byte or makes one stale.
+    pub fn is_only_at(&self, location: Location) -> bool {
+        self.sole_holder.load(Acquire) == location.0
+    }
+
+    /// `None` while another thread is moving bytes.
+    pub fn try_look<T>(&self, look: impl FnOnce(&Residency) -> T) -> Option<T> {
+        self.residency.try_lock_for(Duration::from_micros(20)).map(|residency| look(&residency))
+    }
+
+    pub fn change<T>(&self, change: impl FnOnce(&mut Residency) -> T) -> T {
+        let mut residency = self.residency.lock();
+        self.sole_holder.store(Self::NOBODY, Release);
+        let outcome = change(&mut residency);
+        self.sole_holder.store(residency.sole_holder().map_or(Self::NOBODY, |location| location.0), Release);
+        outcome
+    }
 }
 
 #[cfg(test)]
@@ -96,5 +138,22 @@ mod tests {
             }
             assert!(residency.0.windows(2).all(|pair| pair[0].0 < pair[1].0 && pair[0].1 != pair[1].1));
         }
+    }
+
+    #[test]
+    fn a_buffer_is_only_at_one_location_while_no_other_has_a_byte() {
+        let (ledger, [host, gpu]) = (Ledger::new(8, None), [Location::HOST, Location(1)]);
+        let sole_holders = || [host, gpu].map(|location| ledger.is_only_at(location));
+        ledger.change(|residency| residency.claim(0..7, gpu));
+        assert_eq!(sole_holders(), [false, false]);
+        ledger.change(|residency| residency.claim(7..8, gpu));
+        assert_eq!(sole_holders(), [false, true]);
+        ledger.change(|residency| {
+            assert_eq!(sole_holders(), [false, false]);
+            residency.share(0..8, host);
+        });
+        assert_eq!(sole_holders(), [false, false]);
+        ledger.change(|residency| residency.claim(0..8, host));
+        assert_eq!(sole_holders(), [true, false]);
     }
 }

@@ -1,6 +1,6 @@
 //! The bytes behind a buffer and its views.
 
-use super::residency::{Location, Residency};
+use super::residency::{Ledger, Location, Residency};
 use super::staging::Staged;
 use crate::backend::{self, Address, Fault, HostMemory, Placement};
 use crate::runtime::cl::*;
@@ -12,7 +12,6 @@ use smallvec::SmallVec;
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -41,8 +40,8 @@ pub struct Storage {
 
 /// How the devices agree on the contents.
 enum Sharing {
-    /// Each location has a copy, and bytes move to where a command needs them. The lock is held while they do.
-    Copies(Mutex<Residency>),
+    /// Each location has a copy, and bytes move to where a command needs them.
+    Copies(Ledger),
     /// All devices work on the memory of an SVM or USM allocation, from this address on.
     View(Arc<Backing>, Address),
     /// All devices work on host memory that this keeps mapped. Each has a replica for its own address of it.
@@ -70,12 +69,12 @@ impl Storage {
 
     pub fn new(context: &Context, size: usize, is_pinned: bool) -> Self {
         let pinned_by = context.gpus().next().filter(|_| is_pinned).cloned();
-        Self { pinned_by, ..Self::with(size, Sharing::Copies(Residency::new(size, None).into())) }
+        Self { pinned_by, ..Self::with(size, Sharing::Copies(Ledger::new(size, None))) }
     }
 
     /// The application's memory is the host's copy.
     pub fn over_host(address: Address, size: usize) -> Self {
-        let storage = Self::with(size, Sharing::Copies(Residency::new(size, Some(Location::HOST)).into()));
+        let storage = Self::with(size, Sharing::Copies(Ledger::new(size, Some(Location::HOST))));
         storage.replicas.lock().push(Replica::new(Location::HOST, None, Box::new(address)));
         storage
     }
@@ -186,16 +185,18 @@ impl Storage {
 
     /// Does not wait for bytes that another queue is moving.
     pub fn is_ready(&self, range: Range<usize>, place: Place<'_>, access: Access) -> bool {
-        let Sharing::Copies(residency) = &self.sharing else { return !self.is_staged(place) };
-        let is_current = |residency: &Residency| residency.missing(range, location_of(place)).next().is_none();
-        residency
-            .try_lock_for(Duration::from_micros(20))
-            .is_some_and(|residency| access == Access::Overwrite || is_current(&residency))
+        let Sharing::Copies(ledger) = &self.sharing else { return !self.is_staged(place) };
+        let location = location_of(place);
+        let suffices =
+            |residency: &Residency| access == Access::Overwrite || residency.missing(range, location).next().is_none();
+        ledger.is_only_at(location) || ledger.try_look(suffices) == Some(true)
     }
 
     pub fn prepare(&self, range: Range<usize>, place: Place<'_>, access: Access) -> Result<Option<Staged>> {
-        if let Sharing::Copies(residency) = &self.sharing {
-            self.migrate(&mut residency.lock(), range, place, access)?;
+        if let Sharing::Copies(ledger) = &self.sharing {
+            if !ledger.is_only_at(location_of(place)) {
+                ledger.change(|residency| self.migrate(residency, range, place, access))?;
+            }
         } else if self.is_staged(place) {
             let (home, here) = (self.end(self.home())?.at(range.start), self.end(place)?.at(range.start));
             // SAFETY: both are parts of this storage, which the command keeps.

@@ -91,7 +91,11 @@ impl Use {
 
 impl Command {
     pub(in crate::runtime) fn new(kind: cl_command_type, work: Work) -> Self {
-        Self { kind, work, order: Order::default(), spans_contexts: false, resources: Resources::default() }
+        Self::holding(kind, work, Resources::default())
+    }
+
+    pub(in crate::runtime) fn holding(kind: cl_command_type, work: Work, resources: Resources) -> Self {
+        Self { kind, work, order: Order::default(), spans_contexts: false, resources }
     }
 
     pub(in crate::runtime) fn using(mut self, uses: impl IntoIterator<Item = Use>) -> Self {
