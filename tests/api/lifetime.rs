@@ -59,9 +59,13 @@ fn a_process_may_exit_with_kernels_builds_and_held_commands_in_flight() {
     let first = env.run(kernel, &[Mem(buffer)], &[1], &[]);
     (0..50).for_each(|_| _ = env.run(kernel, &[Mem(buffer)], &[64], &[]));
     env.try_launch(kernel, &[1], &[], &[env.gate()]).unwrap();
+    let other: &Env = Box::leak(Box::new(Env::new()));
     std::thread::spawn(|| {
         loop {
-            Env::new().kernel(STEP);
+            _ = try_make!(clCreateCommandQueue(other.context, other.device, 0));
+            if let Err((_, log)) = other.try_build(other.program(STEP), "") {
+                return assert!(log.contains("the process is exiting"), "{log}");
+            }
         }
     });
     wait(first);
