@@ -37,29 +37,32 @@ pub struct Part {
     pub local_size: [u64; 3],
 }
 
+impl Part {
+    pub fn is_empty(&self) -> bool {
+        self.groups.contains(&0)
+    }
+}
+
 impl Header {
-    /// Whether all groups are whole.
-    pub fn is_uniform(&self) -> bool {
-        (0..3).all(|d| self.group_count[d] * self.enqueued_size[d] == self.global_size[d])
+    /// The whole groups, of which there may be none.
+    pub fn bulk(&self) -> Part {
+        let has_edge = |d: usize| self.group_count[d].wrapping_mul(self.enqueued_size[d]) != self.global_size[d];
+        let groups = [0, 1, 2].map(|d| self.group_count[d] - u64::from(has_edge(d)));
+        Part { first_group: [0; 3], groups, local_size: self.enqueued_size }
     }
 
-    /// The whole groups first, if there are any, and then each edge and corner of a non-uniform range.
-    pub fn parts(self) -> impl Iterator<Item = Part> {
-        let whole = [0, 1, 2].map(|d| self.global_size[d] / self.enqueued_size[d]);
-        let rest = [0, 1, 2].map(|d| self.global_size[d] - whole[d] * self.enqueued_size[d]);
+    /// What a non-uniform range has besides its bulk: each edge and corner.
+    pub fn edges(&self) -> impl Iterator<Item = Part> {
+        let whole = self.bulk().groups;
         let part = move |edges: usize| {
-            let pick = |edge: [u64; 3], inner: [u64; 3]| {
-                [0, 1, 2].map(|d| if edges >> d & 1 == 1 { edge[d] } else { inner[d] })
-            };
-            Part {
-                first_group: pick(whole, [0; 3]),
-                groups: pick([1; 3], whole),
-                local_size: pick(rest, self.enqueued_size),
+            let mut part = self.bulk();
+            for d in (0..3).filter(|d| edges >> d & 1 == 1) {
+                (part.first_group[d], part.groups[d]) = (whole[d], self.group_count[d] - whole[d]);
+                part.local_size[d] = self.global_size[d] - whole[d] * self.enqueued_size[d];
             }
+            part
         };
-        (0..if rest == [0; 3] { 1 } else { 8 })
-            .map(part)
-            .filter(|part| !part.groups.contains(&0) && !part.local_size.contains(&0))
+        (1..if whole == self.group_count { 1 } else { 8 }).map(part).filter(|part| !part.is_empty())
     }
 
     /// Makes the groups of this size, from this one on, those that the device counts from 0.
@@ -256,4 +259,30 @@ pub mod printf {
     /// A pointer to constant memory, which becomes a [`STRING`] if the format says `%s`.
     pub const CONSTANT_POINTER: u8 = 3;
     pub const STRING: u8 = 4;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bulk_and_the_edges_hold_each_work_item_once() {
+        let (sizes, enqueued_size) = ([1, 4, 7, 8], [4, 2, 4]);
+        for global_size in (0..64).map(|choice| [0, 2, 4].map(|shift| sizes[choice >> shift & 3])) {
+            let group_count = [0, 1, 2].map(|d| u64::div_ceil(global_size[d], enqueued_size[d]));
+            let header = Header { global_size, enqueued_size, group_count, ..Header::zeroed() };
+            let mut visits = vec![0; global_size.iter().product::<u64>() as usize];
+            for part in header.edges().chain([header.bulk()]) {
+                let ids = |d: usize| {
+                    let first = part.first_group[d] * enqueued_size[d];
+                    first..first + part.groups[d] * part.local_size[d]
+                };
+                for row in ids(2).flat_map(|z| ids(1).map(move |y| z * global_size[1] + y)) {
+                    ids(0).for_each(|x| visits[(row * global_size[0] + x) as usize] += 1);
+                }
+            }
+            assert!(visits.iter().all(|&count| count == 1), "{global_size:?}");
+            assert!(header.edges().all(|edge| !edge.is_empty() && edge.local_size != enqueued_size));
+        }
+    }
 }

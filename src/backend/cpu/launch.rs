@@ -44,7 +44,7 @@ impl Run {
         let (function, header) = (launch.function.clone(), *launch.header());
         let function = (&*function as &dyn Any).downcast_ref::<CpuFunction>();
         let function = function.ok_or_else(|| Fault::Failed("the kernel is another device's".into()))?;
-        if header.parts().all(|part| part.local_size == header.enqueued_size) {
+        if header.edges().next().is_none() {
             return Ok([Self::new(function, launch, header.group_count, pool)?].into());
         }
         if function.ignores_groups(&header) {
@@ -58,7 +58,7 @@ impl Run {
             launch.header_mut().start_at(part.first_group, part.local_size);
             Self::new(function, launch, part.groups, pool)
         };
-        header.parts().map(run).collect()
+        std::iter::once(header.bulk()).filter(|bulk| !bulk.is_empty()).chain(header.edges()).map(run).collect()
     }
 
     fn new(function: &CpuFunction, launch: Launch, groups: [u64; 3], pool: &Pool) -> Result<Self, Fault> {

@@ -51,26 +51,19 @@ pub fn code_for(launch: &Launch) -> Handle {
 /// Cuts the range into as many parts as its sizes of group and the device's limits require.
 pub fn split(mut launch: Launch, issue: &mut impl FnMut(Dispatch<'_>) -> Result<(), Fault>) -> Result<(), Fault> {
     let (function, header) = (function_of(&launch)?, *launch.header());
-    let variant = variant_for(&function, &launch);
-    // Most launches are one part, and need none of the arithmetic below.
-    if let Some(variant) = variant.filter(|variant| variant.merged == 1 && header.is_uniform()) {
-        return dispatch((&function, variant), &mut launch, header.group_count, issue);
-    }
-    for mut part in header.parts() {
-        // The general code takes the edges of the range, and the groups that merging leaves over.
-        if let Some(variant) = variant.filter(|_| part.first_group == [0; 3] && part.local_size == header.enqueued_size)
-        {
-            let ([x, y, z], merged) = (part.groups, u64::from(variant.merged));
-            if x >= merged {
-                dispatch((&function, variant), &mut launch, [x / merged, y, z], issue)?;
-            }
-            (part.first_group[0], part.groups[0]) = (x - x % merged, x % merged);
+    let mut bulk = header.bulk();
+    if let Some(variant) = variant_for(&function, &launch).filter(|_| !bulk.is_empty()) {
+        let ([x, y, z], merged) = (bulk.groups, u64::from(variant.merged));
+        if x >= merged {
+            dispatch((&function, variant), &mut launch, [x / merged, y, z], issue)?;
         }
-        if part.groups[0] > 0 {
-            in_pieces(&function, &mut launch, part, issue)?;
-        }
+        (bulk.first_group[0], bulk.groups[0]) = (x - x % merged, x % merged);
     }
-    Ok(())
+    // The general code takes what no variant has: the groups that merging leaves over, and the edges.
+    if !bulk.is_empty() {
+        in_pieces(&function, &mut launch, bulk, issue)?;
+    }
+    header.edges().try_for_each(|edge| in_pieces(&function, &mut launch, edge, issue))
 }
 
 fn in_pieces(
@@ -107,6 +100,7 @@ fn dispatch(
         merged => Variant::local_step(launch.local_bytes) * merged,
     };
     let block = launch.block.as_mut_ptr().cast::<c_void>();
+    // Collecting would copy all 64 places, at every launch.
     let mut values = SmallVec::<[_; 64]>::new();
     function.kernel.parameters.iter().for_each(|&offset| values.push(block.wrapping_byte_add(offset as usize)));
     issue(Dispatch { entry, groups, local_size, local_bytes, values: &values })

@@ -61,6 +61,7 @@ impl Facts {
     }
 
     pub fn hold_for(&self, block: &[u64], traits: Traits) -> bool {
+        // Every launch asks this. A loop that never ends early is vectorised.
         let words = self.known.iter().zip(self.block.iter().zip(block));
         words.fold(0, |differing, (known, (old, new))| differing | known & (old ^ new)) == 0
             && self.traits.shared_with(traits) == self.traits
