@@ -5,7 +5,7 @@ use super::handle::{self, Handle, object};
 use super::memory::Access;
 use super::pointers::Owner;
 use super::program::{Attachment, Entry};
-use super::queue::{Place, Resources, Use};
+use super::queue::{Resources, Use};
 use super::{Device, Memory, Program, Result, Sampler};
 use crate::backend::recycled::Recycled;
 use crate::backend::{Address, Batch, Launch, Needs, Reach};
@@ -252,8 +252,7 @@ impl Kernel {
                         ArgumentKind::Constant | ArgumentKind::Image { writes: false, .. } => Access::Read,
                         _ => memory.kernel_access(),
                     };
-                    let used = Use { range: 0..memory.size, memory, access, place: Place::QueueDevice };
-                    let memory = &resources.uses.push_mut(used).memory;
+                    let memory = &resources.uses.push_mut(Use::whole(memory, access)).memory;
                     let address = memory.address(Some(device))?;
                     allocations.push(address..address + memory.size as u64);
                     memory.image.as_ref().and_then(|image| note_opaque(image.format_bits()));
@@ -292,7 +291,7 @@ impl Kernel {
             Owner::Buffer(buffer) => {
                 resources
                     .uses
-                    .extend(buffer.upgrade().map(|buffer| Use::new(&buffer, 0..buffer.size, buffer.kernel_access())));
+                    .extend(buffer.upgrade().map(|buffer| Use::whole(buffer.clone(), buffer.kernel_access())));
             }
             Owner::Itself(_) => resources.others.push(allocation),
         }

@@ -181,7 +181,7 @@ impl Command {
         for memory in buffers {
             queue.context.check_same(&memory.context, "buffer")?;
             let place = if flags & CL_MIGRATE_MEM_OBJECT_HOST != 0 { Place::Host } else { Place::QueueDevice };
-            let used = Use { place, ..Use::new(memory, 0..memory.size, access) };
+            let used = Use { place, ..Use::whole(memory.clone(), access) };
             memory.address(used.place(&queue.device))?;
             command = command.using([used]);
         }

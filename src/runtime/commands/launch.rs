@@ -32,7 +32,7 @@ impl Command {
             Ok(())
         };
         let uses = buffers.iter().flat_map(|(memory, _)| memory);
-        let uses = uses.map(|memory| Use::new(memory, 0..memory.size, memory.kernel_access()));
+        let uses = uses.map(|memory| Use::whole(memory.clone(), memory.kernel_access()));
         Ok(Self::new(CL_COMMAND_NATIVE_KERNEL, Work::Host(Box::new(run))).using(uses))
     }
 

@@ -76,7 +76,11 @@ pub enum Place {
 
 impl Use {
     pub fn new(memory: &Arc<Memory>, range: Range<usize>, access: Access) -> Self {
-        Self { memory: memory.clone(), range, access, place: Place::QueueDevice }
+        Self { range, ..Self::whole(memory.clone(), access) }
+    }
+
+    pub fn whole(memory: Arc<Memory>, access: Access) -> Self {
+        Self { range: 0..memory.size, memory, access, place: Place::QueueDevice }
     }
 
     /// The device whose copy is used, in a queue of `device`; `None` for the host's.
