@@ -59,16 +59,39 @@ fn a_process_may_exit_with_kernels_builds_and_held_commands_in_flight() {
     let first = env.run(kernel, &[Mem(buffer)], &[1], &[]);
     (0..50).for_each(|_| _ = env.run(kernel, &[Mem(buffer)], &[64], &[]));
     env.try_launch(kernel, &[1], &[], &[env.gate()]).unwrap();
-    let other: &Env = Box::leak(Box::new(Env::new()));
-    std::thread::spawn(|| {
+    // This ends at the first error, which a GPU gives once the process is exiting.
+    let maker = std::thread::spawn(|| -> Result<(), cl_int> {
         loop {
-            _ = try_make!(clCreateCommandQueue(other.context, other.device, 0));
-            if let Err((_, log)) = other.try_build(other.program(STEP), "") {
-                return assert!(log.contains("the process is exiting"), "{log}");
-            }
+            let device = devices()[0];
+            let context = try_make!(clCreateContext(null(), 1, &device, None, null_mut()))?;
+            let env = Env { device, context, queue: try_make!(clCreateCommandQueue(context, device, 0))? };
+            let program = env.try_build(env.program(STEP), "").map_err(|(status, _)| status)?;
+            try_make!(clCreateKernel(program, c"k".as_ptr()))?;
         }
     });
     wait(first);
+    assert!(!maker.is_finished(), "{:?}", maker.join());
+}
+
+#[test]
+fn a_process_may_exit_at_any_stage_of_compiling_a_variant() {
+    let env = Env::new();
+    if env.is_cpu() {
+        skip!("the device is not a GPU");
+    }
+    let Some(delay) = child_task() else {
+        let exit_after = |delay: u64| in_child(&delay.to_string(), &[("CUDA_CACHE_DISABLE", "1")]).1;
+        return (0..100).step_by(10).for_each(|delay| assert_eq!(exit_after(delay), ""));
+    };
+    let long = "kernel void k(global float *p) {
+        float x = p[get_global_id(0)];
+        #pragma unroll
+        for (int i = 0; i < 40; i++) x = x * p[i + (int)x % 3] + sqrt(x);
+        p[get_global_id(0)] = x;
+    }";
+    let (kernel, buffer) = (env.kernel(long), env.buffer(&[0f32; 64]));
+    (0..8).for_each(|_| wait(env.run(kernel, &[Mem(buffer)], &[64], &[])));
+    std::thread::sleep(std::time::Duration::from_millis(delay.parse().unwrap()));
 }
 
 /// Whether `body` returned true in a forked child.

@@ -215,6 +215,16 @@ fn a_hot_kernel_gets_a_variant_in_the_background_for_the_launches_that_are_like_
     eventually(|| groups_for(next.replace(next.get() + 1)) == 1 << 14);
 }
 
+#[test]
+fn exit_waits_for_a_variant_that_takes_long_to_load() {
+    continue_on_stand_in!("exit");
+    let env = Env::new();
+    let (kernel, buffer) = (env.kernel(ADD_ONE), env.buffer(&ramp(COUNT)));
+    control!(c"stand_in_slow_loads", extern "C" fn(u32), 5);
+    (0..8).for_each(|_| wait(env.run(kernel, &[Mem(buffer)], &[COUNT], &[])));
+    eventually(|| control!(c"stand_in_is_loading", extern "C" fn() -> bool));
+}
+
 /// Reaches every kind of vendor call. Any error ends it; data that does arrive has to be right.
 fn use_both_devices(context: Handle) -> Result<(), cl_int> {
     macro_rules! attempt {

@@ -124,6 +124,10 @@ pub trait Vendor: Send + Sync {
     /// The context for a device, to be given to [`Vendor::activate`].
     fn open(&self, ordinal: c_int) -> Result<Handle, Fault>;
 
+    /// Starts the parts of the runtime that would start at their first use. Each registers exit handlers, and one
+    /// that came after ours would tear its part down before we had left it.
+    fn warm_up(&self, call: &Call) -> Result<(), Fault>;
+
     /// Makes a context current on this thread. Returns the one to put back, if any: the application may be using
     /// the runtime too.
     fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault>;

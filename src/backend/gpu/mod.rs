@@ -68,8 +68,9 @@ impl Gpu {
         if let Some(&context) = self.context.get() {
             return Ok(context);
         }
-        let _running = exit::Running::begin()?;
+        let running = exit::Running::begin()?;
         let context = self.vendor.open(self.ordinal)?;
+        self.vendor.warm_up(&Call::new(self.vendor, context, running)?)?;
         exit::watch();
         Ok(*self.context.get_or_init(|| context))
     }

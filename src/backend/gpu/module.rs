@@ -2,6 +2,7 @@
 
 use super::Gpu;
 use super::api::{FUNCTION_MAX_THREADS, FUNCTION_PRIVATE_BYTES, FUNCTION_SHARED_BYTES, Handle};
+use super::exit::Running;
 use super::variants::Variants;
 use crate::backend::{Fault, Function, Needs};
 use crate::compiler::Code;
@@ -18,7 +19,7 @@ pub struct Module {
 
 impl Module {
     pub fn load(gpu: &'static Gpu, bytes: &[u8]) -> Result<Arc<Self>, Fault> {
-        let (_call, code) = (gpu.enter()?, [bytes, &[0]].concat());
+        let (_call, _load, code) = (gpu.enter()?, Running::begin_load()?, [bytes, &[0]].concat());
         Ok(Arc::new(Self { gpu, handle: gpu.with_room(|| gpu.vendor.load_module(&code))?, code }))
     }
 

@@ -37,6 +37,7 @@ macro_rules! exports {
 }
 
 mod device;
+mod exit;
 mod failure;
 mod graph;
 mod memory;

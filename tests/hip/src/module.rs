@@ -60,6 +60,7 @@ fn whole_file(header: &'static [u8; 64]) -> &'static [u8] {
 
 exports! {
     #[Allocates] fn hipModuleLoadData(handle: &mut usize, header: &'static [u8; 64]) {
+        crate::exit::use_late_part();
         let in_place = whole_file(header);
         let file: ElfFile64<'_> = ElfFile64::parse(in_place).unwrap();
         rule!(!file.dynamic_symbols().any(|symbol| symbol.is_undefined()), "a symbol is undefined");

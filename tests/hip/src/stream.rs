@@ -89,6 +89,7 @@ pub fn drain(is_chosen: impl Fn(i32) -> bool) {
 exports! {
     #[Allocates] fn hipStreamCreateWithFlags(handle: &mut usize, flags: u32) {
         rule!(flags == 1, "a blocking stream waits for the application's null stream");
+        crate::exit::start_late_part();
         let (sender, operations) = channel::<(Operation, Done)>();
         std::thread::spawn(move || {
             for (operation, done) in operations {

@@ -1,6 +1,6 @@
 //! Binds `libcuda.so.1`.
 
-use crate::backend::gpu::api::{Functions, Handle, Rows, SUCCESS, Status, Vendor, c_text, open_library};
+use crate::backend::gpu::api::{Call, Functions, Handle, Rows, SUCCESS, Status, Vendor, c_text, open_library};
 use crate::backend::gpu::launch::Dispatch;
 use crate::backend::{Address, Fault};
 use libloading::Library;
@@ -200,6 +200,12 @@ impl Vendor for Cuda {
         // SAFETY: the context is writable.
         self.check(unsafe { (self.own.retain_context)(&mut context, ordinal) }, "opening the GPU")?;
         Ok(if ordinal == 0 { *self.default_context.get_or_init(|| context) } else { context })
+    }
+
+    /// The driver starts its compiler at the first PTX that is not in its cache, which never holds PTX that fails.
+    fn warm_up(&self, _: &Call) -> Result<(), Fault> {
+        _ = self.load_module(b".version 7.0\n.target sm_50\n.entry\0");
+        Ok(())
     }
 
     fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault> {

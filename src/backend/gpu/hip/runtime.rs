@@ -1,7 +1,8 @@
 //! Binds `libamdhip64`, versions 6 and 7.
 
-use crate::backend::gpu::api::{Functions, Handle, Rows, Status, Vendor, c_text, symbol};
+use crate::backend::gpu::api::{Call, Functions, Handle, Rows, Status, Vendor, c_text, symbol};
 use crate::backend::gpu::launch::Dispatch;
+use crate::backend::gpu::stream;
 use crate::backend::{Address, Fault};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
@@ -166,6 +167,12 @@ impl Vendor for Hip {
     /// HIP has no contexts to speak of; the ordinal stands for one.
     fn open(&self, ordinal: c_int) -> Result<Handle, Fault> {
         Ok(Handle(ordinal as usize))
+    }
+
+    /// HIP builds kernels of its own with its first stream.
+    fn warm_up(&self, call: &Call) -> Result<(), Fault> {
+        let stream = stream::create(call)?;
+        vendor!(call.stream_destroy(stream))
     }
 
     fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault> {
