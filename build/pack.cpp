@@ -7,6 +7,7 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -87,6 +88,14 @@ static void forgetAccessTypes(Function &function) {
     instruction.setMetadata(LLVMContext::MD_tbaa, nullptr);
 }
 
+// libclc computes functions such as mul24 and mad_hi in signed types, whose overflow LLVM takes for poison. OpenCL
+// gives those functions a value for any arguments.
+static void letIntegersWrap(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (isa<OverflowingBinaryOperator>(instruction))
+      instruction.dropPoisonGeneratingFlags();
+}
+
 int main(int argc, char **argv) {
   LLVMContext context;
   SMDiagnostic error;
@@ -96,10 +105,12 @@ int main(int argc, char **argv) {
     return 1;
   }
 
+  bool isLibclc = StringRef(argv[3]).starts_with("libclc");
+
   // The overlay defines these by way of libclc's own.
   for (auto [symbol, renamed] : {std::pair{"_Z4asind", "libclc_asin"}, {"_Z4atand", "libclc_atan"},
                                  {"_Z3sind", "libclc_sin"}, {"_Z3cosd", "libclc_cos"}})
-    if (Function *function = library->getFunction(symbol); function && StringRef(argv[3]).starts_with("libclc"))
+    if (Function *function = library->getFunction(symbol); function && isLibclc)
       function->setName(renamed);
 
   std::map<std::string, std::vector<GlobalObject *>> members;
@@ -107,6 +118,8 @@ int main(int argc, char **argv) {
     if (auto *function = dyn_cast<Function>(&global)) {
       forgetMachine(*function);
       forgetAccessTypes(*function);
+      if (isLibclc)
+        letIntegersWrap(*function);
     }
     if (global.isDeclaration() || global.getName().starts_with("llvm."))
       continue;

@@ -5,6 +5,7 @@
 pub mod backend;
 pub mod compiler;
 mod files;
+pub mod float_mode;
 pub mod logging;
 pub mod process;
 pub mod runtime;

@@ -3,7 +3,7 @@
 use crate::platform;
 use crate::prelude::*;
 use driver::backend::GpuCaps;
-use driver::compiler::spirv;
+use driver::compiler::{Target, spirv};
 use driver::runtime::Image;
 use std::ffi::CStr;
 
@@ -62,10 +62,9 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => out.flag(true),
         CL_DEVICE_MAX_NUM_SUB_GROUPS => out.put::<cl_uint>((caps.max_group_items / caps.lanes) as cl_uint),
-        // Larger variables work, but their initial values make the program's binary as large.
-        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
-            out.put::<usize>(16 << 20)
-        }
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE => out.put::<usize>(Target::MOST_VARIABLE_BYTES as usize),
+        // Initial values make the program's binary as large as its variables.
+        CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => out.put::<usize>(16 << 20),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => out.put::<cl_bitfield>(atomics),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => out.put::<cl_bitfield>(atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
         CL_DEVICE_PRINTF_BUFFER_SIZE => out.put::<usize>(Device::PRINTF_BUFFER_BYTES),

@@ -1,6 +1,8 @@
-//! The boundary of every entry point: calls are traced, errors become codes and are logged, and no panic crosses it.
+//! The boundary of every entry point: calls are traced, errors become codes and are logged, and neither a panic nor the
+//! application's floating-point mode crosses it.
 
 use crate::args::{Out, Raw};
+use driver::float_mode::FloatMode;
 use driver::runtime::cl::*;
 use driver::runtime::handle::Object;
 use driver::runtime::{Context, Result};
@@ -23,6 +25,7 @@ fn check_after_fork(name: &str) -> Result<()> {
 
 fn run<T, F: FnOnce() -> Result<T>>(name: fn() -> &'static str, body: F) -> Result<T, cl_int> {
     let _span = trace::is_on().then(|| trace::Span::of_call(name()));
+    let _mode = FloatMode::enter_default();
     let allowed = if process::THREADS.is_lost() { check_after_fork(name()) } else { Ok(()) };
     let result = catch_unwind(AssertUnwindSafe(|| allowed.and_then(|()| body())));
     result.unwrap_or_else(|_| Err(error!(CL_OUT_OF_HOST_MEMORY, "internal error"))).map_err(|error| {

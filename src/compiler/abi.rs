@@ -144,6 +144,8 @@ pub struct Kernel {
     pub private_bytes: u64,
     /// Nothing that the kernel does depends on how the range is cut into groups.
     pub ignores_groups: bool,
+    /// A group may wait for another, so groups have to start in order, and as many at once as there are compute units.
+    pub waits_for_groups: bool,
 }
 
 impl Kernel {
@@ -156,6 +158,11 @@ impl Kernel {
 
     pub fn required_local(&self) -> Option<[usize; 3]> {
         self.required_size.map(|size| size.map(|side| side as usize))
+    }
+
+    /// Whether there is an argument with this index, and it points at global or constant memory.
+    pub(super) fn is_buffer(&self, index: usize) -> bool {
+        self.arguments.get(index).is_some_and(|each| matches!(each.kind, ArgumentKind::Global | ArgumentKind::Constant))
     }
 
     pub(super) fn has_local_arguments(&self) -> bool {

@@ -34,6 +34,9 @@ const ALWAYS: &[&str] = &[
     "-nobuiltininc",
     "-fno-builtin",
     "-fgnu-keywords",
+    // Neither a loop with no side effect nor the end of a function with no `return` is taken to be unreachable.
+    "-fno-finite-loops",
+    "-fno-strict-return",
     "-O3",
     "-disable-llvm-passes",
     // It would print its findings. Ours go to the log.
@@ -170,8 +173,5 @@ fn parse_spirv<'c>(context: &'c Context, spirv: &Spirv, unit: &Unit) -> Result<M
     let (module, machine) = (context.parse_text(&text).map_err(invalid)?, unit.target.source_machine()?);
     machine.adopt(&module);
     module.verify().map_err(invalid)?;
-    // This leaves of each built-in variable only the components that are used.
-    machine.run(&module, "function(sroa,instsimplify,dce)")?;
-    super::passes::counters::narrow(&module);
     Ok(module)
 }

@@ -2,6 +2,7 @@
 
 use super::abi::Kernel;
 use super::llvm::{Machine, Module, Output, link_shared_object};
+use super::spirv::FROM_SPIRV;
 use super::variant::cpu::Prepared;
 use super::{Code, Family, Flags, Target, builtins, passes, reflect};
 
@@ -56,11 +57,32 @@ fn assembly(module: &Module<'_>, target: &Target, machine: &Machine) -> Result<V
 
 /// Gives the module its built-ins.
 fn complete(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flags) -> Result<Vec<Kernel>, String> {
+    if target.family == Family::Ptx {
+        passes::gpu::initialisers::defer_addresses(module);
+    }
     passes::constructors::gather(module, target.family);
-    let kernels = reflect::kernels(module)?;
+    let kernels = reflect::kernels(module, target)?;
     machine.adopt(module);
 
     passes::symbols::keep_only_kernels(module, machine)?;
+    passes::symbols::set_apart(module);
+    passes::checks::sizes(module)?;
+    passes::math_intrinsics::lower(module);
+    passes::aliasing::allow_type_punning(module);
+    passes::alignment::raise(module);
+    passes::unset::fill(module);
+    passes::unspecified::define_operands(module);
+    passes::unspecified::define_conversions(module);
+    passes::division::guard(module);
+    passes::calls::fit(module)?;
+    passes::checks::calls(module)?;
+    passes::unspecified::allow_in_calls(module);
+    passes::checks::recursion(module, machine)?;
+    if module.functions().any(|function| function.text_attribute(FROM_SPIRV).is_some()) {
+        // This leaves of each built-in variable only the components that are used.
+        machine.run(module, "function(sroa,instsimplify,dce),globaldce")?;
+        passes::counters::narrow(module);
+    }
     passes::printf::lower(module);
     if flags.has(Flags::FAST_MATH) && target.family != Family::X86_64 {
         passes::precision::relax(module);
@@ -72,6 +94,10 @@ fn complete(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flag
     passes::symbols::keep_only_kernels(module, machine)?;
     passes::symbols::check_defined(module)?;
     passes::calls::fit(module)?;
+    passes::checks::calls(module)?;
+    passes::unspecified::define_conversions(module);
+    passes::unspecified::allow_in_calls(module);
+    passes::aliasing::limit_restrict(module);
     passes::processor::answer(module, target);
     passes::collectives::give_memory(module, target);
     passes::attributes::unify(module, target.family, flags);

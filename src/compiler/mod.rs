@@ -8,7 +8,9 @@ mod bare;
 mod builtins;
 mod cache;
 mod container;
+mod facts;
 mod frontend;
+mod ignored_options;
 mod llvm;
 mod lower;
 mod options;
@@ -60,17 +62,17 @@ pub fn compile(unit: Unit, kind: Kind) -> Result<Built, String> {
 }
 
 /// Links objects and libraries into a library or an executable. An executable may be its only input.
-pub fn link(target: &Target, parts: Vec<Arc<Binary>>, kind: Kind) -> Result<Built, String> {
+pub fn link(target: &Target, parts: Vec<Arc<Binary>>, kind: Kind, demands: Flags) -> Result<Built, String> {
     let target = target.clone();
     isolated(move || {
         let context = Context::default();
-        let (first, rest) = parts.split_first().ok_or("error: nothing to link\n")?;
-        let module = context.parse(&first.bitcode)?;
-        for part in rest {
-            module.link(context.parse(&part.bitcode)?)?;
-        }
+        let units = parts.iter().map(|part| context.parse(&part.bitcode)).collect::<Result<Vec<_>, _>>()?;
+        passes::checks::declarations(&units)?;
+        let mut units = units.into_iter();
+        let module = units.next().ok_or("error: nothing to link\n")?;
+        units.try_for_each(|unit| module.link(unit))?;
         module.verify()?;
-        let flags = rest.iter().fold(first.flags, |flags, part| flags.linked_with(part.flags));
+        let flags = parts.iter().map(|part| part.flags).reduce(Flags::linked_with).unwrap_or_default() | demands;
         Ok(Built { binary: finish(&module, &target, flags, kind)?, log: String::new() })
     })
 }

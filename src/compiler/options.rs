@@ -1,5 +1,6 @@
 //! Build, compile and link options.
 
+use super::ignored_options::{is_ignored, is_ignored_with_next_word};
 use serde::{Deserialize, Serialize};
 use std::ops::BitOr;
 
@@ -44,8 +45,11 @@ pub struct Options {
 const STANDARDS: [&str; 9] = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1", "CLC++", "CLC++1.0", "CLC++2021"];
 
 /// Options that clang takes as they are.
-const FOR_CLANG: [&str; 9] = [
+const FOR_CLANG: [&str; 12] = [
     "-w",
+    "-ffp-contract=off",
+    "-ffp-contract=on",
+    "-ffp-contract=fast",
     "-cl-single-precision-constant",
     "-cl-mad-enable",
     "-cl-no-signed-zeros",
@@ -54,31 +58,6 @@ const FOR_CLANG: [&str; 9] = [
     "-cl-fast-relaxed-math",
     "-cl-fp32-correctly-rounded-divide-sqrt",
     "-cl-uniform-work-group-size",
-];
-
-/// Hints, things that we always do, and options of the vendors' compilers that programs pass on seeing the name.
-const WITHOUT_EFFECT: [&str; 10] = [
-    "-g",
-    "-cl-kernel-arg-info",
-    "-cl-strict-aliasing",
-    "-cl-no-subgroup-ifp",
-    "-O",
-    "-O1",
-    "-O2",
-    "-O3",
-    "-O4",
-    "-O5",
-];
-
-/// Liberties that a linker may take, and ours does not.
-const FOR_LINKER: [&str; 7] = [
-    "-cl-denorms-are-zero",
-    "-cl-no-signed-zeros",
-    "-cl-no-signed-zeroes",
-    "-cl-unsafe-math-optimizations",
-    "-cl-finite-math-only",
-    "-cl-fast-relaxed-math",
-    "-cl-no-subgroup-ifp",
 ];
 
 fn flag_of(option: &str) -> Flags {
@@ -103,43 +82,54 @@ impl Options {
 
     /// The options of `clBuildProgram` and `clCompileProgram`.
     pub fn for_compiler(text: &[u8]) -> Result<Self, String> {
-        let mut options = Self::default();
-        let mut words = split(text)?.into_iter();
-        while let Some(mut word) = words.next() {
-            if matches!(&word[..], b"-D" | b"-U" | b"-I") {
-                let value = words.next().filter(|value| !value.is_empty());
-                word.extend(value.ok_or_else(|| format!("{} needs a value", word.escape_ascii()))?);
-            }
-            let option = String::from_utf8_lossy(&word).into_owned();
-            let flag = flag_of(&option);
-            options.flags = options.flags | flag;
-            if let Some(standard) = option.strip_prefix("-cl-std=") {
-                let unknown = || format!("{option} names no language version; use one of {}", STANDARDS.join(", "));
-                let known = STANDARDS.iter().find(|known| known.eq_ignore_ascii_case(standard));
-                options.standard = known.ok_or_else(unknown)?;
-            } else if FOR_CLANG.contains(&&*option) || ["-D", "-U", "-I", "-W"].iter().any(|p| option.starts_with(p)) {
-                options.clang.push(word);
-            } else if flag == Flags::default() && !WITHOUT_EFFECT.contains(&&*option) && !option.starts_with("-cl-nv-")
-            {
-                return Err(format!("unknown option {option}"));
-            }
-        }
-        Ok(options)
+        Self::parse(split(text)?)
     }
 
-    /// The options of `clLinkProgram`.
+    /// The options of `clLinkProgram`. Programs pass it their compiler's options too. Of those it honours the demand for
+    /// exact division, and takes none of the permissions.
     pub fn for_linker(text: &[u8]) -> Result<Self, String> {
-        let (mut options, mut enable_link_options) = (Self::default(), false);
-        for word in split(text)? {
-            match &*String::from_utf8_lossy(&word) {
-                "-create-library" => options.create_library = true,
-                "-enable-link-options" => enable_link_options = true,
-                option if FOR_LINKER.contains(&option) || WITHOUT_EFFECT.contains(&option) => {}
-                option => return Err(format!("unknown linker option {option}")),
-            }
-        }
-        if enable_link_options && !options.create_library {
+        let mut words = split(text)?;
+        let [create_library, enable_link_options] = [&b"-create-library"[..], b"-enable-link-options"]
+            .map(|option| words.extract_if(.., |word| word == option).count() > 0);
+        if enable_link_options && !create_library {
             return Err("-enable-link-options needs -create-library".into());
+        }
+        let flags = Flags(Self::parse(words)?.flags.0 & Flags::EXACT_DIVIDE_SQRT.0);
+        Ok(Self { create_library, flags, ..Self::default() })
+    }
+
+    fn parse(words: Vec<Vec<u8>>) -> Result<Self, String> {
+        let (mut options, mut words) = (Self::default(), words.into_iter());
+        while let Some(word) = words.next() {
+            let option = String::from_utf8_lossy(&word).into_owned();
+            let mut value = || words.next().filter(|value| !value.is_empty()).ok_or(format!("{option} needs a value"));
+            options.flags = options.flags | flag_of(&option);
+            match &*option {
+                "-D" | "-U" | "-I" => options.clang.push([word, value()?].concat()),
+                "-include" | "-isystem" => options.clang.extend([word, value()?]),
+                // AMD's way to name the language.
+                "-x" => match &value()?[..] {
+                    b"cl" => {}
+                    b"clc++" => options.standard = "CLC++",
+                    language => return Err(format!("-x {} names no language of the device", language.escape_ascii())),
+                },
+                // The specification has had both spellings.
+                "-cl-no-signed-zeroes" => options.clang.push(b"-cl-no-signed-zeros".into()),
+                _ if let Some(name) = option.strip_prefix("-cl-std=") => {
+                    let unknown = || format!("{option} names no language version; use one of {}", STANDARDS.join(", "));
+                    let known = STANDARDS.iter().find(|known| known.eq_ignore_ascii_case(name));
+                    options.standard = known.ok_or_else(unknown)?;
+                }
+                _ if is_ignored_with_next_word(&option) => _ = value()?,
+                _ if is_ignored(&option) => {}
+                _ if FOR_CLANG.contains(&&*option)
+                    || ["-D", "-U", "-I", "-W"].iter().any(|p| option.starts_with(p)) =>
+                {
+                    options.clang.push(word)
+                }
+                _ if flag_of(&option) != Flags::default() => {}
+                _ => return Err(format!("unknown option {option}")),
+            }
         }
         Ok(options)
     }
@@ -189,7 +179,7 @@ mod tests {
             assert!(Options::for_compiler(text.as_bytes()).is_err(), "{text}");
         }
         assert!(Options::for_linker(b"-enable-link-options").is_err());
-        assert!(Options::for_linker(b"-DX").is_err());
+        assert!(Options::for_linker(b"-nonsense").is_err());
     }
 
     #[test]

@@ -1,15 +1,16 @@
 //! Reads each kernel's description from the front end's output, and lays out its launch block.
 
+use super::Target;
 use super::abi::{ArgumentKind, Kernel, LOCAL_ALIGNMENT};
 use super::llvm::{Class, Function, Module, Value};
 use super::target::space;
 
-pub fn kernels(module: &Module<'_>) -> Result<Vec<Kernel>, String> {
+pub fn kernels(module: &Module<'_>, target: &Target) -> Result<Vec<Kernel>, String> {
     let defined = module.functions().filter(|function| !function.is_declaration());
-    defined.filter(|function| function.is_kernel()).map(|function| describe(module, function)).collect()
+    defined.filter(|function| function.is_kernel()).map(|function| describe(module, target, function)).collect()
 }
 
-fn describe<'c>(module: &Module<'c>, function: Function<'c>) -> Result<Kernel, String> {
+fn describe<'c>(module: &Module<'c>, target: &Target, function: Function<'c>) -> Result<Kernel, String> {
     let name = function.name();
     let texts = |node| function.metadata(node).into_iter().flatten().map(Value::metadata_text).collect::<Vec<_>>();
     let [names, types, qualifiers] = ["kernel_arg_name", "kernel_arg_type", "kernel_arg_type_qual"].map(texts);
@@ -17,6 +18,13 @@ fn describe<'c>(module: &Module<'c>, function: Function<'c>) -> Result<Kernel, S
         (["kernel_arg_base_type", "kernel_arg_access_qual"].map(texts), function.parameters());
     if [&names, &types, &qualifiers, &bases, &accesses].iter().any(|list| list.len() != parameters.len()) {
         return Err(format!("error: kernel '{name}' has a parameter that cannot be passed, such as an empty struct\n"));
+    }
+
+    let lanes = target.sub_group_size();
+    if let Some([size]) = sizes(function, "intel_reqd_sub_group_size").filter(|&size| size != [lanes]) {
+        return Err(format!(
+            "error: kernel '{name}' needs sub-groups of {size} work-items, and the device's have {lanes}\n"
+        ));
     }
 
     let required_size = sizes(function, "reqd_work_group_size");

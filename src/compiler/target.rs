@@ -88,6 +88,9 @@ impl Target {
     /// The most work-items in a group on the CPU.
     pub const CPU_GROUP_ITEMS: u32 = 4096;
 
+    /// The size of the largest variable that a program may have.
+    pub const MOST_VARIABLE_BYTES: u64 = 128 << 20;
+
     fn new(family: Family, processor: String, features: String) -> Self {
         Self { family, processor, features, modes: Vec::new(), capability: 0, stoppable: false }
     }

@@ -64,7 +64,7 @@ fn objects_and_libraries_link_also_after_a_trip_through_binaries() {
         let (failed, status) = link(env, c"", inputs);
         assert!(status == CL_LINK_PROGRAM_FAILURE && env.log(failed).contains("twice"), "{}", env.log(failed));
     }
-    assert_eq!(link(env, c"-DX", &[main]), (null_mut(), CL_INVALID_LINKER_OPTIONS));
+    assert_eq!(link(env, c"-nonsense", &[main]), (null_mut(), CL_INVALID_LINKER_OPTIONS));
     assert_eq!(link(env, c"", &[main, env.program("")]), (null_mut(), CL_INVALID_OPERATION));
 }
 

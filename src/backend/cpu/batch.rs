@@ -5,7 +5,7 @@
 
 use super::pool::Task;
 use std::cell::Cell;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
 use std::thread::{self, Thread};
@@ -28,7 +28,7 @@ struct Share {
 pub struct Batch<F> {
     body: F,
     shares: Box<[Share]>,
-    least_piece: u64,
+    piece_sizes: RangeInclusive<u64>,
     left: AtomicU64,
     failed: AtomicBool,
     /// Is unparked at the end.
@@ -36,12 +36,12 @@ pub struct Batch<F> {
 }
 
 impl<F> Batch<F> {
-    pub fn new(range: Range<u64>, threads: usize, least_piece: u64, body: F) -> Self {
+    pub fn new(range: Range<u64>, shares: usize, piece_sizes: RangeInclusive<u64>, body: F) -> Self {
         let count = range.end - range.start;
-        let bound = |share: usize| range.start + (u128::from(count) * share as u128 / threads as u128) as u64;
+        let bound = |share: usize| range.start + (u128::from(count) * share as u128 / shares as u128) as u64;
         let share = |index| Share { next: bound(index).into(), end: bound(index + 1), is_taken: false.into() };
-        let shares = (0..threads).map(share).collect();
-        Self { body, shares, least_piece, left: count.into(), failed: false.into(), owner: thread::current() }
+        let shares = (0..shares).map(share).collect();
+        Self { body, shares, piece_sizes, left: count.into(), failed: false.into(), owner: thread::current() }
     }
 
     pub fn is_done(&self) -> bool {
@@ -57,7 +57,8 @@ impl<F> Batch<F> {
     }
 
     fn claim(&self, share: &Share) -> Option<Range<u64>> {
-        let end = |start: u64| start + ((share.end - start) / PIECE_PART).max(self.least_piece).min(share.end - start);
+        let size = |left: u64| (left / PIECE_PART).clamp(*self.piece_sizes.start(), *self.piece_sizes.end()).min(left);
+        let end = |start: u64| start + size(share.end - start);
         let start = share.next.fetch_update(Relaxed, Relaxed, |start| (start < share.end).then(|| end(start))).ok()?;
         Some(start..end(start))
     }

@@ -5,6 +5,7 @@ use super::variants::{CpuFunction, Variant};
 use crate::backend::{Batch, Fault, HostMemory, Launch, Memory};
 use crate::compiler::abi::{Header, Part};
 use crate::compiler::variant::cpu::Groups;
+use crate::float_mode::FloatMode;
 use smallvec::SmallVec;
 use std::any::Any;
 use std::arch::asm;
@@ -34,6 +35,7 @@ pub struct Run {
     /// How many groups, or tiles, lie along each side.
     grid: [u64; 3],
     group_items: u64,
+    pub waits_for_groups: bool,
     /// Where the local memory starts, where the state does, and where that ends.
     offsets: [u64; 3],
 }
@@ -73,7 +75,8 @@ impl Run {
         // The first page ends with the three words of `CpuEntry`.
         let offsets =
             [0, local, local + variant.fit.group_state_bytes(size)].map(|offset| HostMemory::PAGE as u64 + offset);
-        Ok(Self { launch, variant, grid, group_items: size.iter().product(), offsets })
+        let waits_for_groups = function.kernel.waits_for_groups;
+        Ok(Self { launch, variant, grid, group_items: size.iter().product(), waits_for_groups, offsets })
     }
 
     fn count(&self) -> u64 {
@@ -91,7 +94,7 @@ impl Run {
     }
 
     pub fn is_large(&self) -> bool {
-        self.is_brief().map_or(self.items() > 4096, |is_brief| !is_brief)
+        self.waits_for_groups || self.is_brief().map_or(self.items() > 4096, |is_brief| !is_brief)
     }
 
     /// Returns whether there was memory for it.
@@ -125,6 +128,28 @@ impl Run {
             let succeeded = groups(&self, range.clone());
             start.inspect(|&start| self.note_time(range.end, start));
             succeeded
+        })
+    }
+
+    /// Runs the parts of one launch whose groups may wait for each other.
+    ///
+    /// # Safety
+    /// As for [`Self::run`].
+    pub unsafe fn run_in_order(parts: SmallVec<[Self; 1]>, pool: &Arc<Pool>) -> bool {
+        let [width, height, depth] = parts[0].launch.header().group_count;
+        pool.for_each_in_order(width * height * depth, move |index| {
+            let id = [index % width, index / width % height, index / width / height];
+            let found = parts.iter().find_map(|part| Some((part, part.index_of(id)?)));
+            // SAFETY: the caller vouches for the arguments, and the group lies within the part.
+            found.and_then(|(part, index)| unsafe { part.groups(index..index + 1) }).is_some()
+        })
+    }
+
+    /// The linear id within this part of a group of the whole range.
+    fn index_of(&self, id: [u64; 3]) -> Option<u64> {
+        let first = self.launch.header().first_group;
+        (0..3).rev().try_fold(0, |index, d| {
+            Some(index * self.grid[d] + id[d].checked_sub(first[d]).filter(|&within| within < self.grid[d])?)
         })
     }
 
@@ -176,27 +201,5 @@ impl Run {
             // SAFETY: every x86-64 processor has this instruction.
             unsafe { std::arch::x86_64::_mm_sfence() };
         }
-    }
-}
-
-/// Kernels round to nearest and never trap, whatever the application has set on its thread.
-struct FloatMode(u32);
-
-impl FloatMode {
-    const IEEE: u32 = 0x1f80;
-    const FLUSHING: u32 = Self::IEEE | 0x8040;
-
-    fn enter(flushes_subnormals: bool) -> Self {
-        let (mut saved, wanted) = (0, if flushes_subnormals { Self::FLUSHING } else { Self::IEEE });
-        // SAFETY: this swaps MXCSR, and no Rust code computes with floats until it is put back.
-        unsafe { asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut saved, in(reg) &wanted, options(nostack)) };
-        Self(saved)
-    }
-}
-
-impl Drop for FloatMode {
-    fn drop(&mut self) {
-        // SAFETY: this puts back what the thread had.
-        unsafe { asm!("ldmxcsr [{}]", in(reg) &self.0, options(nostack)) };
     }
 }

@@ -37,6 +37,8 @@ struct State {
     threads: usize,
     /// Threads that will look at `tasks` again without being woken.
     spinning: usize,
+    /// Threads that may be held by work that waits for other work. The pool grows by as many meanwhile.
+    reserved: usize,
     closed: bool,
 }
 
@@ -76,7 +78,7 @@ impl Pool {
 
     fn wake(self: &Arc<Self>, state: &mut State) {
         for _ in 0..WAKE_UPS.min(state.tasks.len().saturating_sub(state.spinning)) {
-            if !self.posted.notify_one() && state.threads < self.width {
+            if !self.posted.notify_one() && state.threads < self.width + state.reserved {
                 let pool = self.clone();
                 state.threads += usize::from(crate::process::spawn("cpu", move || pool.work()).is_ok());
             }
@@ -111,7 +113,7 @@ impl Pool {
             parking_lot::MutexGuard::unlocked(&mut state, || spin_until(|| self.queued.load(Acquire) > 0));
             state.spinning -= 1;
             if state.tasks.is_empty() {
-                if state.closed {
+                if state.closed || state.threads > self.width + state.reserved {
                     state.threads -= 1;
                     return;
                 }
@@ -136,7 +138,25 @@ impl Pool {
         if threads < 2 {
             return range.is_empty() || body(range);
         }
-        let batch = Arc::new(Batch::new(range, threads, least_piece, body));
+        self.share(Batch::new(range, threads, least_piece..=u64::MAX, body), threads)
+    }
+
+    /// Calls `body` for each index below `count`, where a call may wait for others. They start in order, and as many
+    /// run at once as the pool is wide, whatever else it is doing.
+    pub fn for_each_in_order(self: &Arc<Self>, count: u64, body: impl Fn(u64) -> bool + Send + Sync + 'static) -> bool {
+        let threads = count.min(self.width as u64) as usize;
+        self.state.lock().reserved += threads;
+        let succeeded = self.share(Batch::new(0..count, 1, 1..=1, move |one: Range<u64>| body(one.start)), threads);
+        self.state.lock().reserved -= threads;
+        succeeded
+    }
+
+    /// Runs a batch on so many threads, of which this is one.
+    fn share<F>(self: &Arc<Self>, batch: Batch<F>, threads: usize) -> bool
+    where
+        F: Fn(Range<u64>) -> bool + Send + Sync + 'static,
+    {
+        let batch = Arc::new(batch);
         self.post(batch.clone(), threads - 1);
         batch.run();
         while !spin_until(|| batch.is_done()) {

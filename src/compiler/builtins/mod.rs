@@ -4,7 +4,7 @@ mod archive;
 pub mod rocm;
 
 use super::Family;
-use super::llvm::Module;
+use super::llvm::{Function, Module};
 use archive::Archive;
 use std::collections::{BTreeSet, HashSet};
 
@@ -19,6 +19,9 @@ static AMDGCN_LIBCLC: Archive = embedded!("libclc.amdgcn");
 static AMDGCN_OVERLAY: Archive = embedded!("overlay.amdgcn");
 static PTX_OVERLAY: Archive = embedded!("overlay.ptx");
 static CPU_OVERLAY: Archive = embedded!("overlay.cpu");
+
+/// Ends the name of each function and variable that the program defines, but for its kernels.
+pub const OWN_SUFFIX: &str = ".own";
 
 /// The name in the source: `_Z3sinf` gives `sin`.
 pub fn source_name(symbol: &str) -> &str {
@@ -51,4 +54,9 @@ pub fn link(module: &Module<'_>, family: Family) -> Result<(), String> {
         }
         return Ok(());
     }
+}
+
+/// Whether a function is the library's, once [`link`] has run.
+pub fn is_built_in(function: Function<'_>) -> bool {
+    !function.is_kernel() && !function.name().contains(OWN_SUFFIX)
 }

@@ -158,6 +158,10 @@ impl<'c> Builder<'c> {
         llvm!(LLVMBuildMemCpy(self.raw, to.raw, 1, from.raw, 1, self.context.u64(count).raw));
     }
 
+    pub fn fill_bytes(&self, to: Value<'c>, byte: Value<'c>, count: u64, alignment: u32) {
+        llvm!(LLVMBuildMemSet(self.raw, to.raw, byte.raw, self.context.u64(count).raw, alignment));
+    }
+
     pub fn call(&self, function: Function<'c>, arguments: &[Value<'c>]) -> Value<'c> {
         let (list, count) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
         Value::new(llvm!(LLVMBuildCall2(self.raw, function.contents().raw, function.raw, list, count, UNNAMED)))

@@ -3,6 +3,7 @@
 use super::{Builder, Context, Opcode, Type, Value, walk};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
+use rustc_hash::FxHashSet;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::null_mut;
@@ -53,6 +54,20 @@ impl<'c> Function<'c> {
         old.replace_uses(*self);
         old.erase();
         entry
+    }
+
+    /// Gives every loop a single entry.
+    pub fn make_reducible(self) {
+        llvm!(super::shim::ferricl_make_reducible(self.raw));
+    }
+
+    pub fn blocks_in_cycles(self) -> FxHashSet<Block<'c>> {
+        let mut blocks = FxHashSet::default();
+        let mut add = |handle: &[u8]| {
+            blocks.insert(Block::new(std::ptr::with_exposed_provenance_mut(bytemuck::pod_read_unaligned(handle))));
+        };
+        llvm!(super::shim::ferricl_blocks_in_cycles(self.raw, super::shim::Sink::new(&mut add)));
+        blocks
     }
 
     /// Has the unroller repeat the bodies of small loops up to `most` times, within `budget` scalar operations.
@@ -185,7 +200,7 @@ impl Place {
 #[repr(transparent)]
 pub struct Attribute<'c>(LLVMAttributeRef, PhantomData<&'c Context>);
 
-fn kind_of(name: &str) -> u32 {
+pub(super) fn kind_of(name: &str) -> u32 {
     llvm!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()))
 }
 
@@ -286,6 +301,16 @@ impl<'c> Value<'c> {
     /// As [`Function::pointee`], of a call's argument.
     pub fn call_pointee(self, index: usize, name: &str) -> Option<Type<'c>> {
         type_in(llvm!(LLVMGetCallSiteEnumAttribute(self.raw, Place::Parameter(index).index(), kind_of(name))))
+    }
+
+    /// The signature that a call takes its function to have.
+    pub fn called_type(self) -> Type<'c> {
+        Type::new(llvm!(LLVMGetCalledFunctionType(self.raw)))
+    }
+
+    /// Whether a call involves the other work-items that make it.
+    pub fn is_convergent(self) -> bool {
+        self.callee().is_some_and(|callee| callee.has_attribute(Place::Function, "convergent"))
     }
 
     pub fn add_call_attribute(self, place: Place, attribute: Attribute<'c>) {

@@ -9,6 +9,8 @@ pub struct FastMath;
 
 impl FastMath {
     pub const CONTRACT: u32 = llvm_sys::LLVMFastMathAllowContract;
+    /// No NaNs and no infinities.
+    pub const FINITE: u32 = llvm_sys::LLVMFastMathNoNaNs | llvm_sys::LLVMFastMathNoInfs;
     pub const APPROXIMATE: u32 = llvm_sys::LLVMFastMathApproxFunc;
 }
 
@@ -22,10 +24,6 @@ pub struct Offset<'c> {
 impl<'c> Value<'c> {
     pub fn as_signed(self) -> Option<i64> {
         self.as_integer().map(|_| llvm!(LLVMConstIntGetSExtValue(self.raw)))
-    }
-
-    pub fn is_constant(self) -> bool {
-        llvm!(LLVMIsConstant(self.raw)) != 0
     }
 
     /// The opcode, but `Add` for an `or` whose operands share no bit.
@@ -63,7 +61,9 @@ impl<'c> Value<'c> {
     /// What a pointer is an offset from.
     pub fn root(self) -> Self {
         let mut pointer = self;
-        while pointer.is(Opcode::LLVMGetElementPtr) || pointer.is(Opcode::LLVMAddrSpaceCast) {
+        while let Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast) =
+            pointer.opcode().or_else(|| pointer.constant_opcode())
+        {
             pointer = pointer.operand(0);
         }
         pointer
@@ -128,6 +128,19 @@ impl<'c> Value<'c> {
     /// Drops what an instruction promises about its operands and result, so that it may run on any.
     pub fn drop_promises(self) {
         llvm!(shim::ferricl_drop_promises(self.raw));
+    }
+
+    /// Makes the lanes that a `shufflevector` leaves as poison take the first lane.
+    pub fn define_shuffled_lanes(self) {
+        llvm!(shim::ferricl_define_shuffled_lanes(self.raw));
+    }
+
+    /// Whether a fence or an atomic operation has this synchronisation scope.
+    pub fn has_scope(self, name: &str) -> bool {
+        llvm!(
+            LLVMGetAtomicSyncScopeID(self.raw)
+                == LLVMGetSyncScopeID(self.raw_context(), name.as_ptr().cast(), name.len())
+        )
     }
 
     /// Replaces an atomic operation by a load and a store.

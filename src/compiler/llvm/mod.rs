@@ -14,6 +14,7 @@ macro_rules! llvm {
 }
 
 mod builder;
+mod constant;
 mod function;
 mod instruction;
 mod isolate;

@@ -161,6 +161,16 @@ impl<'c> Module<'c> {
         walk(llvm!(LLVMGetFirstGlobal(self.raw)), |v| llvm!(LLVMGetNextGlobal(v))).map(Value::new)
     }
 
+    /// Each other name for a function or a variable. Its operand is what it stands for.
+    pub fn aliases(&self) -> impl Iterator<Item = Value<'c>> + use<'c> {
+        walk(llvm!(LLVMGetFirstGlobalAlias(self.raw)), |a| llvm!(LLVMGetNextGlobalAlias(a))).map(Value::new)
+    }
+
+    /// Removes an attribute from the parameters and results of all but kernels and intrinsics, in calls too.
+    pub fn remove_value_attribute(&self, name: &str) {
+        llvm!(shim::ferricl_remove_value_attribute(self.raw, super::function::kind_of(name)));
+    }
+
     /// Functions and variables alike.
     pub fn symbols(&self) -> impl Iterator<Item = Value<'c>> + use<'c> {
         self.functions().map(|function| *function).chain(self.variables())
@@ -198,7 +208,7 @@ impl<'c> Module<'c> {
     /// A variable of this module's own, defined first if need be.
     pub fn define_variable(&self, name: &str, value: Value<'c>, address_space: u32) -> Value<'c> {
         let variable = self.declare_variable(name, value.ty(), address_space);
-        llvm!(LLVMSetInitializer(variable.raw, value.raw));
+        variable.set_initial_value(value);
         variable.set_linkage(super::Linkage::LLVMInternalLinkage);
         variable
     }
@@ -206,7 +216,7 @@ impl<'c> Module<'c> {
     /// The same, read-only.
     pub fn constant(&self, name: &str, value: Value<'c>, address_space: u32) -> Value<'c> {
         let variable = self.define_variable(name, value, address_space);
-        llvm!(LLVMSetGlobalConstant(variable.raw, 1));
+        variable.set_read_only(true);
         variable
     }
 

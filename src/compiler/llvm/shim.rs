@@ -60,6 +60,11 @@ unsafe extern "C" {
     ) -> bool;
     pub fn ferricl_unroll_small_loops(function: LLVMValueRef, budget: u32, most: u32);
     pub fn ferricl_share_of_float_loops(function: LLVMValueRef) -> f64;
+    pub fn ferricl_make_reducible(function: LLVMValueRef);
+    pub fn ferricl_blocks_in_cycles(function: LLVMValueRef, blocks: Sink<'_>);
+    pub fn ferricl_remove_value_attribute(module: LLVMModuleRef, kind: u32);
+    pub fn ferricl_without_undefined(constant: LLVMValueRef) -> LLVMValueRef;
+    pub fn ferricl_define_shuffled_lanes(shuffle: LLVMValueRef);
     pub fn ferricl_link_needed(module: LLVMModuleRef, library: LLVMModuleRef) -> bool;
     pub fn ferricl_expand_constant_users(global: LLVMValueRef);
     pub fn ferricl_define_elsewhere(variable: LLVMValueRef);

@@ -48,6 +48,15 @@ impl Context {
         )))
     }
 
+    /// A metadata node of strings, constants and other nodes.
+    pub fn node<'c>(&'c self, operands: &[Value<'c>]) -> Value<'c> {
+        let mut operands: Vec<_> = operands.iter().map(|operand| llvm!(LLVMValueAsMetadata(operand.raw))).collect();
+        Value::new(llvm!(LLVMMetadataAsValue(
+            self.raw,
+            LLVMMDNodeInContext2(self.raw, operands.as_mut_ptr(), operands.len())
+        )))
+    }
+
     pub fn u32(&self, value: u32) -> Value<'_> {
         self.int(32).constant(value.into())
     }

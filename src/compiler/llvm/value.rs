@@ -104,7 +104,9 @@ impl<'c> Value<'c> {
     pub fn set_linkage(self, linkage: Linkage) {
         llvm!(LLVMSetLinkage(self.raw, linkage));
         llvm!(LLVMSetVisibility(self.raw, llvm_sys::LLVMVisibility::LLVMDefaultVisibility));
-        llvm!(llvm_sys::comdat::LLVMSetComdat(self.raw, std::ptr::null_mut()));
+        if !llvm!(LLVMIsAGlobalObject(self.raw)).is_null() {
+            llvm!(llvm_sys::comdat::LLVMSetComdat(self.raw, std::ptr::null_mut()));
+        }
     }
 
     /// The type of what a variable holds, or a function's signature.
@@ -112,9 +114,34 @@ impl<'c> Value<'c> {
         Type::new(llvm!(LLVMGlobalGetValueType(self.raw)))
     }
 
-    /// The elements of a constant array or struct that a variable starts with.
-    pub fn initial_elements(self) -> Vec<Self> {
-        Self::maybe(llvm!(LLVMGetInitializer(self.raw))).into_iter().flat_map(Self::operands).collect()
+    pub fn is_internal(self) -> bool {
+        matches!(self.linkage(), Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage)
+    }
+
+    pub fn is_variable(self) -> bool {
+        !llvm!(LLVMIsAGlobalVariable(self.raw)).is_null()
+    }
+
+    /// Whether a variable is one of LLVM's own, such as the list of constructors.
+    pub fn is_llvm_list(self) -> bool {
+        self.name().starts_with("llvm.")
+    }
+
+    pub fn initial_value(self) -> Option<Self> {
+        Self::maybe(llvm!(LLVMGetInitializer(self.raw)))
+    }
+
+    pub fn set_initial_value(self, value: Self) {
+        llvm!(LLVMSetInitializer(self.raw, value.raw));
+    }
+
+    /// Keeps the optimiser from relying on a variable's initial value.
+    pub fn set_externally_initialised(self) {
+        llvm!(LLVMSetExternallyInitialized(self.raw, 1));
+    }
+
+    pub fn set_read_only(self, is_read_only: bool) {
+        llvm!(LLVMSetGlobalConstant(self.raw, is_read_only.into()));
     }
 
     /// Whether a variable is never written.
@@ -229,6 +256,11 @@ impl<'c> Value<'c> {
         let context = self.raw_context();
         let node = llvm!(LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, std::ptr::null_mut(), 0)));
         llvm!(LLVMSetMetadata(self.raw, self.metadata_kind(name), node));
+    }
+
+    /// Attaches a [node](Context::node) to an instruction.
+    pub fn attach(self, name: &str, node: Self) {
+        llvm!(LLVMSetMetadata(self.raw, self.metadata_kind(name), node.raw));
     }
 
     /// Makes a store go past the cache.

@@ -9,8 +9,12 @@ const REPLACED: [&str; 5] =
 
 pub fn unify(module: &Module<'_>, family: Family, flags: Flags) {
     let context = module.context;
+    // Clang has a caller extend a narrow integer and a callee rely on that. SPIR-V need not say either.
+    ["signext", "zeroext"].into_iter().for_each(|name| module.remove_value_attribute(name));
     for function in module.functions().filter(|function| !function.is_intrinsic()) {
         REPLACED.iter().for_each(|name| function.remove_attribute(Place::Function, name));
+        // LLVM's passes skip a function that has this, also those that later ones rely on.
+        function.remove_attribute(Place::Function, "optnone");
         // On x86 the launch sets the mode.
         if flags.has(Flags::FLUSH_SUBNORMALS) && family != Family::X86_64 {
             let flush = context.text_attribute("denormal-fp-math-f32", "preserve-sign,preserve-sign");

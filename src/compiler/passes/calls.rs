@@ -2,7 +2,7 @@
 //! and clang as the target likes, which may be as an integer or a member at a time.
 
 use super::all_instructions;
-use crate::compiler::builtins::source_name;
+use super::symbols::name_in_source;
 use crate::compiler::llvm::{Builder, Function, Module, Place, Type, Value};
 use crate::compiler::spirv::FROM_SPIRV;
 
@@ -39,8 +39,7 @@ pub fn fit(module: &Module<'_>) -> Result<(), String> {
     for call in all_instructions(module).collect::<Vec<_>>() {
         let Some(callee) = call.callee().filter(|callee| !callee.is_declaration()) else { continue };
         if is_spirv(callee) || call.function().is_some_and(is_spirv) {
-            let unlike =
-                || format!("error: '{}' is called with other types than it has\n", source_name(&callee.name()));
+            let unlike = || format!("error: '{}' is called with other types than it has\n", name_in_source(*callee));
             Call { module, builder: Builder::before(module.context, call), call }.fit(callee).ok_or_else(unlike)?;
         }
     }

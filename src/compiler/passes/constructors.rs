@@ -2,17 +2,24 @@
 
 use crate::compiler::Family;
 use crate::compiler::abi::Kernel;
-use crate::compiler::llvm::{Builder, Function, Module};
+use crate::compiler::llvm::{Builder, Function, Module, Value};
+
+/// A constructor that an earlier pass may define, to run before the program's own.
+pub const FIRST: &str = "ferricl.construct_first";
 
 /// Gathers them into the kernel [`Kernel::CONSTRUCTOR`], if there are any.
 pub fn gather(module: &Module<'_>, family: Family) {
     // C++ for OpenCL lets a device leave out the destructors of such variables.
     module.calls_of("__cxa_atexit").into_iter().for_each(|call| call.replace(call.ty().constant(0)));
-    let Some(list) = module.variable("llvm.global_ctors") else { return };
-    let mut entries = list.initial_elements();
+    let list = module.variable("llvm.global_ctors");
+    let mut entries: Vec<_> = list.and_then(Value::initial_value).into_iter().flat_map(Value::operands).collect();
     entries.sort_by_key(|entry| entry.operand(0).as_integer());
-    let constructors: Vec<_> = entries.into_iter().filter_map(|entry| entry.operand(1).as_function()).collect();
-    list.erase_variable();
+    let listed = entries.into_iter().filter_map(|entry| entry.operand(1).as_function());
+    let constructors: Vec<_> = module.function(FIRST).into_iter().chain(listed).collect();
+    list.into_iter().for_each(Value::erase_variable);
+    if constructors.is_empty() {
+        return;
+    }
 
     let kernel = module.add_function(Kernel::CONSTRUCTOR, module.context.void(), &[]);
     kernel.set_convention(if family == Family::Amdgcn { Function::AMDGPU_KERNEL } else { Function::PTX_KERNEL });

@@ -1,14 +1,17 @@
 //! A function's control flow as an acyclic graph, in an order that keeps each loop and each dominated region
 //! together.
 //!
-//! The function has to be in [normal form](NORMALISE): each loop has one way in, one jump back and one block
+//! The function has to be in [normal form](normalise): each loop has one way in, one jump back and one block
 //! that its exits lead to. The jump back becomes an edge to a node that ends the loop.
 
-use crate::compiler::llvm::{Block, Function};
+use crate::compiler::llvm::{Block, Function, Machine, Module};
 use std::collections::{HashMap, HashSet};
 
-/// The passes that give a function the form that [`Graph`] needs. Any simplification may undo them.
-pub const NORMALISE: &str = "function(lower-switch,fix-irreducible,loop-simplify,unify-loop-exits,loop-simplify,lcssa)";
+/// Gives each function the form that [`Graph`] needs. Any simplification may undo it.
+pub fn normalise(module: &Module<'_>, machine: &Machine) -> Result<(), String> {
+    module.functions().filter(|function| !function.is_declaration()).for_each(Function::make_reducible);
+    machine.run(module, "function(lower-switch,loop-simplify,unify-loop-exits,loop-simplify,lcssa)")
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Place<'c> {

@@ -1,17 +1,14 @@
 //! Inlining that LLVM would not do by its own judgement.
 
-use super::{PRIMITIVE, primitive};
+use super::{KERNEL_BODY, PRIMITIVE};
 use crate::compiler::llvm::{Function, Machine, Module, Place, Value};
 use std::collections::{HashMap, HashSet};
-
-/// Clang puts a kernel's body in a function of this name, so that other kernels can call it.
-const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 
 /// The instructions that a kernel may grow to when everything is inlined.
 const GROWTH_LIMIT: usize = 100_000;
 
 fn force<'c>(module: &Module<'c>, function: Function<'c>) {
-    ["noinline", "optnone"].iter().for_each(|name| function.remove_attribute(Place::Function, name));
+    function.remove_attribute(Place::Function, "noinline");
     function.add_attribute(Place::Function, module.context.attribute("alwaysinline", 0));
 }
 
@@ -33,13 +30,7 @@ pub fn into_kernels<'c>(module: &Module<'c>, machine: &Machine, also: Vec<Functi
             pending.extend(call.function());
         }
     }
-    machine.run(module, "function(sroa),always-inline,globaldce,function(sroa,early-cse,simplifycfg)")?;
-
-    let needs_launch = |instruction: Value<'_>| primitive(instruction).is_some();
-    match module.functions().find(|function| !function.is_kernel() && function.instructions().any(needs_launch)) {
-        Some(function) => Err(format!("error: '{}' is recursive, which OpenCL C does not allow\n", function.name())),
-        None => Ok(()),
-    }
+    machine.run(module, "function(sroa),always-inline,globaldce,function(sroa,early-cse,simplifycfg)")
 }
 
 /// The vectoriser sees through no call, so all that is not marked `noinline` goes into the kernel if it fits.
@@ -62,8 +53,6 @@ fn inlined_size<'c>(function: Function<'c>, known: &mut HashMap<Function<'c>, us
     if let Some(&size) = known.get(&function) {
         return size;
     }
-    // A recursive call finds this.
-    known.insert(function, usize::MAX);
     let size_of = |instruction: Value<'c>| {
         instruction.callee().filter(|&callee| may_inline(callee)).map_or(1, |callee| inlined_size(callee, known))
     };

@@ -1,11 +1,15 @@
 //! What a finished program exports and imports.
 
-use super::PRIMITIVE;
-use crate::compiler::builtins::source_name;
-use crate::compiler::llvm::{Linkage, Machine, Module};
+use super::{KERNEL_BODY, PRIMITIVE};
+use crate::compiler::builtins::{OWN_SUFFIX, source_name};
+use crate::compiler::llvm::{Linkage, Machine, Module, Value};
 
 /// Makes all but the kernels internal, and drops what they do not reach.
 pub fn keep_only_kernels(module: &Module<'_>, machine: &Machine) -> Result<(), String> {
+    for alias in module.aliases() {
+        alias.replace_uses(alias.operand(0));
+        alias.set_linkage(Linkage::LLVMInternalLinkage);
+    }
     for function in module.functions().filter(|function| !function.is_declaration()) {
         function.set_linkage(if function.is_kernel() {
             Linkage::LLVMExternalLinkage
@@ -13,10 +17,27 @@ pub fn keep_only_kernels(module: &Module<'_>, machine: &Machine) -> Result<(), S
             Linkage::LLVMInternalLinkage
         });
     }
-    for variable in module.variables().filter(|v| !v.is_declaration() && !v.name().starts_with("llvm.")) {
+    for variable in module.variables().filter(|v| !v.is_declaration() && !v.is_llvm_list()) {
         variable.set_linkage(Linkage::LLVMInternalLinkage);
     }
     machine.run(module, "globaldce")
+}
+
+/// Renames what the program defines, so that a function of its own called `memcpy` or `fma` captures no call that the
+/// code generator or the built-in library makes. Comes after [`keep_only_kernels`], and before the built-ins are linked.
+pub fn set_apart(module: &Module<'_>) {
+    for symbol in module.symbols().filter(|symbol| symbol.is_internal()) {
+        symbol.set_name(&(symbol.name() + OWN_SUFFIX));
+    }
+}
+
+/// What the programmer calls a function or a variable.
+pub fn name_in_source(symbol: Value<'_>) -> String {
+    let name = symbol.name();
+    let name = name.split(OWN_SUFFIX).next().unwrap_or_default();
+    // The SPIR-V reader adds an id to each name that is not exported.
+    let name = name.split("$_").next().unwrap_or_default();
+    source_name(name).trim_start_matches(KERNEL_BODY).to_owned()
 }
 
 pub fn check_defined(module: &Module<'_>) -> Result<(), String> {

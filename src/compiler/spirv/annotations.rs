@@ -8,6 +8,9 @@ use rustc_hash::FxHashMap;
 /// Of one id, with those that come from groups. No id has a use for so many.
 const MOST_DECORATIONS: usize = 256;
 
+/// SPIR-V has no such kind, but llvm-spirv 19 gives it to the helpers that it adds.
+const INTERNAL_LINKAGE: u32 = 0x7fff_fffe;
+
 #[derive(Default)]
 pub struct Annotations<'a> {
     /// Each starts with its [`Decoration`].
@@ -17,6 +20,8 @@ pub struct Annotations<'a> {
     names: FxHashMap<Id, String>,
     /// Each kernel's function and name.
     pub entry_points: Vec<(Id, String)>,
+    /// Some struct has a member that is volatile.
+    pub has_volatile_members: bool,
     /// The ids of `OpenCL.std`.
     pub standard_sets: Vec<Id>,
 }
@@ -31,6 +36,7 @@ impl<'a> Annotations<'a> {
     fn note(&mut self, instruction: &Instruction<'a>) -> Result<()> {
         match instruction.op {
             Op::Decorate | Op::DecorateId => self.decorate(instruction.word(0)?, &[instruction.after(1)])?,
+            Op::MemberDecorate => self.has_volatile_members |= instruction.word(2)? == Decoration::Volatile as u32,
             Op::GroupDecorate => {
                 let group = self.decorations.get(&instruction.word(0)?).cloned().unwrap_or_default();
                 instruction.after(1).iter().try_for_each(|&id| self.decorate(id, &group))?;
@@ -91,6 +97,9 @@ impl<'a> Annotations<'a> {
         let Some((name, rest)) = self.find(id, Decoration::LinkageAttributes).map(text).transpose()? else {
             return Ok(None);
         };
+        if rest == [INTERNAL_LINKAGE] {
+            return Ok(None);
+        }
         let kind = rest.first().and_then(|&kind| LinkageType::from_u32(kind));
         Ok(Some((name, kind.ok_or("the kind of linkage is unknown")?)))
     }

@@ -94,7 +94,9 @@ impl<'a> Reader<'a> {
         given: BTreeMap<u32, u64>,
     ) -> Self {
         let may_contract = |&(kernel, _): &(Id, _)| annotations.mode(kernel, ExecutionMode::ContractionOff).is_none();
-        let contracts = annotations.entry_points.iter().all(may_contract) && !annotations.entry_points.is_empty();
+        let contracts = annotations.entry_points.iter().all(may_contract)
+            && !annotations.entry_points.is_empty()
+            && !options.has("-ffp-contract=off");
         let liberties = [
             (" contract", contracts || options.has("-cl-mad-enable")),
             (" nsz", options.has("-cl-no-signed-zeros")),

@@ -183,7 +183,8 @@ impl Prepared {
 }
 
 fn separate_variables(module: &Module<'_>, machine: &Machine) -> Result<Option<Vec<u8>>, String> {
-    let variables: Vec<_> = module.variables().filter(|variable| !variable.name().starts_with("llvm.")).collect();
+    let variables: Vec<_> =
+        module.variables().filter(|variable| !variable.is_llvm_list() && !variable.is_declaration()).collect();
     if variables.iter().all(|variable| variable.is_read_only()) {
         return Ok(None);
     }

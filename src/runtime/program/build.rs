@@ -2,7 +2,7 @@
 
 use super::load::load;
 use super::{Build, Origin, Program};
-use crate::compiler::{self, Binary, Built, Input, Kind, Options, Target, Unit};
+use crate::compiler::{self, Binary, Built, Flags, Input, Kind, Options, Target, Unit};
 use crate::runtime::cl::*;
 use crate::runtime::{Context, Device, Result};
 use crate::trace::Span;
@@ -74,8 +74,8 @@ impl Program {
         let builds = vec![Build::none(None); devices.len()];
         let program = Self::new(context, devices, Origin::Linked, builds);
         let codes = [CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE];
-        let linked = program.each_device(&linkable, text, codes, Ok(options), |device, _, _| {
-            compiler::link(&target_for(&program.context, device), parts_for(device), kind)
+        let linked = program.each_device(&linkable, text, codes, Ok(options), |device, _, options| {
+            compiler::link(&target_for(&program.context, device), parts_for(device), kind, options.flags)
         });
         Ok((program, linked))
     }
@@ -150,6 +150,6 @@ fn target_for(context: &Context, device: &Device) -> Target {
 fn finish_binary(target: &Target, binary: Arc<Binary>) -> Outcome {
     match binary.code_for(target) {
         Some(_) => Ok(Built { binary: Arc::unwrap_or_clone(binary), log: String::new() }),
-        None => compiler::link(target, vec![binary], Kind::Executable),
+        None => compiler::link(target, vec![binary], Kind::Executable, Flags::default()),
     }
 }

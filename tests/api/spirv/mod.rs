@@ -34,18 +34,18 @@ fn by_clang(source: &str) -> Option<Vec<u8>> {
 }
 
 /// Unoptimised, so that it differs from clang's as much as it can.
-fn by_translator(source: &str) -> Option<Vec<u8>> {
-    let clang = "clang-15 --target=spir64 -cl-std=CL2.0 -O0 -Xclang -no-opaque-pointers -emit-llvm -c -xcl - -o -";
+pub fn by_translator(source: &str) -> Option<Vec<u8>> {
+    let clang = "clang-15 --target=spir64 -cl-std=CL2.0 -w -O0 -Xclang -no-opaque-pointers -emit-llvm -c -xcl - -o -";
     filter("llvm-spirv-15 - -o -", &filter(clang, source.as_bytes())?)
 }
 
-fn try_program(env: Env, module: &[u8]) -> Result<Handle, cl_int> {
+pub fn try_program(env: Env, module: &[u8]) -> Result<Handle, cl_int> {
     try_make!(clCreateProgramWithIL(env.context, from(module), module.len()))
 }
 
 /// As with a source, a module that is built for the CPU has to compile for AMD's processors too.
 #[track_caller]
-fn build(env: Env, module: &[u8]) -> Handle {
+pub fn build(env: Env, module: &[u8]) -> Handle {
     if std::env::var_os("TEST_AMD_TOO").is_some() && env.is_cpu() {
         for amd in ["gfx942", "gfx1100"].map(crate::extensions::offline) {
             amd.try_build(try_program(amd, module).unwrap(), "").unwrap();

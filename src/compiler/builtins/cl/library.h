@@ -26,6 +26,7 @@
 #include "conversions.h"
 #include "half_conversions.h"
 #include "images.h"
+#include "integers.h"
 #include "math.h"
 #include "math_edges.h"
 #include "media.h"

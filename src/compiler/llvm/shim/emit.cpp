@@ -1,8 +1,10 @@
-// Generates code, with two changes to LLVM's passes.
+// Generates code, with a few changes to LLVM's passes.
 
 #include "shim.h"
 
 #include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetLowering.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Pass.h>
@@ -10,8 +12,9 @@
 
 using namespace llvm;
 
-// See structurizer.cpp.
+// See structurizer.cpp and irreducible.cpp.
 Pass *createHidePhis();
+Pass *createMakeReducible();
 
 namespace {
 
@@ -26,7 +29,20 @@ struct Passes final : legacy::PassManager {
     }
     if (pass->getPassName() == "Structurize control flow")
       legacy::PassManager::add(createHidePhis());
+    if (pass->getPassName() == "Convert irreducible control-flow into natural loops")
+      legacy::PassManager::add(createMakeReducible());
     legacy::PassManager::add(pass);
+  }
+};
+
+// NVPTX has no library to call, and yet asks for calls to convert between floats and 128-bit integers. This has LLVM
+// expand them, as it does for AMD's GPUs. The setter is protected, hence the derived class.
+struct WideConversions : TargetLowering {
+  static void expandIn(const TargetMachine &machine, const Module &module) {
+    for (const Function &function : module) {
+      auto *lowering = const_cast<TargetLowering *>(machine.getSubtargetImpl(function)->getTargetLowering());
+      (lowering->*&WideConversions::setMaxLargeFPConvertBitWidthSupported)(64);
+    }
   }
 };
 
@@ -36,6 +52,8 @@ struct Passes final : legacy::PassManager {
 extern "C" bool ferricl_emit(TargetMachine *machine, LLVMModuleRef module, bool as_text, bool in_order, Sink code) {
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
+  if (machine->getTargetTriple().isNVPTX())
+    WideConversions::expandIn(*machine, *unwrap(module));
   Passes passes(in_order);
   auto type = as_text ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile;
   if (machine->addPassesToEmitFile(passes, stream, nullptr, type))

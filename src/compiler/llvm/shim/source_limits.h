@@ -41,6 +41,8 @@ class Limits final : public clang::PPCallbacks {
 
   void followProgram(const clang::Token &token) {
     using namespace clang::tok;
+    // No macro's arguments are open now. The parser's lookahead shows some tokens twice, which would leave a count.
+    macroBrackets = 0;
     Level &level = levels.back();
     bool endsPart = token.is(semi) || (token.is(comma) && level.isList);
     if (token.isOneOf(l_paren, l_square, l_brace)) {

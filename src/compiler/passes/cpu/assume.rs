@@ -4,13 +4,12 @@
 
 use super::lanes::plan::Room;
 use super::lanes::sub_groups;
-use crate::compiler::abi::{ArgumentKind, Header, Kernel, split_dimension};
+use crate::compiler::abi::{Header, split_dimension};
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Builder, Compare, Function, Module, Place, Value};
-use crate::compiler::passes::arguments::finds_pointers;
 use crate::compiler::passes::signature::Input;
-use crate::compiler::passes::{PRIMITIVE, all_instructions, primitive};
-use crate::compiler::variant::cpu::{Assumptions, Groups};
+use crate::compiler::passes::{PRIMITIVE, primitive};
+use crate::compiler::variant::cpu::Groups;
 
 /// No team is wider, and no group has more work-items than the second.
 const WIDEST_TEAM: u32 = 64;
@@ -196,25 +195,5 @@ pub fn bound_inputs<'c>(module: &Module<'c>, function: Function<'c>, inputs: &[I
             _ => continue,
         };
         function.add_attribute(Place::Parameter(index), module.context.range_attribute(parameter.ty().bits(), range));
-    }
-}
-
-/// Work-items that synchronise through memory see each other's stores, which `noalias` would deny.
-pub fn separate_buffers<'c>(module: &Module<'c>, function: Function<'c>, kernel: &Kernel, assumptions: &Assumptions) {
-    let synchronises = |instruction: Value<'c>| match instruction.address() {
-        Some(_) => !instruction.is_plain_access(),
-        None => instruction.is(LLVMFence) && !instruction.is_compiler_fence(),
-    };
-    if !assumptions.has_distinct_buffers
-        || finds_pointers(module, function, kernel)
-        || all_instructions(module).any(synchronises)
-    {
-        return;
-    }
-    let kinds = kernel.arguments.iter().map(|argument| argument.kind).enumerate();
-    let buffers =
-        kinds.filter(|(_, kind)| matches!(kind, ArgumentKind::Global | ArgumentKind::Constant)).map(|(index, _)| index);
-    for index in buffers.chain([function.parameters().len() - 1]) {
-        function.add_attribute(Place::Parameter(index), module.context.attribute("noalias", 0));
     }
 }

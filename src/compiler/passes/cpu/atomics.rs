@@ -1,10 +1,13 @@
 //! Atomics, given that one thread runs all work-items of a group.
 
-use super::PAUSE;
 use super::flow::{Flow, Graph, Loop, Shape, Team};
-use crate::compiler::llvm::{Block, Builder, Function, Module, Opcode, Value};
+use super::{BARRIER, PAUSE};
+use crate::compiler::builtins::is_built_in;
+use crate::compiler::facts::is_poll;
+use crate::compiler::llvm::{Block, Builder, Function, Module, Opcode, Place, Value};
 use crate::compiler::passes::all_instructions;
 use crate::compiler::target::space;
+use rustc_hash::FxHashSet;
 
 /// No other thread sees local memory, so its atomics need no lock. Comes after the lanes have been put in order.
 pub fn unlock_local(module: &Module<'_>) {
@@ -14,30 +17,41 @@ pub fn unlock_local(module: &Module<'_>) {
     all_instructions(module).filter(is_local).filter(|access| access.is_atomic()).for_each(Value::make_non_atomic);
 }
 
-fn is_poll(access: Value<'_>) -> bool {
-    access.address().is_some_and(|address| !access.is_plain_access() && !address.root().is(Opcode::LLVMAlloca))
+/// Only a kernel can pause, so these have to be inlined. A built-in that stays a call, such as `printf`, never waits.
+pub fn functions_that_poll<'c>(module: &Module<'c>) -> Vec<Function<'c>> {
+    let stays_call =
+        |function: Function<'_>| is_built_in(function) && function.has_attribute(Place::Function, "noinline");
+    module.functions().filter(|&function| !stays_call(function) && function.instructions().any(is_poll)).collect()
 }
 
-/// The last instruction of each loop that may be waiting for another work-item: one whose end depends on what an
-/// atomic or volatile access in it finds.
+/// The last instruction of each loop that may be waiting for another work-item: one whose end depends on what it reads
+/// atomically, through a volatile pointer, or after a fence.
 pub fn polling_loops<'c>(module: &Module<'c>, graph: &Graph<'c>) -> Vec<Value<'c>> {
     let blocks = |found: &Loop| (found.header..found.repeat).filter_map(|node| graph.block(node));
-    let mut loops: Vec<_> =
-        graph.loops.iter().filter(|found| blocks(found).flat_map(Block::instructions).any(is_poll)).collect();
+    let polls_in = |found: &Loop| -> Vec<_> {
+        let instructions = || blocks(found).flat_map(Block::instructions);
+        // A barrier has fences too, but lets the rest of the group run by itself.
+        let is_fenced =
+            instructions().any(|each| each.is(Opcode::LLVMFence)) && !instructions().any(|each| each.calls(BARRIER));
+        instructions().filter(|&each| is_poll(each) || is_fenced && each.is(Opcode::LLVMLoad)).collect()
+    };
+    let (mut loops, mut polls) = (Vec::<&Loop>::new(), FxHashSet::default());
+    for found in &graph.loops {
+        let own = polls_in(found);
+        loops.extend((!own.is_empty()).then_some(found));
+        polls.extend(own);
+    }
     if !loops.is_empty() {
-        // These are the loops that would diverge if work-items differed in nothing else.
-        let given = |value: Value<'c>, _: &Flow<'c>| {
-            value.is(Opcode::LLVMCall).then_some(Shape::UNIFORM).filter(|_| !value.is_pure())
+        // These are the loops that would diverge if work-items differed in nothing but what their polls find.
+        let given = |value: Value<'c>, flow: &Flow<'c>| match value.is(Opcode::LLVMCall) && !value.is_pure() {
+            _ if polls.contains(&value) => Some(Shape::VARYING),
+            true if value.arguments().all(|argument| flow.shape(argument).is_uniform()) => Some(Shape::UNIFORM),
+            _ => None,
         };
         let flow = Flow::of(module, graph, Team { lanes: 1, rows: 2 }, given);
         loops.retain(|found| flow.visits[found.header].starts_divergent_loop);
     }
     loops.into_iter().filter_map(|found| Some(blocks(found).next_back()?.terminator())).collect()
-}
-
-/// Whether a function that was not inlined may be waiting, or be part of a loop that is.
-pub fn callees_poll<'c>(module: &Module<'c>, kernel: Function<'c>) -> bool {
-    module.functions().filter(|&function| function != kernel).flat_map(Function::instructions).any(is_poll)
 }
 
 /// Lets the rest of the group run before each further round of those loops.

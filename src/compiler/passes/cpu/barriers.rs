@@ -6,7 +6,6 @@
 //! whole group shares it, computed again if that is cheap, and otherwise kept in the group's *state*: an array per
 //! value, indexed by team.
 
-use super::flow::{Flow, Graph, Shape, Team};
 use super::{BARRIER, PAUSE, memory};
 use crate::compiler::llvm::{Block, Builder, Function, Linkage, Module, Opcode, Place, Type, Value};
 use crate::compiler::passes::signature::Input;
@@ -41,24 +40,16 @@ impl Step<'_> {
     }
 }
 
-/// The values that all teams of a group share, if they all reach every barrier together.
-fn shared_values<'c>(module: &Module<'c>, team: Function<'c>, inputs: &[Input]) -> Option<HashSet<Value<'c>>> {
-    let graph = Graph::of(team).ok()?;
-    let positions = team.parameters().into_iter().zip(inputs).filter(|(_, input)| matches!(input, Input::Position(_)));
-    let positions: Vec<_> = positions.map(|(parameter, _)| parameter).collect();
-    let is_own = |value: Value<'c>| value.is(Opcode::LLVMAlloca) || positions.contains(&value);
-    let flow = Flow::of(module, &graph, Team { lanes: 1, rows: 2 }, |value, _| is_own(value).then_some(Shape::VARYING));
-    let apart = graph.blocks().filter(|&(node, _)| flow.visits[node].mask_of != 0);
-    let is_in_step = !apart.flat_map(|(_, block)| block.instructions()).any(|call| call.calls(BARRIER));
-    is_in_step.then(|| team.instructions().filter(|&value| flow.shape(value).is_uniform()).collect())
-}
-
-pub fn split<'c>(module: &Module<'c>, team: Function<'c>, inputs: &[Input], may_share: bool) -> Step<'c> {
+/// `uniform` has the values that all teams of a group share, if they are certain to reach every barrier together.
+pub fn split<'c>(
+    module: &Module<'c>,
+    team: Function<'c>,
+    inputs: &[Input],
+    uniform: Option<HashSet<Value<'c>>>,
+) -> Step<'c> {
     let context = module.context;
     let [barriers, pauses] =
         [BARRIER, PAUSE].map(|name| team.instructions().filter(|call| call.calls(name)).collect::<Vec<_>>());
-    let uniform =
-        (may_share && !barriers.is_empty() && pauses.is_empty()).then(|| shared_values(module, team, inputs)).flatten();
     let (first_pause, stops) = (barriers.len() as u64 + 2, [barriers, pauses].concat());
     let (in_state, on_stack) = memory::place_private_variables(module, team, !stops.is_empty());
     // Splitting keeps a block as the tail, so what precedes a stop has to be split off before the stop is.

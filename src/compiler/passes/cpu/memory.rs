@@ -37,8 +37,8 @@ fn local_variables<'c>(module: &Module<'c>) -> impl Iterator<Item = Value<'c>> +
 /// Only a kernel can reach the worker's scratch memory, so these have to be inlined.
 pub fn functions_needing_scratch<'c>(module: &Module<'c>) -> Vec<Function<'c>> {
     local_variables(module).for_each(Value::expand_constant_users);
-    let large = all_instructions(module).filter(|&instruction| size_of_variable(module, instruction) > STACK_BYTES / 8);
-    local_variables(module).flat_map(Value::users).chain(large).filter_map(Value::function).collect()
+    let large = module.functions().filter(|&function| private_bytes(module, function) > STACK_BYTES / 8);
+    local_variables(module).flat_map(Value::users).filter_map(Value::function).chain(large).collect()
 }
 
 /// Puts the local variables that `function` uses at the start of its local memory. Returns their size, which is

@@ -6,30 +6,33 @@
 mod assume;
 mod atomics;
 mod barriers;
-mod division;
 mod flow;
 mod groups;
 mod halves;
 mod lanes;
 mod memory;
+mod sharing;
 mod stopping;
 
-use super::arguments;
 use super::signature::{self, Input};
-use super::{find, inline, primitive};
+use super::{aliasing, arguments, find, inline, primitive, unset};
 use crate::compiler::abi::{Kernel, split_dimension};
+use crate::compiler::facts::{self, Provenance};
 use crate::compiler::llvm::{Function, Machine, Module, Place};
 use crate::compiler::variant::cpu::{Assumptions, Fit};
 use crate::compiler::{Flags, Target};
 use crate::settings::SETTINGS;
 use assume::{Order, Walk};
-use flow::{Graph, NORMALISE, Team};
+use flow::{Graph, Team, normalise};
 use lanes::{Layout, Setting, plan, sub_groups};
 
 /// `void ()`: waits for the rest of the group.
 const BARRIER: &str = "__ferricl_barrier";
 /// `void ()`: lets the rest of the group run.
 const PAUSE: &str = "__ferricl_pause";
+
+/// With less than this for each work-item, 32 bits reach all of a team's private memory.
+const MOST_NEAR_PRIVATE_BYTES: u64 = 16 << 20;
 
 /// Leaves out what would keep work-items from meeting again after a branch: jump threading and unswitching.
 const SIMPLIFY: &str = "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
@@ -44,8 +47,8 @@ const FINISH_VECTORS: &str = "function(sroa<preserve-cfg>,simplifycfg<no-specula
 
 /// Does what is the same for every launch, and completes the kernels' descriptions.
 pub fn prepare(module: &Module<'_>, machine: &Machine, kernels: &mut [Kernel], stoppable: bool) -> Result<(), String> {
-    division::guard(module);
     let mut inlined = memory::functions_needing_scratch(module);
+    inlined.extend(atomics::functions_that_poll(module));
     if stoppable {
         inlined.extend(stopping::functions_with_loops(module));
     }
@@ -61,7 +64,9 @@ pub fn prepare(module: &Module<'_>, machine: &Machine, kernels: &mut [Kernel], s
             let word = split_dimension(name).map_or(&name[..], |(word, _)| word);
             ["global_id", "global_size", "global_offset", "dimensions", "printf_buffer"].contains(&word)
         };
-        kernel.ignores_groups = used.iter().all(is_of_range) && !kernel.has_local_arguments();
+        kernel.waits_for_groups = facts::may_wait_for_groups(function);
+        kernel.ignores_groups =
+            used.iter().all(is_of_range) && !kernel.has_local_arguments() && !kernel.waits_for_groups;
         kernel.prints = used.iter().any(|name| name == "printf_buffer");
     }
     machine.run(module, "globaldce")
@@ -87,6 +92,7 @@ pub fn specialise(
     memory::copy_structs(module, function);
     assume::bound_inputs(module, function, &inputs, walk, assumptions.has_small_ids);
     let is_optimised = !flags.has(Flags::UNOPTIMISED);
+    let mut are_buffers_apart = false;
     if is_optimised {
         // Unrolling a loop with a barrier would only multiply the regions.
         module
@@ -95,14 +101,20 @@ pub fn specialise(
         memory::ignore_volatile_integers(module);
         inline::everything(module, machine, function)?;
         arguments::fix_opaque(module, function, kernel, assumptions.opaque);
-        assume::separate_buffers(module, function, kernel, assumptions);
+        are_buffers_apart = assumptions.has_distinct_buffers && aliasing::separate_buffers(module, function, kernel);
         machine.run(module, SIMPLIFY)?;
     }
-    machine.run(module, NORMALISE)?;
+    normalise(module, machine)?;
 
-    let reach_bits = if arguments::finds_pointers(module, function, kernel) { 64 } else { assumptions.reach_bits };
-    let setting = Setting { simd, reach_bits, streams_from_bytes: assumptions.streams_from_bytes };
-    let job = Job { module, machine, name: &kernel.name, inputs: &inputs, walk, setting };
+    let is_near = Provenance::of(function, kernel).is_complete() && kernel.private_bytes < MOST_NEAR_PRIVATE_BYTES;
+    // Only a fence instruction orders a store that goes past the cache, and x86's plain fences have none.
+    let may_stream = !facts::instructions_run_by(function).any(facts::listens);
+    let setting = Setting {
+        simd,
+        reach_bits: if is_near { assumptions.reach_bits } else { 64 },
+        streams_from_bytes: if may_stream { assumptions.streams_from_bytes } else { u32::MAX },
+    };
+    let job = Job { module, machine, kernel, inputs: &inputs, walk, setting };
     let layout = job.vectorise(has_sub_groups, is_optimised)?;
     super::remove_compiler_fences(module);
     atomics::unlock_local(module);
@@ -112,9 +124,18 @@ pub fn specialise(
     // One work-item at a time is the oracle for all else, so it then shares as little as it can.
     let may_share = is_optimised && SETTINGS.cpu_team != Some([1, 1]);
     if !module.calls_of(BARRIER).is_empty() {
-        machine.run(module, NORMALISE)?;
+        normalise(module, machine)?;
     }
-    let step = barriers::split(module, job.function()?, &inputs, may_share);
+    let team = job.function()?;
+    let shared = may_share.then(|| sharing::shared_values(module, team, kernel, &inputs, are_buffers_apart)).flatten();
+    if are_buffers_apart {
+        // The function now stands for a team, and is about to return at each barrier.
+        let is_memory = |&index: &usize| kernel.is_buffer(index) || inputs[index] == Input::LocalMemory;
+        for index in (0..inputs.len()).filter(is_memory) {
+            team.add_attribute(Place::Parameter(index), module.context.attribute("noalias", 0));
+        }
+    }
+    let step = barriers::split(module, team, &inputs, shared);
     groups::wrap(module, symbol, &step, &inputs, walk, layout.tile());
     module.verify()?;
     let finish = match layout.team.lanes {
@@ -123,6 +144,7 @@ pub fn specialise(
         _ => FINISH_VECTORS,
     };
     machine.run(module, &format!("always-inline,globaldce,{finish}"))?;
+    unset::release(module);
     memory::forget_alignment(module);
     halves::keep_rounding(module);
     Ok(Fit { tile: layout.tile(), state_bytes: step.state_bytes, takes_turns: step.regions > 1 })
@@ -131,7 +153,7 @@ pub fn specialise(
 struct Job<'a, 'c> {
     module: &'a Module<'c>,
     machine: &'a Machine,
-    name: &'a str,
+    kernel: &'a Kernel,
     inputs: &'a [Input],
     walk: Walk,
     setting: Setting,
@@ -139,11 +161,11 @@ struct Job<'a, 'c> {
 
 impl<'c> Job<'_, 'c> {
     fn function(&self) -> Result<Function<'c>, String> {
-        find(self.module, self.name)
+        find(self.module, &self.kernel.name)
     }
 
     fn vectorise(&self, has_sub_groups: bool, is_optimised: bool) -> Result<Layout, String> {
-        let Self { module, machine, name, inputs, walk, setting } = *self;
+        let Self { module, machine, kernel: Kernel { name, prints, .. }, inputs, walk, setting } = *self;
         let graph = Graph::of(self.function()?);
         let polls = graph.as_ref().map(|graph| atomics::polling_loops(module, graph)).unwrap_or_default();
         let fixed = |lanes, rows, axis| plan::layout_for(Team { lanes, rows }, axis, 32, setting);
@@ -152,9 +174,8 @@ impl<'c> Job<'_, 'c> {
             _ if !is_optimised => Err("optimisation is off"),
             // The lanes of a vector would wait for each other.
             _ if !polls.is_empty() => Err("a loop in it polls an atomic or volatile variable"),
-            _ if atomics::callees_poll(module, self.function()?) => {
-                Err("it calls printf, or a function with atomics that is not inlined")
-            }
+            // Each work-item's lines then stay together.
+            _ if *prints => Err("it calls printf"),
             Some([lanes, rows]) => {
                 let smaller = (0..=lanes.ilog2())
                     .rev()
@@ -179,11 +200,12 @@ impl<'c> Job<'_, 'c> {
         };
         let Team { lanes, rows } = layout.team;
         log::info!("'{name}' runs in teams of {lanes}x{rows} work-items");
+        unset::release(module);
         lanes::private::share_out(module, self.function()?, layout.team.items());
         if lanes > 1 {
             machine.run(module, "function(scalarizer<variable-insert-extract>,early-cse,adce)")?;
         }
-        machine.run(module, NORMALISE)?;
+        normalise(module, machine)?;
         lanes::widen(module, self.function()?, inputs, layout, setting)
             .map_err(|why| format!("error: '{name}': {why}\n"))?;
         module.verify()?;

@@ -1,19 +1,18 @@
 //! Builds [`Facts`] into a kernel.
 
-use super::{Id, listens, state_group_size};
+use super::{Id, state_group_size};
 use crate::compiler::Family;
-use crate::compiler::abi::{ArgumentKind, Header, Kernel};
-use crate::compiler::llvm::{Class, Function, Module, Opcode, Place};
-use crate::compiler::passes::{all_instructions, arguments};
+use crate::compiler::abi::{Header, Kernel};
+use crate::compiler::llvm::{Class, Function, Module, Place};
+use crate::compiler::passes::{aliasing, arguments};
 use crate::compiler::variant::gpu::{Facts, MOST_ITEMS, WIDE};
 
 pub fn arguments<'c>(module: &Module<'c>, function: Function<'c>, kernel: &Kernel, facts: &Facts) {
     let context = module.context;
     arguments::fix_opaque(module, function, kernel, facts.traits.opaque);
-    let is_apart =
-        facts.traits.has_distinct_buffers && !arguments::finds_pointers(module, function, kernel) && !listens(module);
-    // Work-items that synchronise see each other's stores, which `noalias` would deny.
-    let synchronises = all_instructions(module).any(|instruction| instruction.is(Opcode::LLVMFence));
+    if facts.traits.has_distinct_buffers {
+        aliasing::separate_buffers(module, function, kernel);
+    }
     let counts = ["global_size", "group_count"].map(|field| [0, 1, 2].map(|d| Header::word(&format!("{field}_{d}"))));
 
     for (index, (parameter, &offset)) in function.parameters().into_iter().zip(&kernel.parameters).enumerate() {
@@ -26,13 +25,11 @@ pub fn arguments<'c>(module: &Module<'c>, function: Function<'c>, kernel: &Kerne
                 }
                 None => {}
             }
-        } else if matches!(kernel.arguments[index].kind, ArgumentKind::Global | ArgumentKind::Constant) {
-            if facts.is_aligned(offset) && u64::from(function.pointee_alignment(index)) < WIDE {
-                function.add_attribute(place, context.attribute("align", WIDE));
-            }
-            if is_apart && (!synchronises || function.has_attribute(place, "readonly")) {
-                function.add_attribute(place, context.attribute("noalias", 0));
-            }
+        } else if kernel.is_buffer(index)
+            && facts.is_aligned(offset)
+            && u64::from(function.pointee_alignment(index)) < WIDE
+        {
+            function.add_attribute(place, context.attribute("align", WIDE));
         }
     }
 }

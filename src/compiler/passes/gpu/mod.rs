@@ -6,6 +6,7 @@
 mod arrays;
 mod assume;
 mod groups;
+pub mod initialisers;
 mod merge;
 mod ptx;
 pub mod ptx_text;
@@ -14,10 +15,10 @@ mod rounding;
 use super::signature::{self, Input};
 use super::{all_instructions, find, inline};
 use crate::compiler::abi::{Kernel, LOCAL_ALIGNMENT};
-use crate::compiler::llvm::{Class, Function, Machine, Module, Opcode, Place, Value};
+use crate::compiler::llvm::{Class, Function, Machine, Module, Place, Value};
 use crate::compiler::target::space;
 use crate::compiler::variant::gpu::Facts;
-use crate::compiler::{Family, Flags};
+use crate::compiler::{Family, Flags, facts};
 
 /// The most work-items in a group, on every GPU that we know.
 const MAX_GROUP_ITEMS: u64 = 1024;
@@ -54,6 +55,10 @@ pub fn lower(
         kernel.ignores_groups = groups::are_ignored_by(find(module, &kernel.name)?);
     }
     inline::into_kernels(module, machine, Vec::new())?;
+    for kernel in kernels.iter_mut() {
+        kernel.waits_for_groups = facts::may_wait_for_groups(find(module, &kernel.name)?);
+        kernel.ignores_groups &= !kernel.waits_for_groups;
+    }
 
     let dynamic = module.declare_variable(DYNAMIC_LOCAL, module.context.int(8).array(0), space::LOCAL);
     dynamic.set_alignment(LOCAL_ALIGNMENT);
@@ -121,6 +126,7 @@ fn finish(module: &Module<'_>, machine: &Machine, family: Family) -> Result<(), 
 }
 
 fn suit_target(module: &Module<'_>, machine: &Machine, family: Family) -> Result<(), String> {
+    super::unset::release(module);
     rounding::release(module, family);
     if family == Family::Amdgcn {
         return machine.run(module, "amdgpu-attributor");
@@ -142,14 +148,6 @@ fn is_about_others(call: Value<'_>) -> bool {
     let is_so =
         |callee: Function<'_>| callee.parameters().is_empty() || callee.has_attribute(Place::Function, "convergent");
     call.is_machine_specific() && call.callee().is_some_and(is_so)
-}
-
-/// Whether the code may wait for news from outside its group, which could make it read what others write.
-fn listens(module: &Module<'_>) -> bool {
-    all_instructions(module).any(|instruction| match instruction.address() {
-        Some(address) => !is_local(address.root()) && !instruction.is_plain_access() && instruction.users().count() > 0,
-        None => instruction.is(Opcode::LLVMCall) && instruction.callee().is_none() && !instruction.is_pure_call(),
-    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -30,8 +30,8 @@ struct Written<'a> {
 impl<'r> Body<'r> {
     pub fn define(reader: &'r Reader<'r>, id: Id) -> Result<String> {
         let function = &reader.functions[&id];
-        let (values, variables, unaligned, prologue, text, names) = Default::default();
-        let mut body = Self { reader, values, variables, unaligned, prologue, text, names };
+        let (values, variables, unaligned, volatile, prologue, text, names) = Default::default();
+        let mut body = Self { reader, values, variables, unaligned, volatile, prologue, text, names };
         for parameter in &function.parameters {
             Self::check_size(&parameter.ty)?;
             body.values.insert(parameter.id, Value::new(parameter.ty.clone(), format!("%p{}", parameter.id)));
@@ -66,6 +66,7 @@ impl<'r> Body<'r> {
                 if instruction.op == Op::Phi {
                     let phi = instruction.blame(self.reader.sized(instruction.ty).and_then(|ty| self.fresh(ty)))?;
                     self.values.insert(instruction.id, phi.clone());
+                    self.inherit_volatility(instruction);
                     written[index].phis.push((phi, instruction));
                 } else {
                     instruction.blame(self.translate(instruction))?;

@@ -91,14 +91,35 @@ impl Body<'_> {
         Ok(emit!(self, Type::void(), "store{} {value}, {pointer}, align {}", access.keyword(), access.alignment))
     }
 
+    fn is_volatile(&self, pointer: Id) -> bool {
+        self.volatile.contains(&pointer) || self.reader.annotations.has(pointer, Decoration::Volatile)
+    }
+
+    /// The decoration is on a variable or a parameter, and holds for each pointer that is derived from that.
+    pub(super) fn inherit_volatility(&mut self, instruction: &Instruction<'_>) {
+        let is_chain =
+            matches!(instruction.op, AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain);
+        let is_cast =
+            matches!(instruction.op, Bitcast | PtrCastToGeneric | GenericCastToPtr | GenericCastToPtrExplicit);
+        let sources = match instruction.op {
+            CopyObject | Select | Phi => instruction.operands,
+            _ if is_chain || is_cast => instruction.operands.get(..1).unwrap_or_default(),
+            _ => &[],
+        };
+        if sources.iter().any(|&source| self.is_volatile(source))
+            || is_chain && self.reader.annotations.has_volatile_members
+        {
+            self.volatile.insert(instruction.id);
+        }
+    }
+
     /// Takes one set of memory operands from `words`, if there is any.
     fn access(&self, pointer: Id, natural: u64, words: &mut &[u32]) -> Access {
         let mask = MemoryAccess::from_bits_truncate(words.split_off_first().copied().unwrap_or(0));
         let stated = mask.contains(MemoryAccess::ALIGNED).then(|| words.split_off_first().copied()).flatten();
         let otherwise = if self.unaligned.contains(&pointer) { 1 } else { natural };
         Access {
-            is_volatile: mask.contains(MemoryAccess::VOLATILE)
-                || self.reader.annotations.has(pointer, Decoration::Volatile),
+            is_volatile: mask.contains(MemoryAccess::VOLATILE) || self.is_volatile(pointer),
             alignment: stated.filter(|&bytes| bytes > 0).map_or(otherwise, u64::from),
         }
     }

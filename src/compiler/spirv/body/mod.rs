@@ -72,6 +72,8 @@ pub struct Body<'r> {
     variables: FxHashMap<Rc<str>, u64>,
     /// The pointers into packed structs.
     unaligned: FxHashSet<Id>,
+    /// The pointers that are derived from a volatile variable, parameter or member.
+    volatile: FxHashSet<Id>,
     /// The variables, and what fills the built-in ones.
     prologue: String,
     /// Of the block that is being read.
@@ -154,6 +156,7 @@ impl Body<'_> {
             if result.ty != ty {
                 refuse!("the result is {}, not {ty}", result.ty);
             }
+            self.inherit_volatility(instruction);
             self.values.insert(instruction.id, Value { ty, ..result });
         }
         Ok(())

@@ -5,7 +5,7 @@
 mod schedule;
 mod shape;
 
-pub use crate::compiler::passes::graph::{Graph, Loop, NORMALISE, loop_heads};
+pub use crate::compiler::passes::graph::{Graph, Loop, loop_heads, normalise};
 pub use schedule::Visit;
 pub use shape::{Shape, Spread};
 

@@ -7,9 +7,10 @@
 mod plan;
 mod weave;
 
-use super::{DYNAMIC_LOCAL, Id, is_local, listens};
+use super::{DYNAMIC_LOCAL, Id, is_local};
+use crate::compiler::facts::{instructions_run_by, listens};
 use crate::compiler::llvm::{Builder, Function, Linkage, Machine, Module, Opcode, Place, Value};
-use crate::compiler::passes::graph::{Graph, NORMALISE};
+use crate::compiler::passes::graph::{Graph, normalise};
 use crate::compiler::passes::{ROLES, find};
 use crate::compiler::target::space;
 use crate::compiler::variant::gpu::{Facts, Variant};
@@ -33,11 +34,16 @@ pub fn groups(
     if facts.traits.mergeable == 1 {
         return Ok(1);
     }
-    machine.run(module, &format!("function(infer-address-spaces,mergereturn),{NORMALISE}"))?;
+    machine.run(module, "function(infer-address-spaces,mergereturn)")?;
+    normalise(module, machine)?;
     let locals: Vec<_> = module.variables().filter(|&variable| is_local(variable)).collect();
     locals.iter().for_each(|variable| variable.expand_constant_users());
     let function = find(module, name)?;
-    let graph = if listens(module) { Err("it may wait for another group") } else { Graph::of(function) };
+    let graph = if instructions_run_by(function).any(listens) {
+        Err("it may wait for another group")
+    } else {
+        Graph::of(function)
+    };
     let planned = graph.and_then(|graph| {
         let plan = Plan::of(&graph, &locals)?;
         let count = best_count(module, (&graph, &plan), &locals, facts, local_bytes)?;
