@@ -3,7 +3,7 @@
 //! No producer runs LLVM's optimiser, which would exploit what LLVM calls undefined and OpenCL does not. The module
 //! would then mean something else than its source, through no fault of the driver.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -49,7 +49,13 @@ impl Producer {
     pub fn compile(self, source: &str) -> Result<Vec<u8>> {
         let source = source.as_bytes();
         match self {
-            Self::Clang => filter(&format!("clang-22 --target=spirv64v1.4 -fno-crash-diagnostics {FRONT_END}"), source),
+            Self::Clang => {
+                let module =
+                    filter(&format!("clang-22 --target=spirv64v1.4 -fno-crash-diagnostics {FRONT_END}"), source)?;
+                // This back end often writes invalid modules, which a driver is free to refuse.
+                filter("spirv-val -", &module).map_err(|error| anyhow!("{error} on clang-22's module"))?;
+                Ok(module)
+            }
             Self::Translator => {
                 let clang = format!("clang-15 --target=spir64 -Xclang -no-opaque-pointers -emit-llvm {FRONT_END}");
                 filter("llvm-spirv-15 - -o -", &filter(&clang, source)?)

@@ -62,7 +62,8 @@ impl Generator {
     /// Folds in a value that the whole group has.
     fn mix_uniform(&mut self, value: &Expr) -> Statement {
         match self.scope.same.clone() {
-            Some(same) if self.chance(50) => same.set(&same + value),
+            // Merged groups must agree on their loops, which this value could then decide.
+            Some(same) if !self.features.is_mergeable && self.chance(50) => same.set(&same + value),
             _ => self.mix(value),
         }
     }
@@ -103,7 +104,7 @@ impl Generator {
     fn leader(&mut self) -> Block {
         let Group { me, size, cells, .. } = self.group();
         let (cell, old) = (self.pick(&cells), self.fresh("old", UInt));
-        let (space, cell) = (cell.space(), if self.chance(10) { cell.volatile() } else { cell });
+        let (space, cell) = (cell.space(), self.perhaps_volatile(cell));
         let [sets, swaps] = [(); 2].map(|()| me.equals(self.leader_id(&size)));
         let mut block = vec![old.set(0), sets.then([cell.set(self.integer(UInt, 1))])];
         block.push(self.barrier(Level::WorkGroup, space));

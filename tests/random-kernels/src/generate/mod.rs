@@ -27,9 +27,9 @@ pub fn case(seed: u64, is_small: bool) -> Case {
     let launches = ranges.into_iter().map(|range| Launch { range, arguments: Vec::new() }).collect();
     let generator = Generator {
         budget: random.usize(5..13),
+        program: Program { has_explicit_atomics: random.bool(), ..Program::default() },
         random,
         features,
-        program: Program { variables: Vec::new(), helpers: Vec::new(), kernel: Function::default() },
         schedule: Schedule { allocations: Vec::new(), launches },
         function: Function { name: "k".into(), ..Function::default() },
         scope: Scope::default(),
@@ -42,7 +42,8 @@ pub fn case(seed: u64, is_small: bool) -> Case {
 /// all, the kernel stays small, and no feature always hides the optimisations that another one would reach.
 #[derive(Clone, Copy)]
 struct Features {
-    /// The kernel keeps to what lets a GPU merge groups: no calls, private arrays or divergent loops.
+    /// The kernel keeps to what lets a GPU merge groups: no calls, private arrays or divergent loops, and nothing that
+    /// might wait for another group.
     is_mergeable: bool,
     groups: bool,
     work_group_functions: bool,
@@ -129,6 +130,11 @@ impl Generator {
         self.weighted(patterns)(self)
     }
 
+    /// The same place, which is at times reached through a pointer to `volatile`.
+    fn perhaps_volatile(&mut self, place: Expr) -> Expr {
+        if !self.features.is_mergeable && self.chance(12) { place.volatile() } else { place }
+    }
+
     /// A number for a variable or a label.
     fn id(&mut self) -> usize {
         self.ids += 1;
@@ -196,7 +202,7 @@ mod tests {
     #[test]
     fn each_part_of_the_language_is_frequent() {
         let sources: Vec<_> = (0..500).map(|seed| print::source(&case(seed, true).program).text).collect();
-        let parts = "goto restrict noinline volatile switch union ADDRESS memcpy mad_sat atomic_inc vload fma \
+        let parts = "goto restrict noinline volatile switch union ADDRESS memcpy mad_sat atomic_inc _explicit vload fma \
                      sub_group_barrier sub_group_broadcast sub_group_shuffle work_group_broadcast work_group_scan";
         for part in parts.split_whitespace() {
             let count = sources.iter().filter(|source| source.contains(part)).count();

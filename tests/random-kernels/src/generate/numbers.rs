@@ -182,7 +182,7 @@ impl Generator {
 
     pub(super) fn owned(&mut self) -> Expr {
         let place = self.pick_from(|scope| &scope.owned);
-        if self.chance(12) { place.volatile() } else { place }
+        self.perhaps_volatile(place)
     }
 
     pub(super) fn index(&mut self, length: usize) -> Expr {

@@ -129,7 +129,7 @@ impl Generator {
 
     fn atomic(&mut self) -> Block {
         let operand = self.integer(UInt, 1);
-        if let Some(place) = self.owned_word().filter(|_| self.chance(40)) {
+        if let Some(place) = self.owned_word().filter(|_| !self.features.is_mergeable && self.chance(40)) {
             let operation = if self.chance(20) { Atomic::Xchg } else { self.commutative_atomic() };
             let old = self.fresh("old", UInt);
             return vec![Statement::Atomic { operation, place, operand, result: Some(old.clone()) }, self.mix(old)];

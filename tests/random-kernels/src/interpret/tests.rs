@@ -34,7 +34,7 @@ fn run(body: impl FnOnce(Names) -> Block) -> Result<Vec<Option<u32>>> {
     let allocations = vec![Allocation { name: "out".into(), storage: Storage::Buffer, contents, is_compared: true }];
     let range = NdRange { dimensions: 1, offset: [0; 3], global: [ITEMS, 1, 1], local: Some([ITEMS, 1, 1]) };
     let launches = vec![Launch { range, arguments: vec![Argument::Memory(Location { allocation: 0, offset: 0 })] }];
-    let program = Program { variables: Vec::new(), helpers: Vec::new(), kernel };
+    let program = Program { kernel, ..Program::default() };
     let snapshots = super::run(&Case { program, schedule: Schedule { allocations, launches } }, &[SUB_GROUP_SIZE])?;
     let word = |bytes: &[Option<u8>]| Some(u32::from_le_bytes([bytes[0]?, bytes[1]?, bytes[2]?, bytes[3]?]));
     Ok(snapshots[0][0].chunks(4).map(word).collect())

@@ -17,7 +17,7 @@ pub struct Source {
 
 /// Variables and records that no statement mentions are left out.
 pub fn source(program: &Program) -> Source {
-    let mut printer = Printer::default();
+    let mut printer = Printer { has_explicit_atomics: program.has_explicit_atomics, ..Printer::default() };
     let mut functions: String = program.helpers.iter().map(|helper| printer.function(helper, "uint")).collect();
     functions += &printer.function(&program.kernel, "kernel void");
     let variables = printer.declarations(&program.variables, "");
@@ -28,6 +28,7 @@ pub fn source(program: &Program) -> Source {
 
 #[derive(Default)]
 struct Printer {
+    has_explicit_atomics: bool,
     mentioned: BTreeSet<usize>,
     records: BTreeSet<Record>,
     needs: BTreeSet<&'static str>,
@@ -130,6 +131,21 @@ impl Printer {
         }
     }
 
+    fn atomic(&mut self, operation: Atomic, place: &Expr, operand: &Expr) -> String {
+        let (address, name) = (self.expression(&place.address()), snake_case(operation));
+        let (name, operand) = match (self.has_explicit_atomics, operation) {
+            (false, Atomic::Inc) => return format!("atomic_inc({address})"),
+            (false, _) => return format!("atomic_{name}({address}, {})", self.expression(operand)),
+            (true, Atomic::Inc) => ("fetch_add".into(), "1u".into()),
+            (true, Atomic::Xchg) => ("exchange".into(), self.expression(operand)),
+            (true, _) => (format!("fetch_{name}"), self.expression(operand)),
+        };
+        self.needs.insert("__opencl_c_atomic_scope_device");
+        let (space, scope) = if place.space() == Space::Local { ("local", "work_group") } else { ("global", "device") };
+        let object = format!("({space} atomic_uint *){address}");
+        format!("atomic_{name}_explicit({object}, {operand}, memory_order_relaxed, memory_scope_{scope})")
+    }
+
     fn statement(&mut self, statement: &Statement) -> String {
         match statement {
             Statement::Assign { place, value } => {
@@ -137,9 +153,7 @@ impl Printer {
                 self.assignment(place, &value) + ";"
             }
             Statement::Atomic { operation, place, operand, result } => {
-                let address = place.address();
-                let arguments = self.list([&address].into_iter().chain((*operation != Atomic::Inc).then_some(operand)));
-                let call = format!("atomic_{}({arguments});", snake_case(operation));
+                let call = self.atomic(*operation, place, operand) + ";";
                 result.as_ref().map(|result| self.assignment(result, &call)).unwrap_or(call)
             }
             Statement::Call { helper, arguments, result } => {

@@ -17,13 +17,15 @@ pub struct Case {
     pub schedule: Schedule,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
     /// The variables at program scope.
     pub variables: Vec<Rc<Variable>>,
     /// Each helper returns a `uint`, and calls only those before it.
     pub helpers: Vec<Function>,
     pub kernel: Function,
+    /// Whether atomics are spelled as in OpenCL C 2.0, such as `atomic_fetch_add_explicit`, and not as `atomic_add`.
+    pub has_explicit_atomics: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
