@@ -22,6 +22,7 @@ demo: build target/examples/saxpy
 test: export FERRICL_CACHE = off
 test: setup-test build $(EXAMPLES)
 	TEST_AMD_TOO=1 TEST_ROCM=$${TEST_ROCM:-$(CURDIR)/target/rocm} cargo test --release
+	$(FERRICL) run -- target/release/random-kernels run --seeds 0..400 --jobs $$(nproc)
 	tests/hip/abi.py
 	if [ -d target/rocm ]; then benches/amd_code.py $(FERRICL) target/rocm/lib/amdgcn/bitcode; \
 	else echo "skipped the comparison with ROCm's code: its device libraries are not installed"; fi

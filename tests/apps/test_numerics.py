@@ -44,6 +44,13 @@ def test_pyopencl(app, file):
     assert re.search(r"\d+ passed", output)
 
 
+@pytest.mark.parametrize("precision", ["single", *(pytest.param(name, marks=pytest.mark.slow) for name in ["mixed", "double"])])
+def test_openmm(app, precision):
+    # In the larger box OpenMM sorts with kernels whose work-items exchange values through `restrict` pointers.
+    side = "2.0" if app.is_cpu else "6.2"
+    assert "the energies are right" in app.run_kernels(sys.executable, ROOT / "tests/apps/openmm_water.py", side, precision)
+
+
 def test_mpi_ranks_exchange_halos_and_share_a_cache(app):
     source, headers = ROOT / "examples/mpi/halo.c", ROOT / "vendor-headers"
     app.run("mpicc", "-O2", "-Wall", "-Wextra", "-Werror", "-I", headers, source, "-o", "halo", "-lOpenCL")
