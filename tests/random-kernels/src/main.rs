@@ -139,8 +139,8 @@ fn write_spirv(seeds: Range<u64>, is_small: bool, folder: &Path) -> Result<()> {
     for seed in seeds {
         for producer in Mode::of_seed(seed).into_iter().filter_map(Mode::producer) {
             let source = print::source(&generate::case(seed, is_small).program);
-            match trial::portable_text(&source).and_then(|text| producer.compile(text)) {
-                Ok(module) => producer.save(folder, seed, &source.text, &module)?,
+            match producer.compile(&source) {
+                Ok(module) => producer.save(folder, seed, &source, &module)?,
                 Err(reason) => println!("skipped seed {seed}: {reason}"),
             }
         }
@@ -148,19 +148,25 @@ fn write_spirv(seeds: Range<u64>, is_small: bool, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn main() -> Result<ExitCode> {
-    match Command::parse() {
+/// Returns whether all went well.
+fn execute(command: Command) -> Result<bool> {
+    match command {
         Command::Run { seeds, jobs, spirv_from, selection } => {
             let testers = selection.testers(jobs.get(), spirv_from)?;
             println!("testing {}", testers[0].device.name);
             let counts = campaign::run(seeds, &selection, testers);
             println!("{counts}");
-            return Ok(if counts.is_success() { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+            return Ok(counts.is_success());
         }
         Command::Show { seed, small } => show(&generate::case(seed, small)),
         Command::Shrink { seed, selection } => shrink_seed(seed, &selection)?,
         Command::Spirv { seeds, small, folder } => write_spirv(seeds, small, &folder)?,
         Command::Worker { device } => device::serve(&device)?,
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(true)
+}
+
+fn main() -> ExitCode {
+    let outcome = execute(Command::parse()).inspect_err(|error| eprintln!("random-kernels: {error:#}"));
+    if outcome.unwrap_or(false) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -3,6 +3,7 @@
 //! No producer runs LLVM's optimiser, which would exploit what LLVM calls undefined and OpenCL does not. The module
 //! would then mean something else than its source, through no fault of the driver.
 
+use crate::print::Source;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
@@ -46,8 +47,16 @@ fn filter(command: &str, input: &[u8]) -> Result<Vec<u8>> {
 }
 
 impl Producer {
-    pub fn compile(self, source: &str) -> Result<Vec<u8>> {
-        let source = source.as_bytes();
+    /// Fails with the reason if this producer is known to make no faithful module of the source.
+    fn check(self, source: &Source) -> Result<()> {
+        ensure!(source.address_literal.is_none(), "a module cannot hold an SVM address");
+        ensure!(self != Self::Clang || !source.converts_unsigned, "clang-22 may convert an unsigned operand as signed");
+        Ok(())
+    }
+
+    pub fn compile(self, source: &Source) -> Result<Vec<u8>> {
+        self.check(source)?;
+        let source = source.text.as_bytes();
         match self {
             Self::Clang => {
                 let module =
@@ -68,16 +77,17 @@ impl Producer {
     }
 
     /// Saves the source beside the module, so that a module of another generator is never taken for this one's.
-    pub fn save(self, folder: &Path, seed: u64, source: &str, module: &[u8]) -> Result<()> {
+    pub fn save(self, folder: &Path, seed: u64, source: &Source, module: &[u8]) -> Result<()> {
         let path = self.path(folder, seed);
-        fs::write(path.with_extension("cl"), source)?;
+        fs::write(path.with_extension("cl"), &source.text)?;
         Ok(fs::write(path, module)?)
     }
 
-    pub fn load(self, folder: &Path, seed: u64, source: &str) -> Result<Vec<u8>> {
+    pub fn load(self, folder: &Path, seed: u64, source: &Source) -> Result<Vec<u8>> {
+        self.check(source)?;
         let path = self.path(folder, seed);
         let saved = fs::read_to_string(path.with_extension("cl")).context("the folder has no module")?;
-        ensure!(saved == source, "the folder's module is of another source");
+        ensure!(saved == source.text, "the folder's module is of another source");
         Ok(fs::read(path)?)
     }
 }

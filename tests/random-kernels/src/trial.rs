@@ -2,7 +2,7 @@
 
 use crate::device::{self, Code, DeviceInfo, Job, Observation, Workers};
 use crate::interpret::{self, Byte, Snapshot, Undefined};
-use crate::print::{self, Source};
+use crate::print;
 use crate::spirv::Producer;
 use crate::tree::{Case, Storage};
 use anyhow::{Result, bail};
@@ -168,10 +168,8 @@ impl Tester {
                 (Code::Source(source.text), "-cl-std=CL3.0 -w -cl-opt-disable")
             }
             (None, _) => (Code::Source(source.text), "-cl-std=CL3.0 -w"),
-            (Some(producer), None) => (Code::Spirv(producer.compile(portable_text(&source)?)?), ""),
-            (Some(producer), Some(folder)) => {
-                (Code::Spirv(producer.load(folder, trial.seed, portable_text(&source)?)?), "")
-            }
+            (Some(producer), None) => (Code::Spirv(producer.compile(&source)?), ""),
+            (Some(producer), Some(folder)) => (Code::Spirv(producer.load(folder, trial.seed, &source)?), ""),
         };
         Ok(Job {
             code,
@@ -181,14 +179,6 @@ impl Tester {
             uses_sub_groups: needs.iter().any(|need| need.contains("subgroup")),
             schedule: schedule.clone(),
         })
-    }
-}
-
-/// The text of a source, if it can be compiled before its memory is allocated.
-pub fn portable_text(source: &Source) -> Result<&str> {
-    match source.address_literal {
-        Some(_) => bail!("SPIR-V cannot be made beforehand of a source with an address in it"),
-        None => Ok(&source.text),
     }
 }
 

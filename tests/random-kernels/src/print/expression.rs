@@ -63,6 +63,11 @@ impl Printer {
         }
     }
 
+    fn conversion(&mut self, ty: &Type, suffix: &str, operand: &Expr) -> String {
+        self.converts_unsigned |= operand.ty.scalar() == operand.ty.scalar().unsigned();
+        format!("convert_{}{suffix}({})", self.type_name(ty), self.expression(operand))
+    }
+
     pub(super) fn expression(&mut self, Expr { ty, operator, operands }: &Expr) -> String {
         match operator {
             Operator::Literal(bits) => self.literal(ty, *bits),
@@ -87,11 +92,9 @@ impl Printer {
             }
             Operator::AddressOf => format!("&{}", self.operand(&operands[0])),
             Operator::Volatile => format!("(volatile {}){}", self.type_name(ty), self.operand(&operands[0])),
-            Operator::Convert if matches!(operands[0].ty, Type::Vector(..)) => {
-                format!("convert_{}({})", self.type_name(ty), self.list(operands))
-            }
+            Operator::Convert if matches!(ty, Type::Vector(..)) => self.conversion(ty, "", &operands[0]),
             Operator::Convert => format!("({}){}", self.type_name(ty), self.operand(&operands[0])),
-            Operator::ConvertSaturated => format!("convert_{}_sat({})", self.type_name(ty), self.list(operands)),
+            Operator::ConvertSaturated => self.conversion(ty, "_sat", &operands[0]),
             Operator::Reinterpret => format!("as_{}({})", self.type_name(ty), self.list(operands)),
             Operator::Compose => format!("(({})({}))", self.type_name(ty), self.list(operands)),
             Operator::Swizzle(lanes) => {
