@@ -20,6 +20,7 @@ demo: build target/examples/saxpy
 	$(FERRICL) run -- target/examples/saxpy
 
 test: export FERRICL_CACHE = off
+test: export FERRICL_PASSES = verify
 test: setup-test build $(EXAMPLES)
 	TEST_AMD_TOO=1 TEST_ROCM=$${TEST_ROCM:-$(CURDIR)/target/rocm} cargo test --release
 	$(FERRICL) run -- target/release/random-kernels run --seeds 0..400 --jobs $$(nproc)

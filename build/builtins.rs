@@ -1,13 +1,14 @@
 //! Compiles our overlay for each target, and packs it and libclc into the archives that the driver embeds.
 
 use crate::llvm::Installation;
-use crate::{out_dir, run, when_changed};
+use crate::{files, out_dir, run, when_changed};
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const PACKER: &str = "build/pack.cpp";
-const OVERLAY: &str = "src/compiler/builtins/cl";
+const SHARED_HEADERS: &str = "src/compiler/builtins/cl";
+const TARGETS: &str = "src/compiler/targets";
 
 pub fn libclc() -> PathBuf {
     println!("cargo::rerun-if-env-changed=LIBCLC_DIR");
@@ -29,13 +30,16 @@ pub fn pack(llvm: &Installation) {
     let targets = [("amdgcn", "amdgcn-amd-amdhsa"), ("ptx", "nvptx64-nvidia-cuda"), ("cpu", "nvptx64-nvidia-cuda")];
     for (target, triple) in targets {
         let name = format!("overlay.{target}");
-        when_changed(&name, &version, &[packer, Path::new(OVERLAY)], || {
+        let folder = Path::new(TARGETS).join(target);
+        let own: Vec<_> = files(&folder).into_iter().filter(|file| file.extension() != Some("rs".as_ref())).collect();
+        let inputs: Vec<_> = own.iter().map(PathBuf::as_path).chain([packer, Path::new(SHARED_HEADERS)]).collect();
+        when_changed(&name, &version, &inputs, || {
             let bitcode = out.join(format!("{name}.bc"));
             let mut clang = llvm.clang();
             clang.args(["-cc1", "-triple", triple, "-cl-std=CL3.0", "-cl-ext=+all", "-finclude-default-header"]);
             // With the full header, defining one overload hides no other.
             clang.args(["-fgnu-keywords", "-O2", "-Wall", "-Werror", "-emit-llvm-bc"]);
-            run(clang.arg(format!("{OVERLAY}/{target}.cl")).arg("-o").arg(&bitcode));
+            run(clang.args(["-I", SHARED_HEADERS]).arg(folder.join("builtins.cl")).arg("-o").arg(&bitcode));
             pack(&bitcode, &name);
         });
     }

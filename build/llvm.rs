@@ -62,6 +62,7 @@ impl Installation {
         });
         let resources = run(self.clang().arg("-print-resource-dir"));
         println!("cargo::rustc-env=CLANG_INCLUDE={resources}/include");
+        println!("cargo::rustc-env=LLVM_TOOLS={}", self.ask("--bindir"));
     }
 
     pub fn link(&self) {

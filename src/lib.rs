@@ -3,6 +3,7 @@
 //! Imports point down: [`runtime`] uses [`backend`], which uses [`compiler`].
 
 pub mod backend;
+pub mod clock;
 pub mod compiler;
 mod files;
 pub mod float_mode;

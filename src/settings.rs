@@ -1,5 +1,6 @@
 //! Every setting of the driver, read from the environment once. `docs/usage.md` has the same table.
 
+use serde::{Deserialize, Serialize};
 use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -20,14 +21,38 @@ pub struct Settings {
     pub bus_addressable: bool,
     /// `FERRICL_CPU_LEVEL`: a level of x86-64 to compile for, in place of the host's processor.
     pub cpu_level: Option<String>,
-    /// `FERRICL_CPU_TEAM`: the lanes and rows of work-items that run together, in place of the compiler's choice.
-    pub cpu_team: Option<[u32; 2]>,
+    pub compiler: CompilerSettings,
+    /// `FERRICL_DUMP`: the folder for the IR after each pass.
+    pub dump: Option<PathBuf>,
+    /// `verify` in `FERRICL_PASSES`: whether LLVM's verifier runs after each pass.
+    pub verifies_passes: bool,
     /// `FERRICL_SPECIALISE`: which GPU kernels get variants.
     pub specialise: Specialise,
     /// `FERRICL_LOG`: the log filter.
     pub log: Option<String>,
     /// `FERRICL_TRACE`: the file for a timeline.
     pub trace: Option<PathBuf>,
+}
+
+/// The settings that change the machine code, and so are part of its identity in the cache and in binaries.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct CompilerSettings {
+    /// The words in `FERRICL_PASSES` that should each be a minus sign and the name of a pass.
+    pub left_out: Vec<String>,
+    /// The number in `FERRICL_PASSES`: no optional pass after that one runs.
+    pub last: Option<usize>,
+    /// `FERRICL_CPU_TEAM`: the lanes and rows of work-items that run together, in place of the compiler's choice.
+    pub cpu_team: Option<[u32; 2]>,
+    /// `FERRICL_CPU_AS_GPU`: whether the CPU's kernels go through the GPUs' passes first.
+    pub cpu_as_gpu: bool,
+}
+
+impl CompilerSettings {
+    /// Whether the optional pass with this number and name is to be skipped.
+    pub fn leaves_out(&self, number: usize, name: &str) -> bool {
+        self.last.is_some_and(|last| number > last)
+            || self.left_out.iter().any(|word| word.strip_prefix('-') == Some(name))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +78,14 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
         .saturating_mul(1 << 20),
     bus_addressable: variable("FERRICL_BUS_ADDRESSABLE").is_some_and(|value| value == "1"),
     cpu_level: text("FERRICL_CPU_LEVEL"),
-    cpu_team: text("FERRICL_CPU_TEAM").and_then(|text| team(&text)),
+    compiler: CompilerSettings {
+        left_out: pass_words().into_iter().filter(|word| word != "verify" && word.parse::<usize>().is_err()).collect(),
+        last: pass_words().iter().find_map(|word| word.parse().ok()),
+        cpu_team: text("FERRICL_CPU_TEAM").and_then(|text| team(&text)),
+        cpu_as_gpu: variable("FERRICL_CPU_AS_GPU").is_some_and(|value| value == "1"),
+    },
+    dump: variable("FERRICL_DUMP").map(PathBuf::from),
+    verifies_passes: pass_words().iter().any(|word| word == "verify"),
     specialise: match text("FERRICL_SPECIALISE").as_deref() {
         Some("off") => Specialise::Off,
         Some("always") => Specialise::Always,
@@ -70,6 +102,11 @@ fn variable(name: &str) -> Option<OsString> {
 
 fn text(name: &str) -> Option<String> {
     variable(name).map(|value| value.to_string_lossy().into_owned())
+}
+
+fn pass_words() -> Vec<String> {
+    let list = text("FERRICL_PASSES").unwrap_or_default();
+    list.split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 fn user_cache() -> Option<PathBuf> {

@@ -3,7 +3,7 @@
 //! Each event is one line and one write, and the format needs no closing bracket. So nothing is lost however the
 //! process ends, and processes that run at the same time share a file.
 
-use crate::backend::{Times, now};
+use crate::clock::{Times, now};
 use crate::files;
 use crate::settings::SETTINGS;
 use std::cell::Cell;

@@ -55,7 +55,7 @@ pub extern "C" fn clGetHostTimer(device: Raw<Device>, on_host: Out<u64>) -> cl_i
 }
 
 fn tell_time(device: Raw<Device>, places: &[Out<u64>]) -> Result<()> {
-    let (_, now) = (device.get()?, driver::backend::now());
+    let (_, now) = (device.get()?, driver::clock::now());
     ensure!(!places.iter().any(|place| place.is_null()), CL_INVALID_VALUE, "there is nowhere to put the time");
     places.iter().for_each(|place| place.set(now));
     Ok(())

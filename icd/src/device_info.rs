@@ -3,6 +3,7 @@
 use crate::platform;
 use crate::prelude::*;
 use driver::backend::GpuCaps;
+use driver::compiler::DotProducts;
 use driver::compiler::{Target, spirv};
 use driver::runtime::Image;
 use std::ffi::CStr;
@@ -143,8 +144,8 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         ),
         CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR
         | CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR => {
-            let alike = caps.target.has_byte_dot_products();
-            let mixed = alike && caps.target.family == driver::compiler::Family::Ptx;
+            let [alike, mixed] =
+                [DotProducts::SameSigns, DotProducts::AnySigns].map(|least| caps.target.dot_products >= least);
             // Signed, unsigned and mixed, and then each of those with a saturating sum.
             out.list(&[alike, alike, mixed, alike, alike, mixed].map(cl_bool::from))
         }

@@ -50,7 +50,7 @@ pub struct PciAddress {
 }
 
 /// The vendor string and PCI vendor id, as that vendor's own driver reports them.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Maker {
     pub name: String,
     pub id: u32,

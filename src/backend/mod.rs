@@ -12,15 +12,16 @@ pub mod offline;
 mod op;
 pub mod recycled;
 mod shadow;
+mod variants;
 
 pub use caps::{Caps, GpuCaps, Maker, PciAddress};
 pub use host_memory::HostMemory;
 pub use op::{Batch, Fill, Launch, Op, Pitched, Reach, Sequence, Transfer};
 pub use shadow::Shadow;
 
+use crate::clock::Times;
 use crate::compiler::Code;
 use crate::settings::SETTINGS;
-use std::any::Any;
 use std::sync::Arc;
 
 /// An address in the one address space that the host and all devices share.
@@ -37,14 +38,18 @@ pub enum Fault {
     Failed(String),
 }
 
-pub trait Device: Any + Send + Sync {
+pub trait Device: Send + Sync {
     fn caps(&self) -> &Caps;
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>, Fault>;
     /// One function per kernel of `code`, in order. A failure's text belongs in the build log.
-    fn load(&self, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault>;
+    fn load(&self, code: &Code) -> Result<Vec<Function>, Fault>;
     fn stream(&self) -> Result<Box<dyn Stream>, Fault>;
 
     fn free_memory(&self) -> Result<u64, Fault>;
+
+    fn as_gpu(&self) -> Option<&'static gpu::Gpu> {
+        None
+    }
 
     /// Whether the hardware lets this device reach the memory of `other`, a different device.
     fn is_peer(&self, _other: &dyn Device) -> bool {
@@ -107,8 +112,22 @@ impl Memory for Address {
 }
 
 /// A loaded kernel, which keeps its module loaded.
-pub trait Function: Any + Send + Sync {
-    fn needs(&self) -> Needs;
+#[derive(Clone)]
+pub enum Function {
+    Cpu(Arc<cpu::CpuFunction>),
+    Gpu(Arc<gpu::GpuFunction>),
+    /// Of a device that only compiles.
+    Offline(Arc<Needs>),
+}
+
+impl Function {
+    pub fn needs(&self) -> Needs {
+        match self {
+            Self::Cpu(function) => function.needs(),
+            Self::Gpu(function) => function.general.needs,
+            Self::Offline(needs) => **needs,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -126,21 +145,41 @@ pub enum Tracking {
     Times,
 }
 
-/// When an operation started and ended, on the clock of [`now`].
-pub type Times = [u64; 2];
+/// An operation that has all it needs, such as its machine code, with the stream that it is for.
+pub enum Prepared<'s> {
+    Cpu(&'s cpu::CpuStream, cpu::Work),
+    Gpu(&'s gpu::GpuStream, Op),
+}
+
+impl Prepared<'_> {
+    /// # Safety
+    /// The operation is valid for the device, and all that it refers to lives until its ticket is reached.
+    pub unsafe fn submit(self, tracking: Tracking) -> Result<Ticket, Fault> {
+        // SAFETY: the caller vouches for the operation.
+        unsafe {
+            match self {
+                Self::Cpu(stream, work) => Ok(stream.submit(work, tracking)),
+                Self::Gpu(stream, op) => stream.submit(op, tracking),
+            }
+        }
+    }
+}
 
 /// Runs operations in order. One thread submits at a time; any may wait.
-pub trait Stream: Any + Send + Sync {
-    /// # Safety
-    /// `op` is valid for the device, and all that it refers to lives until its ticket is reached.
-    unsafe fn submit(&self, op: Op, tracking: Tracking) -> Result<Ticket, Fault>;
+pub trait Stream: Send + Sync {
+    /// Does what may take long and is no part of the operation's own time, such as compiling a kernel.
+    fn prepare(&self, op: Op) -> Result<Prepared<'_>, Fault>;
+
+    fn as_gpu(&self) -> Option<&gpu::GpuStream> {
+        None
+    }
 
     /// Says that someone may yet wait for the last operation alone, before others come behind it.
     fn mark(&self) -> Result<(), Fault> {
         Ok(())
     }
 
-    /// Whether submitting `op` may keep the caller until earlier operations are done.
+    /// Whether preparing or submitting `op` may keep the caller: for a compilation, or until earlier operations are done.
     fn blocks_on(&self, op: &Op) -> bool;
 
     /// Whether [`Stream::after`] works with `other`.
@@ -164,21 +203,13 @@ pub trait Stream: Any + Send + Sync {
     /// Runs one operation to its end, on a stream that nobody else uses.
     ///
     /// # Safety
-    /// As for [`Stream::submit`].
+    /// As for [`Prepared::submit`].
     unsafe fn run(&self, op: Op) -> Result<(), Fault> {
         // SAFETY: the caller vouches for `op`.
-        let ticket = unsafe { self.submit(op, Tracking::None) }?;
+        let ticket = unsafe { self.prepare(op)?.submit(Tracking::None) }?;
         self.wait(ticket);
         self.outcome(ticket).map(drop)
     }
-}
-
-/// Nanoseconds on the monotonic clock.
-pub fn now() -> u64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: `time` is writable, and the clock always exists.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
-    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
 }
 
 /// What one back end found.

@@ -1,14 +1,14 @@
 //! A GPU that is not there, but that programs can be built for.
 
 use super::{Address, Caps, Device, Fault, Function, GpuCaps, Maker, Memory, Needs, Pitched, Placement, Stream};
-use crate::compiler::{Code, Family, Target};
+use crate::compiler::{Code, Target};
 use std::sync::Arc;
 
 struct Offline(Caps);
 
 /// The limits are those that every GPU with this processor has.
 pub fn device(target: Target) -> Arc<dyn Device> {
-    let is_amd = target.family == Family::Amdgcn;
+    let is_amd = target.gfx_version() != [0, 0];
     let local_bytes = if is_amd { 64 << 10 } else { 48 << 10 };
     Arc::new(Offline(Caps {
         name: target.processor.clone(),
@@ -21,9 +21,9 @@ pub fn device(target: Target) -> Arc<dyn Device> {
         cache_bytes: 0,
         cache_line_bytes: 64,
         local_bytes,
-        max_group_items: 1024,
+        max_group_items: target.max_group_items as usize,
         max_group_size: [1024, 1024, if is_amd { 1024 } else { 64 }],
-        lanes: target.sub_group_size() as usize,
+        lanes: target.sub_group_size as usize,
         is_present: false,
         gpu: Some(GpuCaps { local_bytes_per_unit: local_bytes as u32, ..GpuCaps::default() }),
         target,
@@ -34,20 +34,14 @@ fn absent<T>() -> Result<T, Fault> {
     Err(Fault::Failed("an offline device only compiles".into()))
 }
 
-impl Function for Needs {
-    fn needs(&self) -> Needs {
-        *self
-    }
-}
-
 impl Device for Offline {
     fn caps(&self) -> &Caps {
         &self.0
     }
 
-    fn load(&self, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault> {
+    fn load(&self, code: &Code) -> Result<Vec<Function>, Fault> {
         let needs = Needs { max_group_items: self.0.max_group_items, local_bytes: 0, private_bytes: 0 };
-        Ok(code.kernels.iter().map(|_| Arc::new(needs) as _).collect())
+        Ok(code.kernels.iter().map(|_| Function::Offline(Arc::new(needs))).collect())
     }
 
     fn free_memory(&self) -> Result<u64, Fault> {

@@ -1,12 +1,11 @@
 //! The operations that a stream runs.
 
 use super::recycled::Recycled;
-use super::{Address, Function};
+use super::{Address, Function, gpu};
 use crate::compiler::abi::Header;
-use crate::compiler::variant::Opaque;
+use crate::compiler::facts::Opaque;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
-use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -23,20 +22,12 @@ pub enum Op {
 /// Operations that are likely to be submitted together many times, on one device.
 pub struct Sequence {
     pub ops: Vec<Op>,
-    prepared: Mutex<Option<Box<dyn Any + Send>>>,
+    pub(super) replays: Mutex<gpu::Replays>,
 }
 
 impl Sequence {
     pub fn new(ops: Vec<Op>) -> Self {
-        Self { ops, prepared: Mutex::default() }
-    }
-
-    /// Gives the back end what it keeps with the sequence, one thread at a time.
-    pub(super) fn with_prepared<T: Any + Send + Default, R>(&self, body: impl FnOnce(&mut T) -> R) -> R {
-        match self.prepared.lock().get_or_insert_with(|| Box::<T>::default()).downcast_mut() {
-            Some(prepared) => body(prepared),
-            None => body(&mut T::default()),
-        }
+        Self { ops, replays: Mutex::default() }
     }
 }
 
@@ -102,7 +93,7 @@ pub struct Fill {
 
 #[derive(Clone)]
 pub struct Launch {
-    pub function: Arc<dyn Function>,
+    pub function: Function,
     /// The launch block of [`crate::compiler::abi`]. The range is not empty.
     pub block: Recycled<u64>,
     /// What the `local` arguments take together.

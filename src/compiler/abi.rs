@@ -114,12 +114,48 @@ pub const LOCAL_ALIGNMENT: u32 = 128;
 
 /// A CPU kernel runs the groups `x_begin..x_end` of one row, or those tiles if it ignores groups. `local` holds the
 /// kernel's own local variables, then its `local` arguments; `state` has
-/// [`Fit::group_state_bytes`](super::variant::cpu::Fit::group_state_bytes) bytes.
+/// [`Fit::group_state_bytes`] bytes.
 ///
 /// The three words before `local` tell the address spaces apart: they hold where local memory ends, where the
 /// state ends, and where the stack was before the call.
 pub type CpuEntry =
     unsafe extern "C" fn(block: *const u8, x_begin: u64, x_end: u64, y: u64, z: u64, local: *mut u8, state: *mut u8);
+
+/// How a variant has to be launched.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Fit {
+    /// Each of the device's groups runs this many of the range's, which are neighbours in x.
+    pub merged: u32,
+    /// CPU: the work-items that run together, in x and y.
+    pub tile: [u32; 2],
+    /// CPU: as [`Kernel::local_bytes`].
+    pub local_bytes: u64,
+    /// CPU: the width of the vectors that a tile runs in.
+    pub(super) lanes: u32,
+    pub(super) state_bytes: u64,
+    /// Whether the tiles of a group take turns, so that each needs a state of its own.
+    pub(super) takes_turns: bool,
+}
+
+impl Fit {
+    pub const PLAIN: Self =
+        Self { merged: 1, tile: [1, 1], local_bytes: 0, lanes: 1, state_bytes: 0, takes_turns: false };
+
+    pub fn group_state_bytes(self, [x, y, z]: [u64; 3]) -> u64 {
+        let tiles = x.div_ceil(self.tile[0].into()) * y.div_ceil(self.tile[1].into()) * z;
+        self.state_bytes * if self.takes_turns { tiles } else { 1 }
+    }
+
+    /// The local memory that a group of the device needs for `local` arguments of this size.
+    pub fn argument_bytes(self, bytes: u32) -> u32 {
+        if self.merged == 1 { bytes } else { Self::local_step(bytes) * self.merged }
+    }
+
+    /// The room that each merged group has for `local` arguments of this size.
+    pub(super) fn local_step(bytes: u32) -> u32 {
+        bytes.next_multiple_of(LOCAL_ALIGNMENT)
+    }
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Kernel {
@@ -142,6 +178,8 @@ pub struct Kernel {
     pub local_bytes: u64,
     /// CPU: the size of a work-item's private variables.
     pub private_bytes: u64,
+    /// CPU: it has to run in rows of one sub-group.
+    pub uses_sub_groups: bool,
     /// Nothing that the kernel does depends on how the range is cut into groups.
     pub ignores_groups: bool,
     /// A group may wait for another, so groups have to start in order, and as many at once as there are compute units.
@@ -162,7 +200,7 @@ impl Kernel {
 
     /// Whether there is an argument with this index, and it points at global or constant memory.
     pub(super) fn is_buffer(&self, index: usize) -> bool {
-        self.arguments.get(index).is_some_and(|each| matches!(each.kind, ArgumentKind::Global | ArgumentKind::Constant))
+        self.arguments.get(index).is_some_and(|each| each.kind.is_buffer())
     }
 
     pub(super) fn has_local_arguments(&self) -> bool {
@@ -179,15 +217,7 @@ impl Kernel {
         let offset = self.block_bytes.next_multiple_of(size.min(8).next_power_of_two());
         let end = offset.checked_add(size).filter(|&end| end <= 1 << 20);
         self.block_bytes = end.ok_or_else(|| format!("the parameters of kernel '{}' are too large", self.name))?;
-        Ok(self.arguments.push_mut(Argument {
-            name,
-            type_name: String::new(),
-            qualifiers: String::new(),
-            kind,
-            offset,
-            size,
-            is_integer: false,
-        }))
+        Ok(self.arguments.push_mut(Argument::new(name, kind, offset, size)))
     }
 }
 
@@ -202,6 +232,12 @@ pub struct Argument {
     pub size: u32,
     /// GPU: the machine code takes it as a scalar integer.
     pub is_integer: bool,
+}
+
+impl Argument {
+    pub(super) fn new(name: String, kind: ArgumentKind, offset: u32, size: u32) -> Self {
+        Self { name, type_name: String::new(), qualifiers: String::new(), kind, offset, size, is_integer: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -247,6 +283,10 @@ impl ArgumentKind {
             _ => return None,
         };
         Some(Self::Image { shape, reads: access != "write_only", writes: access != "read_only" })
+    }
+
+    pub(super) fn is_buffer(self) -> bool {
+        matches!(self, Self::Global | Self::Constant)
     }
 
     pub fn is_opaque(self) -> bool {

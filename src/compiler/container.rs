@@ -1,6 +1,7 @@
 //! Program binaries. `docs/binaries.md` describes the format, which every later release must keep reading.
 
 use super::{Family, Flags, ID, Target, abi, bare};
+use crate::settings::SETTINGS;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -32,11 +33,12 @@ pub struct Binary {
 pub struct Code {
     /// `None` for bare code, which runs wherever it is accepted.
     pub target: Option<Target>,
+    pub flags: Flags,
     pub kernels: Vec<abi::Kernel>,
     pub variable_bytes: u64,
-    /// The bitcode that a GPU's [variants](super::variant::gpu) start from; empty if there are none.
+    /// The bitcode that [variants](super::variant) start from; empty if there are none.
     pub halfway: Vec<u8>,
-    /// An AMDGPU code object, PTX text or a [`Prepared`](super::variant::cpu::Prepared) program for the CPU.
+    /// An AMDGPU code object or PTX text. For the CPU, an object file with the program's variables, if any can change.
     #[serde(skip)]
     pub bytes: Vec<u8>,
 }
@@ -91,7 +93,7 @@ impl Binary {
         }
         let mut processor = [0; 32];
         processor.iter_mut().zip(self.processor.bytes()).for_each(|(to, from)| *to = from);
-        let (kind, family, flags) = (self.kind as u32, self.family as u32, self.flags.0);
+        let (kind, family, flags) = (self.kind as u32, self.family.number(), self.flags.0);
         let size = (bytes.len() + blake3::OUT_LEN) as u64;
         let header = Header { magic: MAGIC, version: VERSION, kind, family, flags, processor, size };
         bytes[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
@@ -133,7 +135,7 @@ impl Binary {
         };
         Some(Self {
             kind: [Kind::Object, Kind::Library, Kind::Executable].into_iter().find(|&k| k as u32 == header.kind)?,
-            family: [Family::Amdgcn, Family::Ptx, Family::X86_64].into_iter().find(|&f| f as u32 == header.family)?,
+            family: Family::with_number(header.family)?,
             processor: str::from_utf8(&header.processor).ok()?.trim_end_matches('\0').to_owned(),
             flags: Flags(header.flags),
             bitcode: section(BITCODE)?.to_vec(),
@@ -141,8 +143,11 @@ impl Binary {
         })
     }
 
-    /// The machine code, if it is ready to load on `target`. Otherwise the bitcode has to be compiled afresh.
+    /// The machine code, if it is ready to load on `target`. Otherwise the bitcode has to be compiled afresh,
+    /// as it also has to for a dump.
     pub fn code_for(&self, target: &Target) -> Option<&Code> {
-        self.code.as_ref().filter(|code| code.target.as_ref().is_none_or(|own| own == target))
+        self.code
+            .as_ref()
+            .filter(|code| code.target.as_ref().is_none_or(|own| own == target && SETTINGS.dump.is_none()))
     }
 }

@@ -1,10 +1,11 @@
-//! From the front end's output to machine code: every pass, in order.
+//! From the front end's output to what a device loads when a program is built.
 
-use super::abi::Kernel;
-use super::llvm::{Machine, Module, Output, link_shared_object};
-use super::spirv::FROM_SPIRV;
-use super::variant::cpu::Prepared;
-use super::{Code, Family, Flags, Target, builtins, passes, reflect};
+use super::facts::Facts;
+use super::llvm::{Module, Output, Value};
+use super::passes::describe;
+use super::pipeline::{Job, Stage};
+use super::variant::Source;
+use super::{Code, Flags, Target, targets};
 
 /// A readable form of the machine code.
 #[derive(Clone, Copy)]
@@ -14,95 +15,35 @@ pub enum Listing {
     Ir,
 }
 
-pub fn generate(module: &Module<'_>, target: &Target, flags: Flags) -> Result<Code, String> {
-    let (machine, variable_bytes) = (target.machine()?, reflect::variable_bytes(module));
-    let mut kernels = complete(module, target, &machine, flags)?;
-    let (halfway, bytes) = match target.family {
-        Family::X86_64 => (Vec::new(), Prepared::new(module, target, flags, &mut kernels)?.encode()),
-        family => {
-            (passes::gpu::lower(module, &machine, &mut kernels, family, flags)?, gpu_code(module, target, &machine)?)
-        }
-    };
-    Ok(Code { target: Some(target.clone()), kernels, variable_bytes, halfway, bytes })
+pub fn generate(module: &mut Module<'_>, target: &Target, flags: Flags) -> Result<Code, String> {
+    targets::check_pass_names(target)?;
+    let (variable_bytes, mut job) = (module.edit(describe::variable_bytes), Job::for_program(target, flags)?);
+    job.run(module, Stage::Program)?;
+    let needs_variants = !target.pipeline().has_general_code;
+    let halfway = if needs_variants || job.is_optimised() { module.bitcode() } else { Vec::new() };
+    // Only the code generator can tell whether it knows these, and its complaints belong in the build log.
+    if needs_variants && module.edit(|module| module.instructions().any(Value::is_machine_specific)) {
+        let source = Source::new(target, flags, halfway.clone(), [0; 2]);
+        job.kernels.iter().try_for_each(|kernel| source.generate(kernel, &Facts::NONE).map(drop))?;
+    }
+    job.run(module, Stage::General)?;
+    let bytes = job.emit(module, Output::Object)?;
+    Ok(Code { target: Some(target.clone()), flags, kernels: job.kernels, variable_bytes, halfway, bytes })
 }
 
-pub fn list(module: &Module<'_>, target: &Target, flags: Flags, listing: Listing) -> Result<Vec<u8>, String> {
-    let machine = target.machine()?;
-    let mut kernels = complete(module, target, &machine, flags)?;
-    if target.family == Family::X86_64 {
-        return Prepared::new(module, target, flags, &mut kernels)?.list(&kernels, listing);
-    }
-    passes::gpu::lower(module, &machine, &mut kernels, target.family, flags)?;
-    match listing {
-        Listing::Assembly => assembly(module, target, &machine),
+/// Where there is no general code, this lists each kernel's variant for a usual launch.
+pub fn list(module: &mut Module<'_>, target: &Target, flags: Flags, listing: Listing) -> Result<Vec<u8>, String> {
+    let text_of = |module: &mut Module<'_>, job: &Job| match listing {
+        Listing::Assembly => job.emit(module, Output::Assembly),
         Listing::Ir => Ok(module.text().into_bytes()),
+    };
+    let mut job = Job::for_program(target, flags)?;
+    job.run(module, Stage::Program)?;
+    if target.pipeline().has_general_code {
+        job.run(module, Stage::General)?;
+        return text_of(module, &job);
     }
-}
-
-/// What the vendor's runtime loads.
-pub(super) fn gpu_code(module: &Module<'_>, target: &Target, machine: &Machine) -> Result<Vec<u8>, String> {
-    match target.family {
-        Family::Amdgcn => link_shared_object(&machine.emit(module, Output::Object)?),
-        _ => assembly(module, target, machine),
-    }
-}
-
-fn assembly(module: &Module<'_>, target: &Target, machine: &Machine) -> Result<Vec<u8>, String> {
-    let text = machine.emit(module, Output::Assembly)?;
-    if target.family != Family::Ptx {
-        return Ok(text);
-    }
-    Ok(passes::gpu::ptx_text::finish(module, &String::from_utf8_lossy(&text)).into())
-}
-
-/// Gives the module its built-ins.
-fn complete(module: &Module<'_>, target: &Target, machine: &Machine, flags: Flags) -> Result<Vec<Kernel>, String> {
-    if target.family == Family::Ptx {
-        passes::gpu::initialisers::defer_addresses(module);
-    }
-    passes::constructors::gather(module, target.family);
-    let kernels = reflect::kernels(module, target)?;
-    machine.adopt(module);
-
-    passes::symbols::keep_only_kernels(module, machine)?;
-    passes::symbols::set_apart(module);
-    passes::checks::sizes(module)?;
-    passes::math_intrinsics::lower(module);
-    passes::aliasing::allow_type_punning(module);
-    passes::alignment::raise(module);
-    passes::unset::fill(module);
-    passes::unspecified::define_operands(module);
-    passes::unspecified::define_conversions(module);
-    passes::division::guard(module);
-    passes::calls::fit(module)?;
-    passes::checks::calls(module)?;
-    passes::unspecified::allow_in_calls(module);
-    passes::checks::recursion(module, machine)?;
-    if module.functions().any(|function| function.text_attribute(FROM_SPIRV).is_some()) {
-        // This leaves of each built-in variable only the components that are used.
-        machine.run(module, "function(sroa,instsimplify,dce),globaldce")?;
-        passes::counters::narrow(module);
-    }
-    passes::printf::lower(module);
-    if flags.has(Flags::FAST_MATH) && target.family != Family::X86_64 {
-        passes::precision::relax(module);
-    }
-    builtins::link(module, target.family)?;
-    if target.family == Family::Amdgcn {
-        builtins::rocm::link(module, target)?;
-    }
-    passes::symbols::keep_only_kernels(module, machine)?;
-    passes::symbols::check_defined(module)?;
-    passes::calls::fit(module)?;
-    passes::checks::calls(module)?;
-    passes::unspecified::define_conversions(module);
-    passes::unspecified::allow_in_calls(module);
-    passes::aliasing::limit_restrict(module);
-    passes::processor::answer(module, target);
-    passes::collectives::give_memory(module, target);
-    passes::attributes::unify(module, target.family, flags);
-    if flags.has(Flags::EXACT_DIVIDE_SQRT) {
-        passes::precision::make_exact(module);
-    }
-    Ok(kernels)
+    let source = Source::new(target, flags, module.bitcode(), [0; 2]);
+    let texts = job.kernels.iter().map(|kernel| source.specialised(kernel, &Facts::usual_for(kernel), text_of));
+    Ok(texts.collect::<Result<Vec<_>, _>>()?.concat())
 }

@@ -1,37 +1,39 @@
 //! The in-process compiler: OpenCL C and SPIR-V to amdgcn, PTX and host code.
 //!
-//! [`frontend`] runs clang or [`spirv`]. What it yields is kept in every [`Binary`]; [`lower`] turns it into machine
-//! code whose kernels follow the launch ABI of [`abi`]. A failure is a build log.
+//! [`front`] runs clang or the SPIR-V reader. What it yields is kept in every [`Binary`]. [`lower`] and [`variant`] turn
+//! that into machine code whose kernels follow the launch ABI of [`abi`], by running the [`pipeline`] that each of the
+//! [`targets`] lists. A failure is a build log.
 
 pub mod abi;
 mod bare;
 mod builtins;
 mod cache;
 mod container;
-mod facts;
-mod frontend;
+pub mod facts;
+mod front;
+mod graph;
 mod ignored_options;
 mod llvm;
 mod lower;
 mod options;
 mod passes;
-mod reflect;
-pub mod spirv;
+mod pipeline;
+mod role;
 mod target;
-mod text;
+mod targets;
 pub mod variant;
 
 pub use bare::assemble;
 pub use cache::Folder as Cache;
 pub use container::{Binary, Code, Kind};
-pub use frontend::{Input, Unit};
+pub use front::spirv::{self, Spirv};
+pub use front::{Input, Unit};
 pub use llvm::Image;
 pub use lower::Listing;
 pub use options::{Flags, Options};
-pub use spirv::Spirv;
-pub use target::{Family, Target};
+pub use target::{DotProducts, Family, Target};
 
-use llvm::{Context, Module, isolated};
+use llvm::{Module, Session, isolated};
 use std::sync::Arc;
 
 /// Changes whenever the compiler's sources, LLVM or libclc do.
@@ -50,9 +52,9 @@ pub fn compile(unit: Unit, kind: Kind) -> Result<Built, String> {
         return Ok(built);
     }
     let (built, inputs) = isolated(move || {
-        let (context, mut inputs) = (Context::default(), cache::Inputs::default());
-        let (module, log) = frontend::parse(&context, &unit, |path| inputs.record(path))?;
-        match finish(&module, &unit.target, unit.options.flags, kind) {
+        let (session, mut inputs) = (Session::default(), cache::Inputs::default());
+        let (mut module, log) = front::parse(&session, &unit, |path| inputs.record(path))?;
+        match finish(&mut module, &unit.target, unit.options.flags, kind) {
             Ok(binary) => Ok((Built { binary, log }, inputs)),
             Err(errors) => Err(log + &errors),
         }
@@ -65,25 +67,25 @@ pub fn compile(unit: Unit, kind: Kind) -> Result<Built, String> {
 pub fn link(target: &Target, parts: Vec<Arc<Binary>>, kind: Kind, demands: Flags) -> Result<Built, String> {
     let target = target.clone();
     isolated(move || {
-        let context = Context::default();
-        let units = parts.iter().map(|part| context.parse(&part.bitcode)).collect::<Result<Vec<_>, _>>()?;
-        passes::checks::declarations(&units)?;
+        let session = Session::default();
+        let mut units = parts.iter().map(|part| session.parse(&part.bitcode)).collect::<Result<Vec<_>, _>>()?;
+        passes::check_declarations(&mut units)?;
         let mut units = units.into_iter();
-        let module = units.next().ok_or("error: nothing to link\n")?;
+        let mut module = units.next().ok_or("error: nothing to link\n")?;
         units.try_for_each(|unit| module.link(unit))?;
         module.verify()?;
         let flags = parts.iter().map(|part| part.flags).reduce(Flags::linked_with).unwrap_or_default() | demands;
-        Ok(Built { binary: finish(&module, &target, flags, kind)?, log: String::new() })
+        Ok(Built { binary: finish(&mut module, &target, flags, kind)?, log: String::new() })
     })
 }
 
 /// Compiles an executable's bitcode again, to text.
 pub fn list(target: &Target, binary: Arc<Binary>, listing: Listing) -> Result<Vec<u8>, String> {
     let target = target.clone();
-    isolated(move || lower::list(&Context::default().parse(&binary.bitcode)?, &target, binary.flags, listing))
+    isolated(move || lower::list(&mut Session::default().parse(&binary.bitcode)?, &target, binary.flags, listing))
 }
 
-fn finish(module: &Module<'_>, target: &Target, flags: Flags, kind: Kind) -> Result<Binary, String> {
+fn finish(module: &mut Module<'_>, target: &Target, flags: Flags, kind: Kind) -> Result<Binary, String> {
     let bitcode = module.bitcode();
     let code = (kind == Kind::Executable).then(|| lower::generate(module, target, flags)).transpose()?;
     Ok(Binary { kind, family: target.family, processor: target.processor.clone(), flags, bitcode, code })

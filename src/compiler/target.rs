@@ -1,32 +1,41 @@
-//! The processors that the compiler knows.
+//! What the compiler asks of a target. [`targets`](super::targets) has the answers, in a folder for each.
 
-use super::llvm::{Machine, host_processor};
-use crate::settings::SETTINGS;
+use super::abi::Kernel;
+use super::builtins::Archive;
+use super::llvm::{Builder, Editor, Function, Machine, Module, Output, Value};
+use super::pipeline::{Job, Pipeline};
+use crate::settings::{CompilerSettings, SETTINGS};
 use serde::{Deserialize, Serialize};
+use std::ops::Deref;
 
-/// The numbers are stored in program binaries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Family {
-    Amdgcn = 1,
-    Ptx = 2,
-    X86_64 = 3,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A processor to compile for. Two targets are equal only if they get the same code.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Target {
     pub family: Family,
     pub processor: String,
+    /// In LLVM's spelling.
     pub(super) features: String,
-    /// An AMD device's `xnack` and `sramecc` settings, such as `xnack-`. Our own code suits any.
-    modes: Vec<String>,
-    /// An NVIDIA device's own compute capability, which may be later than its processor's.
-    capability: u32,
+    /// What else decides which binaries the device runs: AMD's `xnack-`, for one, or NVIDIA's compute capability.
+    pub(super) details: Vec<String>,
+    pub sub_group_size: u32,
+    pub max_group_items: u32,
+    pub dot_products: DotProducts,
+    /// A CPU's vector unit.
+    pub(super) simd: Simd,
     /// Whether loops poll [`Header::stop_flag`](super::abi::Header::stop_flag). Only for the CPU.
     pub stoppable: bool,
+    pub(super) settings: CompilerSettings,
 }
 
-/// What a CPU's vector unit can do.
-#[derive(Clone, Copy)]
+/// Which dot products of four bytes are one instruction.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub enum DotProducts {
+    None,
+    SameSigns,
+    AnySigns,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Simd {
     pub register_bits: u32,
     pub registers: u32,
@@ -44,183 +53,71 @@ impl Simd {
     }
 }
 
-/// The levels of the x86-64 psABI, each with the features that [`Target::simd`] asks about.
-const X86_LEVELS: [(&str, &str); 4] = [
-    ("x86-64", ""),
-    ("x86-64-v2", ""),
-    ("x86-64-v3", "+avx,+avx2,+fma"),
-    ("x86-64-v4", "+avx,+avx2,+fma,+avx512f,+avx512bw"),
-];
-
-/// The processors whose gather instructions lose to a load for each lane.
-const SLOW_GATHERS: [&str; 5] = ["haswell", "bdver4", "znver1", "znver2", "x86-64-v3"];
-
-/// The AMD processors that both LLVM and ROCm's runtime know, each with its number in an ELF header.
-#[rustfmt::skip]
-pub(super) const AMD_PROCESSORS: &[(&str, u32)] = &[
-    ("gfx900", 0x2c), ("gfx902", 0x2d), ("gfx904", 0x2e), ("gfx906", 0x2f), ("gfx908", 0x30), ("gfx909", 0x31),
-    ("gfx90a", 0x3f), ("gfx90c", 0x32), ("gfx942", 0x4c), ("gfx950", 0x4f),
-    ("gfx1010", 0x33), ("gfx1011", 0x34), ("gfx1012", 0x35), ("gfx1013", 0x42),
-    ("gfx1030", 0x36), ("gfx1031", 0x37), ("gfx1032", 0x38), ("gfx1033", 0x39), ("gfx1034", 0x3e), ("gfx1035", 0x3d),
-    ("gfx1036", 0x45),
-    ("gfx1100", 0x41), ("gfx1101", 0x46), ("gfx1102", 0x47), ("gfx1103", 0x44),
-    ("gfx1150", 0x43), ("gfx1151", 0x4a), ("gfx1152", 0x55), ("gfx1153", 0x58),
-    ("gfx1200", 0x48), ("gfx1201", 0x4e), ("gfx1250", 0x49),
-];
-
-/// NVIDIA compute capabilities, each with the PTX version that we write for it.
-const NVIDIA_PROCESSORS: &[(u32, u32)] = &[
-    (50, 70),
-    (52, 70),
-    (60, 70),
-    (61, 70),
-    (70, 70),
-    (75, 70),
-    (80, 70),
-    (86, 71),
-    (89, 78),
-    (90, 80),
-    (100, 86),
-    (120, 87),
-];
-
 impl Target {
-    /// The most work-items in a group on the CPU.
-    pub const CPU_GROUP_ITEMS: u32 = 4096;
-
     /// The size of the largest variable that a program may have.
     pub const MOST_VARIABLE_BYTES: u64 = 128 << 20;
 
-    fn new(family: Family, processor: String, features: String) -> Self {
-        Self { family, processor, features, modes: Vec::new(), capability: 0, stoppable: false }
-    }
-
-    pub fn host() -> Self {
-        let (processor, features) = host_processor();
-        let host = Self::new(Family::X86_64, processor, features);
-        let can_run = |features: &str| features.split_terminator(',').all(|feature| host.has(&feature[1..]));
-        match X86_LEVELS
-            .iter()
-            .find(|&&(name, features)| SETTINGS.cpu_level.as_deref() == Some(name) && can_run(features))
-        {
-            Some(&(name, features)) => Self::new(Family::X86_64, name.into(), features.into()),
-            None => host,
-        }
-    }
-
-    fn has(&self, feature: &str) -> bool {
-        self.features.split(',').any(|listed| listed.strip_prefix('+') == Some(feature))
-    }
-
-    pub fn simd(&self) -> Simd {
-        let is_avx512 = self.has("avx512f") && self.has("avx512bw");
-        Simd {
-            register_bits: if is_avx512 {
-                512
-            } else if self.has("avx2") {
-                256
-            } else {
-                128
-            },
-            registers: if is_avx512 { 32 } else { 16 },
-            has_mask_registers: is_avx512,
-            masks_from_bytes: if is_avx512 {
-                1
-            } else if self.has("avx") {
-                4
-            } else {
-                u32::MAX
-            },
-            gathers: self.has("avx2") && !SLOW_GATHERS.contains(&&*self.processor),
-            scatters: is_avx512,
-        }
-    }
-
-    /// From a target id such as `gfx90a:sramecc+:xnack-`.
-    pub fn amd(id: &str) -> Option<Self> {
-        let mut parts = id.split(':').map(str::to_owned);
-        let processor = parts.next().filter(|processor| Self::amd_processors().any(|known| known == processor))?;
-        Some(Self { modes: parts.collect(), ..Self::new(Family::Amdgcn, processor, String::new()) })
-    }
-
-    pub fn amd_processors() -> impl Iterator<Item = &'static str> {
-        AMD_PROCESSORS.iter().map(|&(name, _)| name)
-    }
-
-    /// The newest known target that a GPU of this compute capability (90 for 9.0) runs.
-    pub fn nvidia(capability: u32) -> Option<Self> {
-        let (sm, ptx) = NVIDIA_PROCESSORS.iter().rfind(|(sm, _)| *sm <= capability)?;
-        Some(Self { capability, ..Self::new(Family::Ptx, format!("sm_{sm}"), format!("+ptx{ptx}")) })
-    }
-
-    /// An AMD processor's major and minor version: 9 and 0 for gfx90a. Zeros for any other.
-    pub fn gfx_version(&self) -> [u32; 2] {
-        let digits = self.processor.strip_prefix("gfx").and_then(|digits| digits.get(..digits.len() - 1)?.parse().ok());
-        digits.map_or([0, 0], |digits: u32| [digits / 10, digits % 10])
-    }
-
-    pub fn sub_group_size(&self) -> u32 {
-        match self.family {
-            Family::X86_64 => self.simd().lanes(),
-            _ if self.gfx_version()[0] == 9 => 64,
-            _ => 32,
-        }
-    }
-
-    /// Whether one instruction multiplies four pairs of unsigned bytes and adds them up, and another signed ones.
-    pub fn has_byte_dot_products(&self) -> bool {
-        match self.family {
-            Family::Ptx => self.processor[3..].parse().is_ok_and(|capability: u32| capability >= 61),
-            Family::Amdgcn => {
-                let older = ["gfx906", "gfx908", "gfx90a", "gfx1011", "gfx1012"].contains(&&*self.processor);
-                older || matches!(self.gfx_version(), [9, 4 | 5] | [10, 3] | [11, _] | [12, 0])
-            }
-            Family::X86_64 => false,
+    /// With the limits that every GPU has, and nothing optional.
+    pub(super) fn new(isa: &'static dyn Isa, processor: String, features: String) -> Self {
+        Self {
+            family: Family(isa),
+            processor,
+            features,
+            details: Vec::new(),
+            sub_group_size: 32,
+            max_group_items: 1024,
+            dot_products: DotProducts::None,
+            simd: Simd::default(),
+            stoppable: false,
+            settings: SETTINGS.compiler.clone(),
         }
     }
 
     /// Whether a binary made for the processor or target id `built_for` suits this target; if not, why.
     pub fn accepts(&self, family: Family, built_for: &str) -> Result<(), String> {
-        let mut parts = built_for.split(':');
-        let processor = parts.next().unwrap_or_default();
-        let sm = |name: &str| name.strip_prefix("sm_")?.parse::<u32>().ok();
-        let suits = match family {
-            _ if family != self.family => false,
-            Family::Amdgcn => {
-                processor == self.processor
-                    && (self.modes.is_empty() || parts.all(|mode| self.modes.iter().any(|own| own == mode)))
-            }
-            // PTX runs on later processors too, unless a suffix ties it to one.
-            Family::Ptx => {
-                sm(processor.trim_end_matches(['a', 'f'])) == Some(self.capability)
-                    || sm(processor).is_some_and(|number| number <= self.capability)
-            }
-            Family::X86_64 => true,
-        };
-        let own = [&self.processor].into_iter().chain(&self.modes).cloned().collect::<Vec<_>>().join(":");
-        let built_for = if family == Family::X86_64 { "x86-64" } else { built_for };
-        if suits { Ok(()) } else { Err(format!("it was built for {built_for}, not {own}")) }
+        if family == self.family && family.runs(self, built_for) {
+            return Ok(());
+        }
+        Err(format!("it was built for {}, not {}", family.binary_name(built_for), self.family.device_name(self)))
     }
 
-    /// The triple that clang sees. For the host that is NVPTX too: its names and calls match libclc's, and its
-    /// pointers keep their address spaces.
-    pub(super) fn source_triple(&self) -> &'static str {
-        if self.family == Family::Amdgcn { "amdgcn-amd-amdhsa" } else { "nvptx64-nvidia-cuda" }
-    }
-
-    /// For [`Target::source_triple`].
-    pub(super) fn source_machine(&self) -> Result<Machine, String> {
-        if self.family == Family::X86_64 { Machine::new(self.source_triple(), "", "") } else { self.machine() }
-    }
-
-    pub(super) fn machine(&self) -> Result<Machine, String> {
-        let triple = if self.family == Family::X86_64 { "x86_64-unknown-linux-gnu" } else { self.source_triple() };
-        let tuning = if self.family == Family::X86_64 && self.simd().gathers { ",+fast-gather" } else { "" };
-        Machine::new(triple, &self.processor, &format!("{}{tuning}", self.features))
+    pub(super) fn pipeline(&self) -> &'static Pipeline {
+        self.family.pipeline(self)
     }
 }
 
-/// The address spaces on which both source triples agree.
+/// An instruction set, as a value that can be compared and stored.
+#[derive(Clone, Copy)]
+pub struct Family(pub(super) &'static dyn Isa);
+
+impl PartialEq for Family {
+    fn eq(&self, other: &Self) -> bool {
+        self.number() == other.number()
+    }
+}
+
+impl Deref for Family {
+    type Target = dyn Isa;
+
+    fn deref(&self) -> &Self::Target {
+        self.0
+    }
+}
+
+/// How clang writes IR for the triple that it sees. The SPIR-V reader writes the same.
+pub struct SourceAbi {
+    pub triple: &'static str,
+    pub private_space: u32,
+    pub image_space: u32,
+    /// The calling convention of a kernel, as text and as a number.
+    pub kernel_convention: (&'static str, u32),
+    /// The type and the attribute of a kernel's parameter that stands for a struct.
+    pub struct_parameter: (&'static str, &'static str),
+    /// As text.
+    pub module_flags: &'static str,
+}
+
+/// The address spaces on which all source triples agree.
 pub(super) mod space {
     pub const GENERIC: u32 = 0;
     pub const GLOBAL: u32 = 1;
@@ -228,15 +125,83 @@ pub(super) mod space {
     pub const CONSTANT: u32 = 4;
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// An id within one launch of the device, by dimension.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Id {
+    Item(usize),
+    Group(usize),
+}
 
-    #[test]
-    fn a_gpu_between_two_known_ones_takes_ptx_up_to_its_own_capability() {
-        let target = Target::nvidia(87).unwrap();
-        assert_eq!(target.processor, "sm_86");
-        let accepted = ["sm_86", "sm_87", "sm_89"].map(|name| target.accepts(Family::Ptx, name).is_ok());
-        assert_eq!(accepted, [true, true, false]);
+/// Machine code with no container around it.
+pub struct BareCode<'a> {
+    pub processor: String,
+    pub kernels: Vec<Kernel>,
+    pub bytes: &'a [u8],
+}
+
+/// All that differs between instruction sets. Shared code asks this, and never which one it has.
+pub trait Isa: Sync {
+    /// Stored in program binaries.
+    fn number(&self) -> u32;
+
+    // From source to machine code
+
+    fn source_abi(&self) -> &'static SourceAbi;
+    fn clang_arguments<'a>(&self, target: &'a Target) -> Vec<&'a str>;
+    /// The overlay of built-ins, and libclc under it.
+    fn libraries(&self) -> [&'static Archive; 2];
+    fn pipeline(&self, target: &Target) -> &'static Pipeline;
+    /// [`Output::Object`] stands for whatever the device loads.
+    fn emit(&self, module: &mut Module<'_>, job: &Job, output: Output) -> Result<Vec<u8>, String>;
+
+    fn machine(&self, target: &Target) -> Result<Machine, String> {
+        self.source_machine(target)
     }
+
+    fn source_machine(&self, target: &Target) -> Result<Machine, String> {
+        Machine::new(self.source_abi().triple, &target.processor, &target.features)
+    }
+
+    /// Whether the back end, and not the code, makes the processor flush subnormals.
+    fn launch_sets_float_mode(&self) -> bool {
+        false
+    }
+
+    /// Changes when a library does that the target links from the disk.
+    fn libraries_on_disk(&self) -> String {
+        String::new()
+    }
+
+    // Binaries
+
+    /// Whether `target` runs a binary that is built for this processor of the family.
+    fn runs(&self, target: &Target, built_for: &str) -> bool;
+
+    fn binary_name<'a>(&self, built_for: &'a str) -> &'a str {
+        built_for
+    }
+
+    fn device_name(&self, target: &Target) -> String {
+        target.processor.clone()
+    }
+
+    /// `None` if the bytes are not this family's kind of file.
+    fn read_bare<'a>(&self, _bytes: &'a [u8]) -> Option<Result<BareCode<'a>, String>> {
+        None
+    }
+
+    /// Makes bare code of a whole file of assembly, and returns that with the warnings.
+    fn assemble(&self, _target: &Target, _source: &[u8]) -> Result<(Vec<u8>, String), String> {
+        Err("error: the device takes no assembly programs\n".into())
+    }
+
+    // What the passes that several targets share ask about instructions
+
+    fn id_read_by(&self, instruction: Value<'_>) -> Option<Id>;
+    fn is_barrier(&self, instruction: Value<'_>) -> bool;
+    /// An integer that is zero, which neither LLVM nor the vendor's assembler can tell.
+    fn opaque_zero<'c>(&self, builder: &Builder<'c>) -> Value<'c>;
+
+    /// Tells the code generator that a group has at most so many work-items, and perhaps exactly this size.
+    fn limit_group<'c>(&self, _module: &Editor<'c>, _kernel: Function<'c>, _most: u32, _exact: Option<[u32; 3]>) {}
 }

@@ -4,7 +4,8 @@ use super::cl::*;
 use super::handle::{Handle, object};
 use super::queue::{Queue, Scheduler};
 use super::{Context, Result, callbacks};
-use crate::backend::{self, Ticket, Times};
+use crate::backend::Ticket;
+use crate::clock::{self, Times};
 use parking_lot::{Condvar, Mutex};
 use std::sync::Arc;
 
@@ -76,7 +77,7 @@ impl Event {
         status: cl_int,
     ) -> Arc<Self> {
         let is_timed = queue.as_ref().is_some_and(|queue| queue.properties() & CL_QUEUE_PROFILING_ENABLE != 0);
-        let state = State { status, times: [if is_timed { backend::now() } else { 0 }; 4], ..State::default() }.into();
+        let state = State { status, times: [if is_timed { clock::now() } else { 0 }; 4], ..State::default() }.into();
         Arc::new(Self {
             handle: Handle::default(),
             context,
@@ -211,7 +212,7 @@ impl Event {
     }
 
     pub(super) fn note_submit_time(&self) {
-        self.state.lock().times[1..].fill(backend::now());
+        self.state.lock().times[1..].fill(clock::now());
     }
 
     pub(super) fn submit_time(&self) -> u64 {

@@ -3,7 +3,7 @@
 
 use super::Device;
 use super::cl::{cl_version, version};
-use crate::compiler::Family;
+use crate::backend::Maker;
 use crate::settings::SETTINGS;
 
 pub struct Feature {
@@ -24,7 +24,7 @@ fn always(_: &Device) -> bool {
 }
 
 fn on_cuda(device: &Device) -> bool {
-    device.caps().target.family == Family::Ptx
+    !device.is_cpu() && device.caps().maker == Maker::nvidia()
 }
 
 fn on_cpu(device: &Device) -> bool {

@@ -10,7 +10,7 @@ use super::{Device, Memory, Program, Result, Sampler};
 use crate::backend::recycled::Recycled;
 use crate::backend::{Address, Batch, Launch, Needs, Reach};
 use crate::compiler::abi::{self, Argument, ArgumentKind};
-use crate::compiler::variant::Opaque;
+use crate::compiler::facts::Opaque;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use std::ops::Range;

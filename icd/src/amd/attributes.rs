@@ -2,13 +2,13 @@
 //! about a GPU.
 
 use crate::prelude::*;
-use driver::backend::{self, GpuCaps};
+use driver::backend::GpuCaps;
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
 /// What to add to a profiling time to get Unix time.
 static TIMER_OFFSET: LazyLock<u64> = LazyLock::new(|| {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| (since.as_nanos() as u64).saturating_sub(backend::now()))
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| (since.as_nanos() as u64).saturating_sub(driver::clock::now()))
 });
 
 /// `None` for any other query.

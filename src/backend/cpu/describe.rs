@@ -5,7 +5,6 @@ use crate::compiler::Target;
 use std::fs;
 use std::io::{BufRead, BufReader};
 
-const MAX_GROUP_ITEMS: usize = Target::CPU_GROUP_ITEMS as usize;
 /// Local memory is ordinary memory here; this much stays in the second-level cache.
 const LOCAL_BYTES: u64 = 256 << 10;
 
@@ -40,9 +39,9 @@ pub fn host(compute_units: u32) -> Caps {
         cache_bytes: last_level_cache(compute_units.into()).or(system(libc::_SC_LEVEL3_CACHE_SIZE)).unwrap_or(1 << 20),
         cache_line_bytes: system(libc::_SC_LEVEL1_DCACHE_LINESIZE).unwrap_or(64) as u32,
         local_bytes: LOCAL_BYTES,
-        max_group_items: MAX_GROUP_ITEMS,
-        max_group_size: [MAX_GROUP_ITEMS; 3],
-        lanes: target.simd().lanes() as usize,
+        max_group_items: target.max_group_items as usize,
+        max_group_size: [target.max_group_items as usize; 3],
+        lanes: target.sub_group_size as usize,
         target,
         is_present: true,
         gpu: None,

@@ -20,7 +20,7 @@ pub enum Work {
 }
 
 impl Work {
-    /// This compiles a kernel if need be, which then counts towards no command's time.
+    /// Compiles a kernel if need be.
     pub fn of(op: Op, pool: &Pool) -> Result<Self, Fault> {
         Ok(match op {
             Op::Nothing => Self::Nothing,

@@ -1,14 +1,14 @@
 //! Runs a kernel's groups, on as many threads as are worth waking.
 
+use super::function::{CpuFunction, Variant};
 use super::pool::Pool;
-use super::variants::{CpuFunction, Variant};
-use crate::backend::{Batch, Fault, HostMemory, Launch, Memory};
+use crate::backend::{Batch, Fault, Function, HostMemory, Launch, Memory};
 use crate::compiler::abi::{Header, Part};
-use crate::compiler::variant::cpu::Groups;
+use crate::compiler::facts::Groups;
 use crate::float_mode::FloatMode;
 use smallvec::SmallVec;
-use std::any::Any;
 use std::arch::asm;
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
@@ -40,38 +40,60 @@ pub struct Run {
     offsets: [u64; 3],
 }
 
+/// Calls `each` with a launch and its groups, for each size of group that `launch` has.
+fn for_each_part(
+    launch: Cow<'_, Launch>,
+    function: &CpuFunction,
+    mut each: impl FnMut(Cow<'_, Launch>, [u64; 3]) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let header = *launch.header();
+    if header.edges().next().is_none() {
+        return each(launch, header.group_count);
+    }
+    let mut launch = launch.into_owned();
+    if function.ignores_groups(&header) {
+        // Groups of one work-item divide any range.
+        *launch.header_mut() = Header { local_size: [1; 3], enqueued_size: [1; 3], ..header };
+        return each(Cow::Owned(launch), header.global_size);
+    }
+    std::iter::once(header.bulk()).filter(|bulk| !bulk.is_empty()).chain(header.edges()).try_for_each(|part: Part| {
+        launch.header_mut().start_at(part.first_group, part.local_size);
+        each(Cow::Borrowed(&launch), part.groups)
+    })
+}
+
+/// Whether [`Run::all_of`] would have to compile.
+pub fn lacks_code(launch: &Launch, pool: &Pool) -> bool {
+    let (Function::Cpu(function), mut lacks) = (&launch.function, false) else { return false };
+    _ = for_each_part(Cow::Borrowed(launch), function, |part, groups| {
+        lacks |= function.slot_for(&part, groups, pool.width()).code().is_none();
+        Ok(())
+    });
+    lacks
+}
+
 impl Run {
     /// One for each size of group.
     pub fn all_of(launch: Launch, pool: &Pool) -> Result<SmallVec<[Self; 1]>, Fault> {
-        let (function, header) = (launch.function.clone(), *launch.header());
-        let function = (&*function as &dyn Any).downcast_ref::<CpuFunction>();
-        let function = function.ok_or_else(|| Fault::Failed("the kernel is another device's".into()))?;
-        if header.edges().next().is_none() {
-            return Ok([Self::new(function, launch, header.group_count, pool)?].into());
-        }
-        if function.ignores_groups(&header) {
-            // Groups of one work-item divide any range.
-            let mut launch = launch;
-            *launch.header_mut() = Header { local_size: [1; 3], enqueued_size: [1; 3], ..header };
-            return Ok([Self::new(function, launch, header.global_size, pool)?].into());
-        }
-        let run = |part: Part| {
-            let mut launch = launch.clone();
-            launch.header_mut().start_at(part.first_group, part.local_size);
-            Self::new(function, launch, part.groups, pool)
+        let (Function::Cpu(function), mut runs) = (launch.function.clone(), SmallVec::new()) else {
+            return Err(Fault::Failed("the kernel is another device's".into()));
         };
-        std::iter::once(header.bulk()).filter(|bulk| !bulk.is_empty()).chain(header.edges()).map(run).collect()
+        for_each_part(Cow::Owned(launch), &function, |part, groups| {
+            Self::new(&function, part.into_owned(), groups, pool).map(|run| runs.push(run))
+        })?;
+        Ok(runs)
     }
 
     fn new(function: &CpuFunction, launch: Launch, groups: [u64; 3], pool: &Pool) -> Result<Self, Fault> {
-        let (variant, header) = (function.variant_for(&launch, pool.width()).map_err(Fault::Failed)?, launch.header());
+        let variant = function.variant_in(function.slot_for(&launch, groups, pool.width())).map_err(Fault::Failed)?;
+        let header = launch.header();
         let ([x, y, z], [width, height]) = (header.global_size, variant.fit.tile.map(u64::from));
-        let (grid, size) = match variant.assumptions.groups {
+        let (grid, size) = match variant.traits.groups {
             Groups::Ignored { .. } => ([x.div_ceil(width), y / height, z], [width, height, 1]),
-            _ => (groups, header.local_size),
+            _ => ([groups[0] / u64::from(variant.fit.merged), groups[1], groups[2]], header.local_size),
         };
-        let local =
-            (function.kernel.local_bytes + u64::from(launch.local_bytes)).next_multiple_of(HostMemory::PAGE as u64);
+        let local = variant.fit.local_bytes + u64::from(variant.fit.argument_bytes(launch.local_bytes));
+        let local = local.next_multiple_of(HostMemory::PAGE as u64);
         // The first page ends with the three words of `CpuEntry`.
         let offsets =
             [0, local, local + variant.fit.group_state_bytes(size)].map(|offset| HostMemory::PAGE as u64 + offset);
@@ -197,7 +219,7 @@ impl Run {
             unsafe { (self.variant.entry)(block, x, x + count, row % height, row / height, local, state) };
             groups.start += count;
         }
-        if self.variant.assumptions.streams_from_bytes != u32::MAX {
+        if self.variant.traits.streams_from_bytes != u32::MAX {
             // SAFETY: every x86-64 processor has this instruction.
             unsafe { std::arch::x86_64::_mm_sfence() };
         }

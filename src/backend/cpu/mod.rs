@@ -3,17 +3,20 @@
 mod batch;
 mod describe;
 mod execute;
+mod function;
 mod launch;
 mod pool;
 mod stream;
 mod topology;
-mod variants;
+
+pub use execute::Work;
+pub use function::CpuFunction;
+pub use stream::CpuStream;
 
 use super::{
     Address, Caps, Device, Domain, Fault, Found, Function, HostMemory, Memory, Pitched, Placement, Stream, Transfer,
 };
 use crate::compiler::Code;
-use execute::Work;
 use pool::Pool;
 use std::sync::Arc;
 
@@ -50,12 +53,12 @@ impl Device for Cpu {
         Ok(Box::new(HostMemory::new(bytes)?))
     }
 
-    fn load(&self, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault> {
-        variants::load(code, &self.caps).map_err(Fault::Failed)
+    fn load(&self, code: &Code) -> Result<Vec<Function>, Fault> {
+        function::load(code, &self.caps).map_err(Fault::Failed)
     }
 
     fn stream(&self) -> Result<Box<dyn Stream>, Fault> {
-        Ok(Box::new(stream::CpuStream::new(self.pool.clone(), !self.is_confined)))
+        Ok(Box::new(CpuStream::new(self.pool.clone(), !self.is_confined)))
     }
 
     fn free_memory(&self) -> Result<u64, Fault> {

@@ -1,8 +1,10 @@
 //! A CPU stream has no thread of its own: a waiting thread runs its operations, or else a worker of the pool.
 
 use super::execute::Work;
+use super::launch::lacks_code;
 use super::pool::{Pool, Task, spin_for, spin_until};
-use crate::backend::{Fault, Op, Stream, Ticket, Times, Tracking, now};
+use crate::backend::{Fault, Op, Prepared, Stream, Ticket, Tracking};
+use crate::clock::{Times, now};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -36,7 +38,7 @@ struct State {
 }
 
 impl CpuStream {
-    pub fn new(pool: Arc<Pool>, waiters_work: bool) -> Self {
+    pub(super) fn new(pool: Arc<Pool>, waiters_work: bool) -> Self {
         Self(Arc::new(Shared {
             pool,
             waiters_work,
@@ -44,6 +46,21 @@ impl CpuStream {
             reached: AtomicU64::new(0),
             progress: Condvar::new(),
         }))
+    }
+
+    /// # Safety
+    /// As for [`Prepared::submit`].
+    pub(in crate::backend) unsafe fn submit(&self, work: Work, tracking: Tracking) -> Ticket {
+        // A small operation waits for a flush or a waiter, who can do it in less time than a wake-up takes.
+        let is_large = work.is_large();
+        let mut state = self.0.state.lock();
+        state.ops.push_back((work, tracking));
+        state.submitted += 1;
+        let ticket = state.submitted;
+        if is_large {
+            self.hand_to_worker(state);
+        }
+        ticket
     }
 
     fn hand_to_worker(&self, mut state: MutexGuard<'_, State>) {
@@ -89,22 +106,16 @@ impl Task for Shared {
 }
 
 impl Stream for CpuStream {
-    unsafe fn submit(&self, op: Op, tracking: Tracking) -> Result<Ticket, Fault> {
-        let op = Work::of(op, &self.0.pool)?;
-        // A small operation waits for a flush or a waiter, who can do it in less time than a wake-up takes.
-        let is_large = op.is_large();
-        let mut state = self.0.state.lock();
-        state.ops.push_back((op, tracking));
-        state.submitted += 1;
-        let ticket = state.submitted;
-        if is_large {
-            self.hand_to_worker(state);
-        }
-        Ok(ticket)
+    fn prepare(&self, op: Op) -> Result<Prepared<'_>, Fault> {
+        Work::of(op, &self.0.pool).map(|work| Prepared::Cpu(self, work))
     }
 
-    fn blocks_on(&self, _: &Op) -> bool {
-        false
+    fn blocks_on(&self, op: &Op) -> bool {
+        match op {
+            Op::Launch(launch) => lacks_code(launch, &self.0.pool),
+            Op::Sequence(sequence) => sequence.ops.iter().any(|op| self.blocks_on(op)),
+            Op::Nothing | Op::Copy(_) | Op::Fill(_) => false,
+        }
     }
 
     fn can_follow(&self, _: &dyn Stream) -> bool {

@@ -5,7 +5,8 @@
 
 use super::Gpu;
 use super::marker::Marker;
-use crate::backend::{Fault, now};
+use crate::backend::Fault;
+use crate::clock::now;
 use parking_lot::Mutex;
 use std::sync::Arc;
 

@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 
 /// What a GPU keeps with a sequence.
 #[derive(Default)]
-struct Replays {
+pub struct Replays {
     count: u64,
     /// The count when the graphs were last made.
     made_at: u64,
@@ -31,17 +31,16 @@ fn runs(sequence: &Sequence) -> impl Iterator<Item = &[Op]> {
 }
 
 /// # Safety
-/// As for [`Stream::submit`](crate::backend::Stream::submit).
+/// As for [`Prepared::submit`](crate::backend::Prepared::submit).
 pub unsafe fn replay(gpu: &'static Gpu, call: &Call, stream: Handle, sequence: &Sequence) -> Result<(), Fault> {
-    sequence.with_prepared(|replays: &mut Replays| {
-        replays.advance(gpu, call, sequence);
-        runs(sequence).enumerate().try_for_each(|(index, run)| {
-            match replays.graphs.get(index).and_then(|graph| graph.as_ref()?.executable) {
-                Some(graph) => gpu.with_room(|| vendor!(call.graph_launch(graph, stream))),
-                // SAFETY: the caller vouches for every operation.
-                None => run.iter().try_for_each(|op| unsafe { stream::issue(gpu, call, stream, op.clone()) }.map(drop)),
-            }
-        })
+    let mut replays = sequence.replays.lock();
+    replays.advance(gpu, call, sequence);
+    runs(sequence).enumerate().try_for_each(|(index, run)| {
+        match replays.graphs.get(index).and_then(|graph| graph.as_ref()?.executable) {
+            Some(graph) => gpu.with_room(|| vendor!(call.graph_launch(graph, stream))),
+            // SAFETY: the caller vouches for every operation.
+            None => run.iter().try_for_each(|op| unsafe { stream::issue(gpu, call, stream, op.clone()) }.map(drop)),
+        }
     })
 }
 

@@ -2,11 +2,10 @@
 
 use super::api::{Call, Handle};
 use super::module::{Entry, GpuFunction};
-use crate::backend::{Fault, Launch};
+use crate::backend::{Fault, Function, Launch};
 use crate::compiler::abi::Part;
-use crate::compiler::variant::gpu::{MOST_ITEMS, Variant};
+use crate::compiler::facts::SMALL_RANGE;
 use smallvec::SmallVec;
-use std::any::Any;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -32,13 +31,15 @@ pub fn launch(call: &Call, stream: Handle, launch: Launch) -> Result<(), Fault> 
 }
 
 fn function_of(launch: &Launch) -> Result<Arc<GpuFunction>, Fault> {
-    let function = (launch.function.clone() as Arc<dyn Any + Send + Sync>).downcast();
-    function.map_err(|_| Fault::Failed("the kernel belongs to another back end".into()))
+    match &launch.function {
+        Function::Gpu(function) => Ok(function.clone()),
+        _ => Err(Fault::Failed("the kernel belongs to another back end".into())),
+    }
 }
 
 fn variant_for<'a>(function: &'a Arc<GpuFunction>, launch: &Launch) -> Option<&'a Entry> {
     let (header, most) = (launch.header(), function.general.module.gpu.max_groups);
-    let fits = (0..3).all(|d| header.global_size[d] <= MOST_ITEMS && header.group_count[d] <= most[d]);
+    let fits = (0..3).all(|d| header.global_size[d] <= SMALL_RANGE && header.group_count[d] <= most[d]);
     fits.then(|| function.variant_for(launch)).flatten()
 }
 
@@ -53,7 +54,7 @@ pub fn split(mut launch: Launch, issue: &mut impl FnMut(Dispatch<'_>) -> Result<
     let (function, header) = (function_of(&launch)?, *launch.header());
     let mut bulk = header.bulk();
     if let Some(variant) = variant_for(&function, &launch).filter(|_| !bulk.is_empty()) {
-        let ([x, y, z], merged) = (bulk.groups, u64::from(variant.merged));
+        let ([x, y, z], merged) = (bulk.groups, u64::from(variant.fit.merged));
         if x >= merged {
             dispatch((&function, variant), &mut launch, [x / merged, y, z], issue)?;
         }
@@ -95,10 +96,7 @@ fn dispatch(
     issue: &mut impl FnMut(Dispatch<'_>) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     let [groups, local_size] = [groups, launch.header().local_size].map(|size| size.map(|side| side as u32));
-    let local_bytes = match entry.merged {
-        1 => launch.local_bytes,
-        merged => Variant::local_step(launch.local_bytes) * merged,
-    };
+    let local_bytes = entry.fit.argument_bytes(launch.local_bytes);
     let block = launch.block.as_mut_ptr().cast::<c_void>();
     // Collecting would copy all 64 places, at every launch.
     let mut values = SmallVec::<[_; 64]>::new();

@@ -18,11 +18,14 @@ mod transfer;
 mod variants;
 mod wait;
 
+pub use graph::Replays;
+pub use module::GpuFunction;
+pub use stream::GpuStream;
+
 use super::{Address, Caps, Device, Fault, Found, Function, Memory, Pitched, Placement, Stream, Transfer};
 use crate::compiler::Code;
 use api::{Call, Handle, Vendor};
 use parking_lot::Mutex;
-use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 /// A GPU and its vendor's runtime both live as long as the process.
@@ -87,7 +90,7 @@ impl Gpu {
 
     /// `other`, if it is another GPU of this vendor that the hardware lets this one reach.
     fn peer(&self, other: &dyn Device) -> Option<&'static Self> {
-        let other = *(other as &dyn Any).downcast_ref::<&'static Self>()?;
+        let other = other.as_gpu()?;
         let _running = exit::Running::begin().ok()?;
         let (call, mut can) = (Call::without_device(self.vendor), 0);
         if self.shares_vendor(other) && self.ordinal != other.ordinal {
@@ -122,16 +125,20 @@ impl Device for &'static Gpu {
         memory::allocate(self, bytes, placement)
     }
 
-    fn load(&self, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault> {
+    fn load(&self, code: &Code) -> Result<Vec<Function>, Fault> {
         module::load(self, code)
     }
 
     fn stream(&self) -> Result<Box<dyn Stream>, Fault> {
-        Ok(Box::new(stream::GpuStream::new(self)?))
+        Ok(Box::new(GpuStream::new(self)?))
     }
 
     fn free_memory(&self) -> Result<u64, Fault> {
         memory::free_bytes(self)
+    }
+
+    fn as_gpu(&self) -> Option<&'static Gpu> {
+        Some(self)
     }
 
     fn is_peer(&self, other: &dyn Device) -> bool {

@@ -3,11 +3,12 @@
 use super::Gpu;
 use super::api::{FUNCTION_MAX_THREADS, FUNCTION_PRIVATE_BYTES, FUNCTION_SHARED_BYTES, Handle};
 use super::exit::Running;
-use super::variants::Variants;
+use crate::backend::variants::Variants;
 use crate::backend::{Fault, Function, Needs};
 use crate::compiler::Code;
-use crate::compiler::abi::Kernel;
-use crate::compiler::variant::gpu::Source;
+use crate::compiler::abi::{Fit, Kernel};
+use crate::compiler::variant::Source;
+use crate::settings::{SETTINGS, Specialise};
 use std::ffi::CString;
 use std::sync::Arc;
 
@@ -36,7 +37,7 @@ impl Module {
             local_bytes: attribute(FUNCTION_SHARED_BYTES)?,
             private_bytes: attribute(FUNCTION_PRIVATE_BYTES)?,
         };
-        Ok(Entry { handle, needs, merged: 1, module: self.clone() })
+        Ok(Entry { handle, needs, fit: Fit::PLAIN, module: self.clone() })
     }
 }
 
@@ -50,33 +51,29 @@ impl Drop for Module {
 pub struct Entry {
     pub handle: Handle,
     pub needs: Needs,
-    /// As [`Variant::merged`](crate::compiler::variant::gpu::Variant::merged).
-    pub merged: u32,
+    pub fit: Fit,
     pub module: Arc<Module>,
 }
 
 pub struct GpuFunction {
     pub kernel: Kernel,
     pub general: Entry,
-    pub variants: Option<Variants>,
+    /// `None` if it is to have no variants.
+    pub(super) source: Option<Arc<Source>>,
+    pub(super) variants: Variants<Entry>,
 }
 
-impl Function for GpuFunction {
-    fn needs(&self) -> Needs {
-        self.general.needs
-    }
-}
-
-pub fn load(gpu: &'static Gpu, code: &Code) -> Result<Vec<Arc<dyn Function>>, Fault> {
+pub fn load(gpu: &'static Gpu, code: &Code) -> Result<Vec<Function>, Fault> {
     if code.kernels.is_empty() {
         return Ok(Vec::new());
     }
     let per_unit = gpu.caps.gpu.as_ref().map_or(0, |caps| caps.local_bytes_per_unit.into());
-    let (module, source) =
-        (Module::load(gpu, &code.bytes)?, Source::of(code, [gpu.caps.local_bytes, per_unit]).map(Arc::new));
+    let module = Module::load(gpu, &code.bytes)?;
+    let wants_variants = SETTINGS.specialise != Specialise::Off;
+    let source = wants_variants.then(|| Source::of(code, [gpu.caps.local_bytes, per_unit])).flatten().map(Arc::new);
     let function = |kernel: &Kernel| {
-        let variants = source.clone().map(Variants::new);
-        Ok(Arc::new(GpuFunction { kernel: kernel.clone(), general: module.find(kernel)?, variants }) as _)
+        let (general, source, variants) = (module.find(kernel)?, source.clone(), Variants::default());
+        Ok(Function::Gpu(Arc::new(GpuFunction { kernel: kernel.clone(), general, source, variants })))
     };
     code.kernels.iter().map(function).collect()
 }

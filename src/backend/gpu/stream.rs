@@ -4,9 +4,9 @@ use super::api::{Call, Handle, STREAM_NON_BLOCKING};
 use super::clock::Reference;
 use super::marker::Marker;
 use super::{Gpu, graph, launch, memory, transfer, wait};
-use crate::backend::{Fault, Op, Stream, Ticket, Times, Tracking, Transfer};
+use crate::backend::{Fault, Op, Prepared, Stream, Ticket, Tracking, Transfer};
+use crate::clock::Times;
 use parking_lot::{Mutex, MutexGuard};
-use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub fn create(call: &Call) -> Result<Handle, Fault> {
 /// Returns whether the operation has ended, and with it all that the stream had.
 ///
 /// # Safety
-/// As for [`Stream::submit`].
+/// As for [`Prepared::submit`].
 pub unsafe fn issue(gpu: &'static Gpu, call: &Call, stream: Handle, op: Op) -> Result<bool, Fault> {
     // SAFETY: the caller vouches for the operation.
     unsafe {
@@ -131,12 +131,12 @@ impl GpuStream {
     }
 
     fn sibling<'a>(&self, other: &'a dyn Stream) -> Option<&'a Self> {
-        (other as &dyn Any).downcast_ref::<Self>().filter(|other| other.gpu.shares_vendor(self.gpu))
+        other.as_gpu().filter(|other| other.gpu.shares_vendor(self.gpu))
     }
-}
 
-impl Stream for GpuStream {
-    unsafe fn submit(&self, op: Op, tracking: Tracking) -> Result<Ticket, Fault> {
+    /// # Safety
+    /// As for [`Prepared::submit`].
+    pub(in crate::backend) unsafe fn submit(&self, op: Op, tracking: Tracking) -> Result<Ticket, Fault> {
         let call = self.gpu.enter()?;
         if std::mem::take(&mut self.state.lock().is_awaited) {
             self.mark()?;
@@ -166,6 +166,16 @@ impl Stream for GpuStream {
             self.advance(state, Ok(ticket));
         }
         Ok(ticket)
+    }
+}
+
+impl Stream for GpuStream {
+    fn prepare(&self, op: Op) -> Result<Prepared<'_>, Fault> {
+        Ok(Prepared::Gpu(self, op))
+    }
+
+    fn as_gpu(&self) -> Option<&Self> {
+        Some(self)
     }
 
     fn mark(&self) -> Result<(), Fault> {

@@ -1,24 +1,23 @@
-//! The built-in library: libclc under an overlay of ours (`cl/`), both split by name at build time.
+//! The built-in library: libclc under an overlay of ours, both split by name at build time. Each target's
+//! `builtins.cl` makes its overlay of the headers in `cl/`.
 
 mod archive;
-pub mod rocm;
 
-use super::Family;
-use super::llvm::{Function, Module};
-use archive::Archive;
+pub use archive::Archive;
+
+use super::llvm::{Editor, Function, Module};
 use std::collections::{BTreeSet, HashSet};
 
+/// An archive that the build script has packed.
 macro_rules! embedded {
     ($name:literal) => {
         Archive(include_bytes!(concat!(env!("OUT_DIR"), "/", $name)))
     };
 }
+pub(super) use embedded;
 
-static GENERIC_LIBCLC: Archive = embedded!("libclc.generic");
-static AMDGCN_LIBCLC: Archive = embedded!("libclc.amdgcn");
-static AMDGCN_OVERLAY: Archive = embedded!("overlay.amdgcn");
-static PTX_OVERLAY: Archive = embedded!("overlay.ptx");
-static CPU_OVERLAY: Archive = embedded!("overlay.cpu");
+/// It uses no instruction of any one processor.
+pub static GENERIC_LIBCLC: Archive = embedded!("libclc.generic");
 
 /// Ends the name of each function and variable that the program defines, but for its kernels.
 pub const OWN_SUFFIX: &str = ".own";
@@ -33,16 +32,11 @@ pub fn source_name(symbol: &str) -> &str {
 }
 
 /// Defines each built-in that `module` uses, directly or not. Unknown names are left undefined.
-pub fn link(module: &Module<'_>, family: Family) -> Result<(), String> {
-    let [overlay, libclc] = match family {
-        Family::Amdgcn => [&AMDGCN_OVERLAY, &AMDGCN_LIBCLC],
-        Family::Ptx => [&PTX_OVERLAY, &GENERIC_LIBCLC],
-        Family::X86_64 => [&CPU_OVERLAY, &GENERIC_LIBCLC],
-    };
+pub fn link(module: &mut Module<'_>, [overlay, libclc]: [&Archive; 2]) -> Result<(), String> {
     // libclc is asked only once the overlay has seen every wanted symbol.
     let mut asked = [HashSet::new(), HashSet::new()];
     'search: loop {
-        let wanted: Vec<_> = module.symbols().filter(|s| s.is_declaration()).map(|symbol| symbol.name()).collect();
+        let wanted = module.edit(undefined);
         for (archive, asked) in [overlay, libclc].into_iter().zip(&mut asked) {
             let fresh = wanted.iter().filter(|&symbol| asked.insert(symbol.clone()));
             let names: BTreeSet<_> = fresh.map(|symbol| source_name(symbol)).collect();
@@ -54,6 +48,10 @@ pub fn link(module: &Module<'_>, family: Family) -> Result<(), String> {
         }
         return Ok(());
     }
+}
+
+pub fn undefined(module: &Editor<'_>) -> Vec<String> {
+    module.symbols().filter(|symbol| symbol.is_declaration()).map(|symbol| symbol.name()).collect()
 }
 
 /// Whether a function is the library's, once [`link`] has run.

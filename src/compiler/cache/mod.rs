@@ -9,8 +9,7 @@ mod folder;
 
 pub use folder::Folder;
 
-use super::builtins::rocm;
-use super::frontend::OWN_FOLDER;
+use super::front::OWN_FOLDER;
 use super::{Binary, Built, ID, Kind, Unit};
 use crate::settings::SETTINGS;
 use serde::de::DeserializeOwned;
@@ -68,11 +67,12 @@ pub struct Entry(Option<(Folder, blake3::Hash)>);
 
 impl Entry {
     pub fn of(unit: &Unit, kind: Kind) -> Self {
-        Self::named(&(unit, kind, rocm::stamp()))
+        Self::named(&(unit, kind, unit.target.family.libraries_on_disk()))
     }
 
     pub fn named(key: &impl Serialize) -> Self {
-        Self(Folder::get().and_then(|folder| {
+        // A dump has to see the passes run.
+        Self(Folder::get().filter(|_| SETTINGS.dump.is_none()).and_then(|folder| {
             let key = postcard::to_stdvec(&(ID, key)).ok().filter(|key| !tells_the_time(key))?;
             Some((folder, blake3::hash(&key)))
         }))

@@ -46,7 +46,7 @@ pub fn is_poll(instruction: Value<'_>) -> bool {
 }
 
 /// Whether an instruction polls for news from outside the group, after which any global memory may have changed.
-pub fn listens(instruction: Value<'_>) -> bool {
+pub fn polls_outside_group(instruction: Value<'_>) -> bool {
     let is_local = instruction.address().is_some_and(|at| at.root().ty().address_space() == Some(space::LOCAL));
     is_poll(instruction) && !is_local
 }
@@ -55,7 +55,7 @@ pub fn listens(instruction: Value<'_>) -> bool {
 pub fn may_wait_for_groups(kernel: Function<'_>) -> bool {
     // No built-in waits, though `printf` retries an exchange.
     call_tree(kernel).into_iter().filter(|&function| !is_built_in(function)).any(|function| {
-        let mut polls = function.instructions().filter(|&each| listens(each) && steers(each)).peekable();
+        let mut polls = function.instructions().filter(|&each| polls_outside_group(each) && steers(each)).peekable();
         polls.peek().is_some() && {
             let in_cycles = function.blocks_in_cycles();
             polls.any(|poll| function != kernel || in_cycles.contains(&poll.block()))

@@ -3,13 +3,21 @@
 use super::{Block, Compare, Context, Function, Opcode, Type, Value};
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMBuilderRef;
+use std::cell::Cell;
 use std::ffi::c_char;
 
 pub(super) const UNNAMED: *const c_char = c"".as_ptr();
 
 pub struct Builder<'c> {
-    pub(super) raw: LLVMBuilderRef,
+    raw: LLVMBuilderRef,
+    position: Cell<Position<'c>>,
     pub context: &'c Context,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Position<'c> {
+    Before(Value<'c>),
+    End(Block<'c>),
 }
 
 impl Drop for Builder<'_> {
@@ -19,16 +27,26 @@ impl Drop for Builder<'_> {
 }
 
 impl<'c> Builder<'c> {
+    fn new(context: &'c Context, position: Position<'c>) -> Self {
+        Self { raw: llvm!(LLVMCreateBuilderInContext(context.raw)), position: position.into(), context }
+    }
+
     pub fn at_end(context: &'c Context, block: Block<'c>) -> Self {
-        let builder = Self { raw: llvm!(LLVMCreateBuilderInContext(context.raw)), context };
-        builder.go_to(block);
-        builder
+        Self::new(context, Position::End(block))
     }
 
     pub fn before(context: &'c Context, instruction: Value<'c>) -> Self {
-        let builder = Self::at_end(context, instruction.block());
-        llvm!(LLVMPositionBuilderBefore(builder.raw, instruction.raw));
-        builder
+        Self::new(context, Position::Before(instruction))
+    }
+
+    /// LLVM's builder keeps a block and a place in it, which part when that instruction moves. So it is placed anew
+    /// for each use.
+    pub(super) fn raw(&self) -> LLVMBuilderRef {
+        match self.position.get() {
+            Position::Before(instruction) => llvm!(LLVMPositionBuilderBefore(self.raw, instruction.instruction())),
+            Position::End(block) => llvm!(LLVMPositionBuilderAtEnd(self.raw, block.raw)),
+        }
+        self.raw
     }
 
     /// The first place where the result of `instruction` can be used.
@@ -38,32 +56,37 @@ impl<'c> Builder<'c> {
     }
 
     pub fn go_to(&self, block: Block<'c>) {
-        llvm!(LLVMPositionBuilderAtEnd(self.raw, block.raw));
+        self.position.set(Position::End(block));
     }
 
     pub fn block(&self) -> Block<'c> {
-        Block::new(llvm!(LLVMGetInsertBlock(self.raw)))
+        Block::new(llvm!(LLVMGetInsertBlock(self.raw())))
     }
 
     /// Moves an instruction here.
     pub fn take(&self, instruction: Value<'c>) {
-        llvm!(LLVMInstructionRemoveFromParent(instruction.raw));
-        llvm!(LLVMInsertIntoBuilder(self.raw, instruction.raw));
+        // A phi names blocks without being their user, so it must not outlive them in another function.
+        assert!(!instruction.is(Opcode::LLVMPHI) || instruction.function() == Some(self.block().function()));
+        if self.position.get() != Position::Before(instruction) {
+            llvm!(LLVMInstructionRemoveFromParent(instruction.instruction()));
+            llvm!(LLVMInsertIntoBuilder(self.raw(), instruction.raw));
+        }
     }
 
-    /// Puts a copy of an instruction here.
+    /// Puts a copy of an instruction here, which is no phi.
     pub fn copy(&self, instruction: Value<'c>) -> Value<'c> {
-        let copy = Value::new(llvm!(LLVMInstructionClone(instruction.raw)));
-        llvm!(LLVMInsertIntoBuilder(self.raw, copy.raw));
+        assert!(!instruction.is(Opcode::LLVMPHI));
+        let copy = Value::new(llvm!(LLVMInstructionClone(instruction.instruction())));
+        llvm!(LLVMInsertIntoBuilder(self.raw(), copy.raw));
         copy
     }
 
     pub fn binary(&self, opcode: Opcode, left: Value<'c>, right: Value<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildBinOp(self.raw, opcode, left.raw, right.raw, UNNAMED)))
+        Value::new(llvm!(LLVMBuildBinOp(self.raw(), opcode, left.raw, right.raw, UNNAMED)))
     }
 
     pub fn negate(&self, float: Value<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildFNeg(self.raw, float.raw, UNNAMED)))
+        Value::new(llvm!(LLVMBuildFNeg(self.raw(), float.raw, UNNAMED)))
     }
 
     /// An addition that is known not to wrap, signed or unsigned.
@@ -91,29 +114,29 @@ impl<'c> Builder<'c> {
     }
 
     pub fn compare(&self, how: Compare, left: Value<'c>, right: Value<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildICmp(self.raw, how, left.raw, right.raw, UNNAMED)))
+        Value::new(llvm!(LLVMBuildICmp(self.raw(), how, left.raw, right.raw, UNNAMED)))
     }
 
     pub fn select(&self, condition: Value<'c>, then: Value<'c>, otherwise: Value<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildSelect(self.raw, condition.raw, then.raw, otherwise.raw, UNNAMED)))
+        Value::new(llvm!(LLVMBuildSelect(self.raw(), condition.raw, then.raw, otherwise.raw, UNNAMED)))
     }
 
     pub fn freeze(&self, value: Value<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildFreeze(self.raw, value.raw, UNNAMED)))
+        Value::new(llvm!(LLVMBuildFreeze(self.raw(), value.raw, UNNAMED)))
     }
 
     pub fn cast(&self, opcode: Opcode, value: Value<'c>, to: Type<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildCast(self.raw, opcode, value.raw, to.raw, UNNAMED)))
+        Value::new(llvm!(LLVMBuildCast(self.raw(), opcode, value.raw, to.raw, UNNAMED)))
     }
 
     /// Truncates or zero-extends an integer.
     pub fn resize(&self, value: Value<'c>, to: Type<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildIntCast2(self.raw, value.raw, to.raw, 0, UNNAMED)))
+        Value::new(llvm!(LLVMBuildIntCast2(self.raw(), value.raw, to.raw, 0, UNNAMED)))
     }
 
     /// Truncates or sign-extends an integer.
     pub fn resize_signed(&self, value: Value<'c>, to: Type<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildIntCast2(self.raw, value.raw, to.raw, 1, UNNAMED)))
+        Value::new(llvm!(LLVMBuildIntCast2(self.raw(), value.raw, to.raw, 1, UNNAMED)))
     }
 
     pub fn extract(&self, vector: Value<'c>, lane: u32) -> Value<'c> {
@@ -121,22 +144,28 @@ impl<'c> Builder<'c> {
     }
 
     pub fn insert(&self, vector: Value<'c>, lane: u32, value: Value<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildInsertElement(self.raw, vector.raw, value.raw, self.context.u32(lane).raw, UNNAMED)))
+        Value::new(llvm!(LLVMBuildInsertElement(
+            self.raw(),
+            vector.raw,
+            value.raw,
+            self.context.u32(lane).raw,
+            UNNAMED
+        )))
     }
 
     pub fn alloca(&self, of: Type<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildAlloca(self.raw, of.raw, UNNAMED)))
+        Value::new(llvm!(LLVMBuildAlloca(self.raw(), of.raw, UNNAMED)))
     }
 
     /// `pointer` advanced by a number of bytes.
     pub fn offset(&self, pointer: Value<'c>, mut bytes: Value<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildGEP2(self.raw, self.context.int(8).raw, pointer.raw, &mut bytes.raw, 1, UNNAMED)))
+        Value::new(llvm!(LLVMBuildGEP2(self.raw(), self.context.int(8).raw, pointer.raw, &mut bytes.raw, 1, UNNAMED)))
     }
 
     /// The same, if both lie in one object.
     pub fn in_bounds(&self, pointer: Value<'c>, mut bytes: Value<'c>) -> Value<'c> {
         Value::new(llvm!(LLVMBuildInBoundsGEP2(
-            self.raw,
+            self.raw(),
             self.context.int(8).raw,
             pointer.raw,
             &mut bytes.raw,
@@ -146,41 +175,41 @@ impl<'c> Builder<'c> {
     }
 
     pub fn load(&self, of: Type<'c>, from: Value<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildLoad2(self.raw, of.raw, from.raw, UNNAMED)))
+        Value::new(llvm!(LLVMBuildLoad2(self.raw(), of.raw, from.raw, UNNAMED)))
     }
 
     pub fn store(&self, value: Value<'c>, to: Value<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildStore(self.raw, value.raw, to.raw)))
+        Value::new(llvm!(LLVMBuildStore(self.raw(), value.raw, to.raw)))
     }
 
     /// Copies bytes, assuming nothing about alignment.
     pub fn copy_bytes(&self, to: Value<'c>, from: Value<'c>, count: u64) {
-        llvm!(LLVMBuildMemCpy(self.raw, to.raw, 1, from.raw, 1, self.context.u64(count).raw));
+        llvm!(LLVMBuildMemCpy(self.raw(), to.raw, 1, from.raw, 1, self.context.u64(count).raw));
     }
 
     pub fn fill_bytes(&self, to: Value<'c>, byte: Value<'c>, count: u64, alignment: u32) {
-        llvm!(LLVMBuildMemSet(self.raw, to.raw, byte.raw, self.context.u64(count).raw, alignment));
+        llvm!(LLVMBuildMemSet(self.raw(), to.raw, byte.raw, self.context.u64(count).raw, alignment));
     }
 
     pub fn call(&self, function: Function<'c>, arguments: &[Value<'c>]) -> Value<'c> {
         let (list, count) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
-        Value::new(llvm!(LLVMBuildCall2(self.raw, function.contents().raw, function.raw, list, count, UNNAMED)))
+        Value::new(llvm!(LLVMBuildCall2(self.raw(), function.contents().raw, function.raw, list, count, UNNAMED)))
     }
 
     pub fn phi(&self, of: Type<'c>) -> Value<'c> {
-        Value::new(llvm!(LLVMBuildPhi(self.raw, of.raw, UNNAMED)))
+        Value::new(llvm!(LLVMBuildPhi(self.raw(), of.raw, UNNAMED)))
     }
 
     pub fn jump(&self, to: Block<'c>) {
-        llvm!(LLVMBuildBr(self.raw, to.raw));
+        llvm!(LLVMBuildBr(self.raw(), to.raw));
     }
 
     pub fn branch(&self, condition: Value<'c>, then: Block<'c>, otherwise: Block<'c>) {
-        llvm!(LLVMBuildCondBr(self.raw, condition.raw, then.raw, otherwise.raw));
+        llvm!(LLVMBuildCondBr(self.raw(), condition.raw, then.raw, otherwise.raw));
     }
 
     pub fn switch(&self, on: Value<'c>, default: Block<'c>, cases: impl IntoIterator<Item = (u64, Block<'c>)>) {
-        let switch = llvm!(LLVMBuildSwitch(self.raw, on.raw, default.raw, 0));
+        let switch = llvm!(LLVMBuildSwitch(self.raw(), on.raw, default.raw, 0));
         for (value, to) in cases {
             llvm!(LLVMAddCase(switch, on.ty().constant(value).raw, to.raw));
         }
@@ -250,8 +279,8 @@ impl<'c> Builder<'c> {
 
     pub fn ret(&self, value: Option<Value<'c>>) {
         match value {
-            Some(value) => llvm!(LLVMBuildRet(self.raw, value.raw)),
-            None => llvm!(LLVMBuildRetVoid(self.raw)),
+            Some(value) => llvm!(LLVMBuildRet(self.raw(), value.raw)),
+            None => llvm!(LLVMBuildRetVoid(self.raw())),
         };
     }
 }

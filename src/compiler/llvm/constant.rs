@@ -37,18 +37,19 @@ impl<'c> Value<'c> {
 
     /// A constant pointer as an integer.
     pub fn address_as(self, integer: Type<'c>) -> Self {
-        Self::new(llvm!(LLVMConstPtrToInt(self.raw, integer.raw)))
+        Self::new(llvm!(LLVMConstPtrToInt(self.cast(LLVMIsAConstant), integer.raw)))
     }
 
     /// A constant, with zero for each part that is `undef` or `poison`.
     pub fn without_undefined(self) -> Self {
-        Self::new(llvm!(shim::ferricl_without_undefined(self.raw)))
+        Self::new(llvm!(shim::ferricl_without_undefined(self.cast(LLVMIsAConstant))))
     }
 }
 
 impl<'c> Type<'c> {
     /// The constant of this struct, array or vector type that has these parts.
     pub fn aggregate(self, parts: &[Value<'c>]) -> Value<'c> {
+        assert!(parts.iter().all(|part| part.is_constant()));
         let (list, count) = (parts.as_ptr().cast_mut().cast(), parts.len() as u32);
         Value::new(llvm!(match LLVMGetTypeKind(self.raw) {
             LLVMTypeKind::LLVMStructTypeKind => LLVMConstNamedStruct(self.raw, list, count),

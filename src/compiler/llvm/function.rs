@@ -3,7 +3,6 @@
 use super::{Builder, Context, Opcode, Type, Value, walk};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use rustc_hash::FxHashSet;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::null_mut;
@@ -45,6 +44,7 @@ impl<'c> Function<'c> {
 
     /// Appends the blocks of `old`, whose parameters become `arguments`, and deletes it. Returns its entry block.
     pub fn absorb(self, old: Self, arguments: &[Value<'c>]) -> Block<'c> {
+        assert!(self != old);
         let entry = Block::new(llvm!(LLVMGetFirstBasicBlock(old.raw)));
         for block in old.blocks() {
             llvm!(LLVMRemoveBasicBlockFromParent(block.raw));
@@ -56,32 +56,10 @@ impl<'c> Function<'c> {
         entry
     }
 
-    /// Gives every loop a single entry.
-    pub fn make_reducible(self) {
-        llvm!(super::shim::ferricl_make_reducible(self.raw));
-    }
-
-    pub fn blocks_in_cycles(self) -> FxHashSet<Block<'c>> {
-        let mut blocks = FxHashSet::default();
-        let mut add = |handle: &[u8]| {
-            blocks.insert(Block::new(std::ptr::with_exposed_provenance_mut(bytemuck::pod_read_unaligned(handle))));
-        };
-        llvm!(super::shim::ferricl_blocks_in_cycles(self.raw, super::shim::Sink::new(&mut add)));
-        blocks
-    }
-
     /// Has the unroller repeat the bodies of small loops up to `most` times, within `budget` scalar operations.
     pub fn unroll_small_loops(self, budget: u32, most: u32) {
+        assert!(!self.is_declaration(), "the function has no body");
         llvm!(super::shim::ferricl_unroll_small_loops(self.raw, budget, most));
-    }
-
-    /// How much of the work is floating-point arithmetic in loops, if all have fixed counts and touch no memory.
-    pub fn share_of_float_loops(self) -> f64 {
-        llvm!(super::shim::ferricl_share_of_float_loops(self.raw))
-    }
-
-    pub fn erase(self) {
-        llvm!(LLVMDeleteFunction(self.raw));
     }
 
     pub fn convention(self) -> u32 {
@@ -96,6 +74,14 @@ impl<'c> Function<'c> {
         let mut operands: Vec<_> = operands.iter().map(|operand| llvm!(LLVMValueAsMetadata(operand.raw))).collect();
         let node = llvm!(LLVMMDNodeInContext2(self.raw_context(), operands.as_mut_ptr(), operands.len()));
         llvm!(LLVMGlobalSetMetadata(self.raw, self.metadata_kind(name), node));
+    }
+
+    /// Gives this function the attributes of `other`, those of its parameters, and its calling convention.
+    pub fn copy_attributes(self, other: Self) {
+        self.set_convention(other.convention());
+        for place in (0..other.parameters().len()).map(Place::Parameter).chain([Place::Function]) {
+            other.attributes(place).into_iter().for_each(|attribute| self.add_attribute(place, attribute));
+        }
     }
 
     /// The operands of the metadata node `name`, if the function has one.
@@ -120,6 +106,7 @@ pub struct Block<'c> {
 
 impl<'c> Block<'c> {
     pub(super) fn new(raw: LLVMBasicBlockRef) -> Self {
+        assert!(!raw.is_null(), "there is no such block");
         Self { raw, context: PhantomData }
     }
 
@@ -141,7 +128,7 @@ impl<'c> Block<'c> {
     }
 
     pub fn successors(self) -> impl Iterator<Item = Self> + use<'c> {
-        let last = self.terminator().raw;
+        let last = self.terminator().cast(LLVMIsATerminatorInst);
         (0..llvm!(LLVMGetNumSuccessors(last))).map(move |index| Self::new(llvm!(LLVMGetSuccessor(last, index))))
     }
 
@@ -294,18 +281,22 @@ fn type_in<'c>(attribute: LLVMAttributeRef) -> Option<Type<'c>> {
 impl<'c> Value<'c> {
     /// The stated alignment of what a call's argument points at.
     pub fn call_alignment(self, place: Place) -> u32 {
-        let found = llvm!(LLVMGetCallSiteEnumAttribute(self.raw, place.index(), kind_of("align")));
+        let found = llvm!(LLVMGetCallSiteEnumAttribute(self.cast(LLVMIsACallInst), place.index(), kind_of("align")));
         if found.is_null() { 1 } else { llvm!(LLVMGetEnumAttributeValue(found)) as u32 }
     }
 
     /// As [`Function::pointee`], of a call's argument.
     pub fn call_pointee(self, index: usize, name: &str) -> Option<Type<'c>> {
-        type_in(llvm!(LLVMGetCallSiteEnumAttribute(self.raw, Place::Parameter(index).index(), kind_of(name))))
+        type_in(llvm!(LLVMGetCallSiteEnumAttribute(
+            self.cast(LLVMIsACallInst),
+            Place::Parameter(index).index(),
+            kind_of(name)
+        )))
     }
 
     /// The signature that a call takes its function to have.
     pub fn called_type(self) -> Type<'c> {
-        Type::new(llvm!(LLVMGetCalledFunctionType(self.raw)))
+        Type::new(llvm!(LLVMGetCalledFunctionType(self.cast(LLVMIsACallInst))))
     }
 
     /// Whether a call involves the other work-items that make it.
@@ -314,11 +305,11 @@ impl<'c> Value<'c> {
     }
 
     pub fn add_call_attribute(self, place: Place, attribute: Attribute<'c>) {
-        llvm!(LLVMAddCallSiteAttribute(self.raw, place.index(), attribute.0));
+        llvm!(LLVMAddCallSiteAttribute(self.cast(LLVMIsACallInst), place.index(), attribute.0));
     }
 
     /// Removes one of LLVM's own attributes from a call.
     pub fn remove_call_attribute(self, place: Place, name: &str) {
-        llvm!(LLVMRemoveCallSiteEnumAttribute(self.raw, place.index(), kind_of(name)));
+        llvm!(LLVMRemoveCallSiteEnumAttribute(self.cast(LLVMIsACallInst), place.index(), kind_of(name)));
     }
 }

@@ -1,10 +1,9 @@
 //! What the optimising passes ask of an instruction.
 
-use super::{Compare, Module, Opcode, Type, Value, shim};
+use super::{Compare, Opcode, Type, Value, shim};
 use llvm_sys::core::*;
-use llvm_sys::target::{LLVMGetModuleDataLayout, LLVMOffsetOfElement};
 
-/// Bits of [`Value::liberties`].
+/// Bits of [`Value::fast_math_flags`].
 pub struct FastMath;
 
 impl FastMath {
@@ -12,13 +11,6 @@ impl FastMath {
     /// No NaNs and no infinities.
     pub const FINITE: u32 = llvm_sys::LLVMFastMathNoNaNs | llvm_sys::LLVMFastMathNoInfs;
     pub const APPROXIMATE: u32 = llvm_sys::LLVMFastMathApproxFunc;
-}
-
-/// What a `getelementptr` adds to its pointer, in bytes.
-pub struct Offset<'c> {
-    pub constant: i64,
-    /// Each index with its factor.
-    pub terms: Vec<(Value<'c>, i64)>,
 }
 
 impl<'c> Value<'c> {
@@ -45,12 +37,12 @@ impl<'c> Value<'c> {
     }
 
     pub fn is_in_bounds(self) -> bool {
-        llvm!(LLVMIsInBounds(self.raw)) != 0
+        llvm!(LLVMIsInBounds(self.cast(LLVMIsAGetElementPtrInst))) != 0
     }
 
     /// Of an `icmp`.
     pub fn predicate(self) -> Compare {
-        llvm!(LLVMGetICmpPredicate(self.raw))
+        llvm!(LLVMGetICmpPredicate(self.cast(LLVMIsAICmpInst)))
     }
 
     /// The operands, less a call's function.
@@ -71,6 +63,7 @@ impl<'c> Value<'c> {
 
     /// The path of an `extractvalue` or `insertvalue`.
     pub fn field_path(self) -> Vec<u32> {
+        assert!(self.is(Opcode::LLVMExtractValue) || self.is(Opcode::LLVMInsertValue));
         llvm!(std::slice::from_raw_parts(LLVMGetIndices(self.raw), LLVMGetNumIndices(self.raw) as usize)).to_vec()
     }
 
@@ -117,7 +110,7 @@ impl<'c> Value<'c> {
 
     /// Whether running this has no effect but its result, which depends on its operands alone. It may still trap.
     pub fn is_pure(self) -> bool {
-        llvm!(shim::ferricl_is_pure(self.raw))
+        llvm!(shim::ferricl_is_pure(self.instruction()))
     }
 
     /// Whether this calls something that has no effect and reads no memory.
@@ -127,78 +120,41 @@ impl<'c> Value<'c> {
 
     /// Drops what an instruction promises about its operands and result, so that it may run on any.
     pub fn drop_promises(self) {
-        llvm!(shim::ferricl_drop_promises(self.raw));
+        llvm!(shim::ferricl_drop_promises(self.instruction()));
     }
 
     /// Makes the lanes that a `shufflevector` leaves as poison take the first lane.
     pub fn define_shuffled_lanes(self) {
-        llvm!(shim::ferricl_define_shuffled_lanes(self.raw));
+        llvm!(shim::ferricl_define_shuffled_lanes(self.cast(LLVMIsAShuffleVectorInst)));
     }
 
-    /// Whether a fence or an atomic operation has this synchronisation scope.
+    /// Whether a fence has this synchronisation scope.
     pub fn has_scope(self, name: &str) -> bool {
         llvm!(
-            LLVMGetAtomicSyncScopeID(self.raw)
+            LLVMGetAtomicSyncScopeID(self.cast(LLVMIsAFenceInst))
                 == LLVMGetSyncScopeID(self.raw_context(), name.as_ptr().cast(), name.len())
         )
     }
 
     /// Replaces an atomic operation by a load and a store.
     pub fn make_non_atomic(self) {
+        assert!(self.is_atomic());
         llvm!(shim::ferricl_make_non_atomic(self.raw));
     }
 
-    fn takes_liberties(self) -> bool {
+    fn has_fast_math_flags(self) -> bool {
         self.opcode().is_some() && llvm!(LLVMCanValueUseFastMathFlags(self.raw)) != 0
     }
 
     /// The fast-math flags; see [`FastMath`].
-    pub fn liberties(self) -> u32 {
-        if self.takes_liberties() { llvm!(LLVMGetFastMathFlags(self.raw)) } else { 0 }
+    pub fn fast_math_flags(self) -> u32 {
+        if self.has_fast_math_flags() { llvm!(LLVMGetFastMathFlags(self.raw)) } else { 0 }
     }
 
-    pub fn set_liberties(self, flags: u32) {
-        if self.takes_liberties() {
+    pub fn set_fast_math_flags(self, flags: u32) {
+        if self.has_fast_math_flags() {
             llvm!(shim::ferricl_clear_fast_math(self.raw));
             llvm!(LLVMSetFastMathFlags(self.raw, flags));
         }
-    }
-
-    pub fn take_fast_math(self, from: Self) {
-        self.set_liberties(from.liberties());
-    }
-}
-
-impl<'c> Module<'c> {
-    /// The first field of any type lies at 0.
-    pub fn offset_of_field(&self, of: Type<'c>, index: usize) -> u64 {
-        match of.element() {
-            _ if index == 0 => 0,
-            Some(element) => index as u64 * self.size_of(element),
-            None => llvm!(LLVMOffsetOfElement(LLVMGetModuleDataLayout(self.raw), of.raw, index as u32)),
-        }
-    }
-
-    pub fn offset_of(&self, element_pointer: Value<'c>) -> Offset<'c> {
-        let mut offset = Offset { constant: 0, terms: Vec::new() };
-        let mut within = Type::new(llvm!(LLVMGetGEPSourceElementType(element_pointer.raw))).array(0);
-        for index in element_pointer.operands().skip(1) {
-            let bytes = match (within.element(), index.as_signed()) {
-                (Some(element), constant) => {
-                    within = element;
-                    let size = self.size_of(element) as i64;
-                    offset.terms.extend(constant.is_none().then_some((index, size)));
-                    constant.unwrap_or(0).wrapping_mul(size)
-                }
-                (None, field) => {
-                    let field = field.unwrap_or(0) as usize;
-                    let bytes = self.offset_of_field(within, field);
-                    within = within.fields()[field];
-                    bytes as i64
-                }
-            };
-            offset.constant = offset.constant.wrapping_add(bytes);
-        }
-        offset
     }
 }

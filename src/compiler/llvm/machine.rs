@@ -11,7 +11,7 @@ use std::ptr::null_mut;
 
 pub struct Machine(LLVMTargetMachineRef);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Output {
     Object,
     Assembly,
@@ -44,28 +44,28 @@ impl Machine {
     }
 
     /// Gives `module` this machine's triple and data layout.
-    pub fn adopt(&self, module: &Module<'_>) {
+    pub fn adopt(&self, module: &mut Module<'_>) {
         let triple = c_string(take_message(llvm!(LLVMGetTargetMachineTriple(self.0))));
         llvm!({
-            llvm_sys::core::LLVMSetTarget(module.raw, triple.as_ptr());
+            llvm_sys::core::LLVMSetTarget(module.raw_mut(), triple.as_ptr());
             let layout = LLVMCreateTargetDataLayout(self.0);
-            LLVMSetModuleDataLayout(module.raw, layout);
+            LLVMSetModuleDataLayout(module.raw_mut(), layout);
             LLVMDisposeTargetData(layout);
         });
     }
 
-    /// Runs a pipeline written as for `opt -passes`. Handles into the module may dangle afterwards.
-    pub fn run(&self, module: &Module<'_>, pipeline: &str) -> Result<(), String> {
+    /// Runs a pipeline written as for `opt -passes`.
+    pub fn run(&self, module: &mut Module<'_>, pipeline: &str) -> Result<(), String> {
         let pipeline = c_string(pipeline);
         let error = llvm!({
             let options = LLVMCreatePassBuilderOptions();
             LLVMPassBuilderOptionsSetSLPVectorization(options, 1);
-            let error = LLVMRunPasses(module.raw, pipeline.as_ptr(), self.0, options);
+            let error = LLVMRunPasses(module.raw_mut(), pipeline.as_ptr(), self.0, options);
             LLVMDisposePassBuilderOptions(options);
             error
         });
         if error.is_null() {
-            return module.context.check();
+            return module.session.check();
         }
         let message = llvm!(LLVMGetErrorMessage(error));
         let text = llvm!(CStr::from_ptr(message)).to_string_lossy().into_owned();
@@ -84,21 +84,21 @@ impl Machine {
 
     /// For code that interleaves independent chains on purpose. LLVM's scheduler would put them back in a row, to
     /// save registers.
-    pub fn emit_in_order(&self, module: &Module<'_>, output: Output) -> Result<Vec<u8>, String> {
+    pub fn emit_in_order(&self, module: &mut Module<'_>, output: Output) -> Result<Vec<u8>, String> {
         self.emitted(module, output, true)
     }
 
-    pub fn emit(&self, module: &Module<'_>, output: Output) -> Result<Vec<u8>, String> {
+    pub fn emit(&self, module: &mut Module<'_>, output: Output) -> Result<Vec<u8>, String> {
         self.emitted(module, output, false)
     }
 
-    fn emitted(&self, module: &Module<'_>, output: Output, in_order: bool) -> Result<Vec<u8>, String> {
+    fn emitted(&self, module: &mut Module<'_>, output: Output, in_order: bool) -> Result<Vec<u8>, String> {
         let (mut code, as_text) = (Vec::new(), matches!(output, Output::Assembly));
         let mut collect = |bytes: &[u8]| code.extend(bytes);
-        if !llvm!(ferricl_emit(self.0, module.raw, as_text, in_order, Sink::new(&mut collect))) {
+        if !llvm!(ferricl_emit(self.0, module.raw_mut(), as_text, in_order, Sink::new(&mut collect))) {
             return Err("error: the code generator could not be set up\n".into());
         }
-        module.context.check().map(|()| code)
+        module.session.check().map(|()| code)
     }
 }
 

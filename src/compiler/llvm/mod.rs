@@ -1,20 +1,26 @@
 //! The only module that calls LLVM.
 //!
-//! [`Value`], [`Block`] and [`Type`] are copyable handles that cannot outlive their [`Context`]. As in LLVM's own
-//! API, a pass must not use a handle after erasing what it names, nor ask one kind of value a question meant for
-//! another. Everything that can reach a fatal error runs under [`isolated`].
+//! A [`Session`] owns all IR of one job. A [`Module`] is opaque, and whatever can free IR (LLVM's passes, the linker,
+//! the code generator) needs it mutably. Its contents are seen only within [`Module::edit`], through copyable handles
+//! that cannot leave that call. Erasing there only unlinks, and the memory is freed when the edit ends. So no handle
+//! ever dangles.
+//!
+//! Asking one kind of value a question that is meant for another panics. The types of operands are left to LLVM's
+//! verifier. Everything that can reach a fatal error runs under [`isolated`].
 
 /// Calls into LLVM or the shim.
 macro_rules! llvm {
     ($call:expr) => {
-        // SAFETY: the handles are live under the rule in this module's documentation, and pointers come from
-        // references and slices that outlast the call.
+        // SAFETY: handles are live for as long as they can be named, as this module's documentation explains, and each
+        // is checked to be of the kind that the call takes. Pointers come from references that outlast the call.
         unsafe { $call }
     };
 }
 
+mod analyses;
 mod builder;
 mod constant;
+mod editor;
 mod function;
 mod instruction;
 mod isolate;
@@ -27,7 +33,9 @@ mod types;
 mod value;
 mod vectors;
 
+pub use analyses::NaturalLoop;
 pub use builder::Builder;
+pub use editor::{Context, Editor};
 pub use function::{Block, Function, Place};
 pub use instruction::FastMath;
 pub use isolate::isolated;
@@ -35,7 +43,7 @@ pub use jit::Image;
 pub use linker::link_shared_object;
 pub use llvm_sys::{LLVMIntPredicate as Compare, LLVMLinkage as Linkage, LLVMOpcode as Opcode};
 pub use machine::{Machine, Output, host_processor};
-pub use module::{Context, Module};
+pub use module::{Module, Session};
 pub use types::{Class, Type};
 pub use value::Value;
 

@@ -1,21 +1,20 @@
-//! Contexts and modules.
+//! Sessions, and modules as wholes.
 
 use super::shim::{self, File, Sink, logged};
-use super::{Function, Machine, Type, Value, c_string, take_buffer, take_message, walk};
+use super::{Context, Editor, Machine, c_string, take_buffer, take_message};
 use llvm_sys::LLVMDiagnosticSeverity;
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::target::{LLVMABIAlignmentOfType, LLVMABISizeOfType, LLVMGetModuleDataLayout};
 use std::cell::RefCell;
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
 
 /// Owns all IR of one job, and collects the errors that LLVM reports about it.
-pub struct Context {
-    pub(super) raw: LLVMContextRef,
+pub struct Session {
+    raw: LLVMContextRef,
     errors: Box<RefCell<String>>,
 }
 
@@ -23,35 +22,35 @@ pub struct Context {
 extern "C" fn on_diagnostic(info: LLVMDiagnosticInfoRef, errors: *mut c_void) {
     if llvm!(LLVMGetDiagInfoSeverity(info)) == LLVMDiagnosticSeverity::LLVMDSError {
         let text = take_message(llvm!(LLVMGetDiagInfoDescription(info)));
-        // SAFETY: the context that calls us owns the boxed string.
+        // SAFETY: the session that calls us owns the boxed string.
         let errors = unsafe { &*errors.cast::<RefCell<String>>() };
         errors.borrow_mut().push_str(&format!("error: {}\n", text.trim_end()));
     }
 }
 
-impl Default for Context {
+impl Default for Session {
     fn default() -> Self {
-        let context = Self { raw: llvm!(LLVMContextCreate()), errors: Box::default() };
-        let errors = std::ptr::from_ref(&*context.errors).cast_mut().cast();
-        llvm!(LLVMContextSetDiagnosticHandler(context.raw, Some(on_diagnostic), errors));
-        context
+        let session = Self { raw: llvm!(LLVMContextCreate()), errors: Box::default() };
+        let errors = std::ptr::from_ref(&*session.errors).cast_mut().cast();
+        llvm!(LLVMContextSetDiagnosticHandler(session.raw, Some(on_diagnostic), errors));
+        session
     }
 }
 
-impl Drop for Context {
+impl Drop for Session {
     fn drop(&mut self) {
         llvm!(LLVMContextDispose(self.raw));
     }
 }
 
-impl Context {
+impl Session {
     /// Fails with the errors reported since the last check.
     pub(super) fn check(&self) -> Result<(), String> {
         Some(self.errors.take()).filter(|errors| !errors.is_empty()).map_or(Ok(()), Err)
     }
 
     fn own(&self, raw: LLVMModuleRef) -> Result<Module<'_>, String> {
-        if raw.is_null() { Err(self.errors.take()) } else { Ok(Module { raw, context: self }) }
+        if raw.is_null() { Err(self.errors.take()) } else { Ok(Module { raw, session: self }) }
     }
 
     /// Runs `clang -cc1` with `files` laid over the disk, telling `probed` each disk path that it looks at.
@@ -74,9 +73,9 @@ impl Context {
 
     /// A module of the function `name` and what it refers to. No other function's body is read.
     pub fn extract(&self, bitcode: &[u8], name: &str, machine: &Machine) -> Result<Module<'_>, String> {
-        let module = self.own(llvm!(LLVMModuleCreateWithNameInContext(c"".as_ptr(), self.raw)))?;
-        machine.adopt(&module);
-        module.add_function(name, self.void(), &[]);
+        let mut module = self.own(llvm!(LLVMModuleCreateWithNameInContext(c"".as_ptr(), self.raw)))?;
+        machine.adopt(&mut module);
+        module.edit(|module| _ = module.add_function(name, module.context.void(), &[]));
         module.link_needed(bitcode)?;
         Ok(module)
     }
@@ -104,8 +103,8 @@ fn view(bytes: &[u8]) -> LLVMMemoryBufferRef {
 }
 
 pub struct Module<'c> {
-    pub(super) raw: LLVMModuleRef,
-    pub context: &'c Context,
+    raw: LLVMModuleRef,
+    pub(super) session: &'c Session,
 }
 
 impl Drop for Module<'_> {
@@ -115,12 +114,32 @@ impl Drop for Module<'_> {
 }
 
 impl<'c> Module<'c> {
+    /// For whatever may free IR. Modules share constants, so no other may be open for editing either.
+    pub(super) fn raw_mut(&mut self) -> LLVMModuleRef {
+        assert!(!shim::ferricl_is_editing(), "a module is being edited");
+        self.raw
+    }
+
+    /// Shows the module's contents. What `body` erases is freed when it returns.
+    pub fn edit<T>(&mut self, body: impl for<'e> FnOnce(&Editor<'e>) -> T) -> T {
+        struct Open;
+        impl Drop for Open {
+            fn drop(&mut self) {
+                llvm!(shim::ferricl_end_edit());
+            }
+        }
+        let (raw, context) = (self.raw_mut(), Context { raw: self.session.raw });
+        llvm!(shim::ferricl_begin_edit(context.raw));
+        let _open = Open;
+        body(&Editor { raw, context: &context })
+    }
+
     pub fn bitcode(&self) -> Vec<u8> {
         take_buffer(llvm!(llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer(self.raw)))
     }
 
     pub fn duplicate(&self) -> Self {
-        Self { raw: llvm!(LLVMCloneModule(self.raw)), context: self.context }
+        Self { raw: llvm!(LLVMCloneModule(self.raw)), session: self.session }
     }
 
     pub fn text(&self) -> String {
@@ -134,98 +153,28 @@ impl<'c> Module<'c> {
         if broken == 0 { Ok(()) } else { Err(format!("error: invalid intermediate code: {message}")) }
     }
 
-    pub fn link(&self, other: Self) -> Result<(), String> {
-        llvm!(llvm_sys::linker::LLVMLinkModules2(self.raw, ManuallyDrop::new(other).raw));
-        self.context.check()
+    pub fn link(&mut self, other: Self) -> Result<(), String> {
+        assert!(std::ptr::eq(self.session, other.session), "the modules are of different sessions");
+        llvm!(llvm_sys::linker::LLVMLinkModules2(self.raw_mut(), ManuallyDrop::new(other).raw));
+        self.session.check()
     }
 
     /// Takes from `library` the definitions that this module lacks, reading no other function's body.
-    pub fn link_needed(&self, library: &[u8]) -> Result<(), String> {
+    pub fn link_needed(&mut self, library: &[u8]) -> Result<(), String> {
         let mut raw = null_mut();
-        llvm!(LLVMGetBitcodeModuleInContext2(self.context.raw, view(library), &mut raw));
-        let library = ManuallyDrop::new(self.context.own(raw)?);
-        llvm!(shim::ferricl_link_needed(self.raw, library.raw));
-        self.context.check()
+        llvm!(LLVMGetBitcodeModuleInContext2(self.session.raw, view(library), &mut raw));
+        let library = ManuallyDrop::new(self.session.own(raw)?);
+        llvm!(shim::ferricl_link_needed(self.raw_mut(), library.raw));
+        self.session.check()
     }
 
-    /// Moves every pointer and variable of one address space into another. All handles dangle afterwards.
-    pub fn merge_address_space(&self, from: u32, to: u32) {
-        llvm!(shim::ferricl_merge_address_space(self.raw, from, to));
+    /// Moves every pointer and variable of one address space into another.
+    pub fn merge_address_space(&mut self, from: u32, to: u32) {
+        llvm!(shim::ferricl_merge_address_space(self.raw_mut(), from, to));
     }
 
-    pub fn functions(&self) -> impl Iterator<Item = Function<'c>> + use<'c> {
-        walk(llvm!(LLVMGetFirstFunction(self.raw)), |f| llvm!(LLVMGetNextFunction(f))).map(|f| Function(Value::new(f)))
-    }
-
-    pub fn variables(&self) -> impl Iterator<Item = Value<'c>> + use<'c> {
-        walk(llvm!(LLVMGetFirstGlobal(self.raw)), |v| llvm!(LLVMGetNextGlobal(v))).map(Value::new)
-    }
-
-    /// Each other name for a function or a variable. Its operand is what it stands for.
-    pub fn aliases(&self) -> impl Iterator<Item = Value<'c>> + use<'c> {
-        walk(llvm!(LLVMGetFirstGlobalAlias(self.raw)), |a| llvm!(LLVMGetNextGlobalAlias(a))).map(Value::new)
-    }
-
-    /// Removes an attribute from the parameters and results of all but kernels and intrinsics, in calls too.
-    pub fn remove_value_attribute(&self, name: &str) {
-        llvm!(shim::ferricl_remove_value_attribute(self.raw, super::function::kind_of(name)));
-    }
-
-    /// Functions and variables alike.
-    pub fn symbols(&self) -> impl Iterator<Item = Value<'c>> + use<'c> {
-        self.functions().map(|function| *function).chain(self.variables())
-    }
-
-    pub fn function(&self, name: &str) -> Option<Function<'c>> {
-        Value::maybe(llvm!(LLVMGetNamedFunctionWithLength(self.raw, name.as_ptr().cast(), name.len()))).map(Function)
-    }
-
-    pub fn variable(&self, name: &str) -> Option<Value<'c>> {
-        Value::maybe(llvm!(LLVMGetNamedGlobalWithLength(self.raw, name.as_ptr().cast(), name.len())))
-    }
-
-    /// The calls of the function `name`, anywhere in the module.
-    pub fn calls_of(&self, name: &str) -> Vec<Value<'c>> {
-        let Some(function) = self.function(name) else { return Vec::new() };
-        function.users().filter(|user| user.callee() == Some(function)).collect()
-    }
-
-    pub fn add_function(&self, name: &str, result: Type<'c>, parameters: &[Type<'c>]) -> Function<'c> {
-        let signature = Type::function(result, parameters);
-        Function(Value::new(llvm!(LLVMAddFunction(self.raw, c_string(name).as_ptr(), signature.raw))))
-    }
-
-    /// The function `name`, declared first if need be.
-    pub fn declare(&self, name: &str, result: Type<'c>, parameters: &[Type<'c>]) -> Function<'c> {
-        self.function(name).unwrap_or_else(|| self.add_function(name, result, parameters))
-    }
-
-    pub fn declare_variable(&self, name: &str, contents: Type<'c>, address_space: u32) -> Value<'c> {
-        let add = || llvm!(LLVMAddGlobalInAddressSpace(self.raw, contents.raw, c_string(name).as_ptr(), address_space));
-        self.variable(name).unwrap_or_else(|| Value::new(add()))
-    }
-
-    /// A variable of this module's own, defined first if need be.
-    pub fn define_variable(&self, name: &str, value: Value<'c>, address_space: u32) -> Value<'c> {
-        let variable = self.declare_variable(name, value.ty(), address_space);
-        variable.set_initial_value(value);
-        variable.set_linkage(super::Linkage::LLVMInternalLinkage);
-        variable
-    }
-
-    /// The same, read-only.
-    pub fn constant(&self, name: &str, value: Value<'c>, address_space: u32) -> Value<'c> {
-        let variable = self.define_variable(name, value, address_space);
-        variable.set_read_only(true);
-        variable
-    }
-
-    /// Bytes from one array element of this type to the next.
-    pub fn size_of(&self, of: Type<'c>) -> u64 {
-        llvm!(LLVMABISizeOfType(LLVMGetModuleDataLayout(self.raw), of.raw))
-    }
-
-    pub fn alignment_of(&self, of: Type<'c>) -> u32 {
-        llvm!(LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(self.raw), of.raw))
+    /// Gives every loop a single entry.
+    pub fn make_reducible(&mut self) {
+        llvm!(shim::ferricl_make_reducible(self.raw_mut()));
     }
 }

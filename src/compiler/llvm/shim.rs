@@ -59,9 +59,17 @@ unsafe extern "C" {
         code: Sink<'_>,
     ) -> bool;
     pub fn ferricl_unroll_small_loops(function: LLVMValueRef, budget: u32, most: u32);
-    pub fn ferricl_share_of_float_loops(function: LLVMValueRef) -> f64;
-    pub fn ferricl_make_reducible(function: LLVMValueRef);
-    pub fn ferricl_blocks_in_cycles(function: LLVMValueRef, blocks: Sink<'_>);
+    pub fn ferricl_make_reducible(module: LLVMModuleRef);
+    pub safe fn ferricl_is_editing() -> bool;
+    pub fn ferricl_begin_edit(context: LLVMContextRef);
+    pub fn ferricl_end_edit();
+    pub fn ferricl_erase(value: LLVMValueRef);
+    pub fn ferricl_replace_uses(old: LLVMValueRef, new: LLVMValueRef);
+    pub fn ferricl_dominators(function: LLVMValueRef, list: Sink<'_>);
+    pub fn ferricl_loops(function: LLVMValueRef, list: Sink<'_>) -> bool;
+    pub fn ferricl_blocks_in_cycles(function: LLVMValueRef, list: Sink<'_>);
+    pub fn ferricl_back_edge_targets(function: LLVMValueRef, list: Sink<'_>);
+    pub fn ferricl_offset_of(module: LLVMModuleRef, address: LLVMValueRef, list: Sink<'_>) -> i64;
     pub fn ferricl_remove_value_attribute(module: LLVMModuleRef, kind: u32);
     pub fn ferricl_without_undefined(constant: LLVMValueRef) -> LLVMValueRef;
     pub fn ferricl_define_shuffled_lanes(shuffle: LLVMValueRef);

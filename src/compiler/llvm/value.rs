@@ -14,7 +14,31 @@ pub struct Value<'c> {
 
 impl<'c> Value<'c> {
     pub(super) fn new(raw: LLVMValueRef) -> Self {
+        assert!(!raw.is_null(), "there is no such value");
         Self { raw, context: PhantomData }
+    }
+
+    /// The handle, if it passes one of LLVM's `LLVMIsA...` tests.
+    #[track_caller]
+    pub(super) fn cast(self, is_a: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> LLVMValueRef {
+        assert!(!llvm!(is_a(self.raw)).is_null(), "the value is of another kind");
+        self.raw
+    }
+
+    #[track_caller]
+    pub(super) fn instruction(self) -> LLVMValueRef {
+        self.cast(LLVMIsAInstruction)
+    }
+
+    #[track_caller]
+    fn memory_access(self) -> LLVMValueRef {
+        assert!(self.address().is_some(), "the value is no access of memory");
+        self.raw
+    }
+
+    #[track_caller]
+    fn aligned(self) -> LLVMValueRef {
+        if self.is_variable() || self.is(Opcode::LLVMAlloca) { self.raw } else { self.memory_access() }
     }
 
     pub(super) fn maybe(raw: LLVMValueRef) -> Option<Self> {
@@ -43,10 +67,6 @@ impl<'c> Value<'c> {
         matches!(constant.ty().class(), Class::Integer(..=64)).then(|| llvm!(LLVMConstIntGetZExtValue(self.raw)))
     }
 
-    pub fn as_real(self) -> Option<f64> {
-        Self::maybe(llvm!(LLVMIsAConstantFP(self.raw))).map(|_| llvm!(LLVMConstRealGetDouble(self.raw, &mut 0)))
-    }
-
     pub fn as_function(self) -> Option<Function<'c>> {
         Self::maybe(llvm!(LLVMIsAFunction(self.raw))).map(Function)
     }
@@ -57,20 +77,28 @@ impl<'c> Value<'c> {
         uses.map(|edge| Self::new(llvm!(LLVMGetUser(edge)))).collect::<Vec<_>>().into_iter()
     }
 
+    /// Where a constant uses a symbol, that changes only when the edit ends.
     pub fn replace_uses(self, with: Self) {
-        llvm!(LLVMReplaceAllUsesWith(self.raw, with.raw));
+        assert!(self != with && self.ty() == with.ty(), "a value cannot be replaced by this");
+        llvm!(shim::ferricl_replace_uses(self.raw, with.raw));
+    }
+
+    fn operand_count(self) -> usize {
+        llvm!(if LLVMIsAUser(self.raw).is_null() { 0 } else { LLVMGetNumOperands(self.raw) as usize })
     }
 
     pub fn operand(self, index: usize) -> Self {
+        assert!(index < self.operand_count(), "there is no such operand");
         Self::new(llvm!(LLVMGetOperand(self.raw, index as u32)))
     }
 
     pub fn operands(self) -> impl Iterator<Item = Self> + use<'c> {
-        (0..llvm!(LLVMGetNumOperands(self.raw)) as usize).map(move |index| self.operand(index))
+        (0..self.operand_count()).map(move |index| self.operand(index))
     }
 
     pub fn set_operand(self, index: usize, to: Self) {
-        llvm!(LLVMSetOperand(self.raw, index as u32, to.raw));
+        assert!(index < self.operand_count(), "there is no such operand");
+        llvm!(LLVMSetOperand(self.instruction(), index as u32, to.raw));
     }
 
     /// Replaces `old` wherever it is an operand of this instruction.
@@ -83,26 +111,26 @@ impl<'c> Value<'c> {
 
     /// Of a variable, an `alloca` or a memory access; 0 if none is stated.
     pub fn alignment(self) -> u32 {
-        llvm!(LLVMGetAlignment(self.raw))
+        llvm!(LLVMGetAlignment(self.aligned()))
     }
 
     pub fn set_alignment(self, bytes: u32) {
-        llvm!(LLVMSetAlignment(self.raw, bytes));
+        llvm!(LLVMSetAlignment(self.aligned(), bytes));
     }
 }
 
 /// Functions and variables.
 impl<'c> Value<'c> {
     pub fn is_declaration(self) -> bool {
-        llvm!(LLVMIsDeclaration(self.raw)) != 0
+        llvm!(LLVMIsDeclaration(self.cast(LLVMIsAGlobalValue))) != 0
     }
 
     pub fn linkage(self) -> Linkage {
-        llvm!(LLVMGetLinkage(self.raw))
+        llvm!(LLVMGetLinkage(self.cast(LLVMIsAGlobalValue)))
     }
 
     pub fn set_linkage(self, linkage: Linkage) {
-        llvm!(LLVMSetLinkage(self.raw, linkage));
+        llvm!(LLVMSetLinkage(self.cast(LLVMIsAGlobalValue), linkage));
         llvm!(LLVMSetVisibility(self.raw, llvm_sys::LLVMVisibility::LLVMDefaultVisibility));
         if !llvm!(LLVMIsAGlobalObject(self.raw)).is_null() {
             llvm!(llvm_sys::comdat::LLVMSetComdat(self.raw, std::ptr::null_mut()));
@@ -111,7 +139,7 @@ impl<'c> Value<'c> {
 
     /// The type of what a variable holds, or a function's signature.
     pub fn contents(self) -> Type<'c> {
-        Type::new(llvm!(LLVMGlobalGetValueType(self.raw)))
+        Type::new(llvm!(LLVMGlobalGetValueType(self.cast(LLVMIsAGlobalValue))))
     }
 
     pub fn is_internal(self) -> bool {
@@ -128,39 +156,35 @@ impl<'c> Value<'c> {
     }
 
     pub fn initial_value(self) -> Option<Self> {
-        Self::maybe(llvm!(LLVMGetInitializer(self.raw)))
+        Self::maybe(llvm!(LLVMGetInitializer(self.cast(LLVMIsAGlobalVariable))))
     }
 
     pub fn set_initial_value(self, value: Self) {
-        llvm!(LLVMSetInitializer(self.raw, value.raw));
+        llvm!(LLVMSetInitializer(self.cast(LLVMIsAGlobalVariable), value.cast(LLVMIsAConstant)));
     }
 
     /// Keeps the optimiser from relying on a variable's initial value.
     pub fn set_externally_initialised(self) {
-        llvm!(LLVMSetExternallyInitialized(self.raw, 1));
+        llvm!(LLVMSetExternallyInitialized(self.cast(LLVMIsAGlobalVariable), 1));
     }
 
     pub fn set_read_only(self, is_read_only: bool) {
-        llvm!(LLVMSetGlobalConstant(self.raw, is_read_only.into()));
+        llvm!(LLVMSetGlobalConstant(self.cast(LLVMIsAGlobalVariable), is_read_only.into()));
     }
 
     /// Whether a variable is never written.
     pub fn is_read_only(self) -> bool {
-        llvm!(LLVMIsGlobalConstant(self.raw)) != 0
+        llvm!(LLVMIsGlobalConstant(self.cast(LLVMIsAGlobalVariable))) != 0
     }
 
     /// Leaves a variable's storage to another module. A constant keeps its value for the optimiser.
     pub fn define_elsewhere(self) {
-        llvm!(shim::ferricl_define_elsewhere(self.raw));
-    }
-
-    pub fn erase_variable(self) {
-        llvm!(LLVMDeleteGlobal(self.raw));
+        llvm!(shim::ferricl_define_elsewhere(self.cast(LLVMIsAGlobalVariable)));
     }
 
     /// Rewrites constant expressions over this variable as instructions.
     pub fn expand_constant_users(self) {
-        llvm!(shim::ferricl_expand_constant_users(self.raw));
+        llvm!(shim::ferricl_expand_constant_users(self.cast(LLVMIsAGlobalValue)));
     }
 }
 
@@ -176,7 +200,7 @@ impl<'c> Value<'c> {
     }
 
     pub fn block(self) -> Block<'c> {
-        Block::new(llvm!(LLVMGetInstructionParent(self.raw)))
+        Block::new(llvm!(LLVMGetInstructionParent(self.instruction())))
     }
 
     /// The function that holds this value, if it is an instruction.
@@ -185,7 +209,7 @@ impl<'c> Value<'c> {
     }
 
     pub fn next(self) -> Option<Self> {
-        Self::maybe(llvm!(LLVMGetNextInstruction(self.raw)))
+        Self::maybe(llvm!(LLVMGetNextInstruction(self.instruction())))
     }
 
     /// The function called, if this is a direct call.
@@ -195,34 +219,36 @@ impl<'c> Value<'c> {
     }
 
     pub fn arguments(self) -> impl Iterator<Item = Self> + use<'c> {
-        self.operands().take(llvm!(LLVMGetNumArgOperands(self.raw)) as usize)
+        self.operands().take(llvm!(LLVMGetNumArgOperands(self.cast(LLVMIsACallInst))) as usize)
     }
 
     /// The block from which a phi takes its operand `index`.
     pub fn incoming_block(self, index: usize) -> Block<'c> {
-        Block::new(llvm!(LLVMGetIncomingBlock(self.raw, index as u32)))
+        assert!(index < self.operand_count(), "there is no such operand");
+        Block::new(llvm!(LLVMGetIncomingBlock(self.cast(LLVMIsAPHINode), index as u32)))
     }
 
     pub fn add_incoming(self, mut value: Self, mut from: Block<'c>) {
-        llvm!(LLVMAddIncoming(self.raw, &mut value.raw, &mut from.raw, 1));
+        assert!(self.function() == Some(from.function()), "the block is another function's");
+        llvm!(LLVMAddIncoming(self.cast(LLVMIsAPHINode), &mut value.raw, &mut from.raw, 1));
     }
 
     pub fn allocated_type(self) -> Type<'c> {
-        Type::new(llvm!(LLVMGetAllocatedType(self.raw)))
+        Type::new(llvm!(LLVMGetAllocatedType(self.cast(LLVMIsAAllocaInst))))
     }
 
     /// Whether a memory access is atomic.
     pub fn is_atomic(self) -> bool {
         self.is(Opcode::LLVMAtomicCmpXchg)
-            || llvm!(LLVMGetOrdering(self.raw)) != llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
+            || llvm!(LLVMGetOrdering(self.memory_access())) != llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
     }
 
     pub fn set_volatile(self, is_volatile: bool) {
-        llvm!(LLVMSetVolatile(self.raw, is_volatile.into()));
+        llvm!(LLVMSetVolatile(self.memory_access(), is_volatile.into()));
     }
 
     pub fn is_volatile(self) -> bool {
-        llvm!(LLVMGetVolatile(self.raw)) != 0
+        llvm!(LLVMGetVolatile(self.memory_access())) != 0
     }
 
     /// Whether this is a fence that only the compiler has to respect.
@@ -230,8 +256,9 @@ impl<'c> Value<'c> {
         self.is(Opcode::LLVMFence) && llvm!(LLVMIsAtomicSingleThread(self.raw)) != 0
     }
 
+    /// Unlinks an instruction, a function or a variable. Whatever still uses it gets poison.
     pub fn erase(self) {
-        llvm!(LLVMInstructionEraseFromParent(self.raw));
+        llvm!(shim::ferricl_erase(self.raw));
     }
 
     /// Puts `value` in this instruction's place.
@@ -248,19 +275,19 @@ impl<'c> Value<'c> {
     }
 
     pub fn has_metadata(self, name: &str) -> bool {
-        !llvm!(LLVMGetMetadata(self.raw, self.metadata_kind(name))).is_null()
+        !llvm!(LLVMGetMetadata(self.instruction(), self.metadata_kind(name))).is_null()
     }
 
     /// Attaches an empty node, such as `invariant.load`, to an instruction.
     pub fn mark(self, name: &str) {
         let context = self.raw_context();
         let node = llvm!(LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, std::ptr::null_mut(), 0)));
-        llvm!(LLVMSetMetadata(self.raw, self.metadata_kind(name), node));
+        llvm!(LLVMSetMetadata(self.instruction(), self.metadata_kind(name), node));
     }
 
     /// Attaches a [node](Context::node) to an instruction.
     pub fn attach(self, name: &str, node: Self) {
-        llvm!(LLVMSetMetadata(self.raw, self.metadata_kind(name), node.raw));
+        llvm!(LLVMSetMetadata(self.instruction(), self.metadata_kind(name), node.cast(LLVMIsAMDNode)));
     }
 
     /// Makes a store go past the cache.
@@ -268,11 +295,11 @@ impl<'c> Value<'c> {
         let context = self.raw_context();
         let mut one = llvm!(LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), 1, 0)));
         let node = llvm!(LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &mut one, 1)));
-        llvm!(LLVMSetMetadata(self.raw, self.metadata_kind("nontemporal"), node));
+        llvm!(LLVMSetMetadata(self.instruction(), self.metadata_kind("nontemporal"), node));
     }
 
     pub fn remove_metadata(self, name: &str) {
-        llvm!(LLVMSetMetadata(self.raw, self.metadata_kind(name), std::ptr::null_mut()));
+        llvm!(LLVMSetMetadata(self.instruction(), self.metadata_kind(name), std::ptr::null_mut()));
     }
 
     /// The text of a metadata string; empty for any other value.

@@ -1,10 +1,10 @@
 //! Makes the calls between SPIR-V and source fit. Each side passes a struct in its own way: SPIR-V as it is written,
 //! and clang as the target likes, which may be as an integer or a member at a time.
 
-use super::all_instructions;
 use super::symbols::name_in_source;
-use crate::compiler::llvm::{Builder, Function, Module, Place, Type, Value};
-use crate::compiler::spirv::FROM_SPIRV;
+use crate::compiler::front::spirv::FROM_SPIRV;
+use crate::compiler::llvm::{Builder, Editor, Function, Place, Type, Value};
+use crate::compiler::pipeline::Job;
 
 /// How one parameter is passed.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,12 +31,9 @@ impl<'c> Passing<'c> {
     }
 }
 
-pub fn fit(module: &Module<'_>) -> Result<(), String> {
+pub fn fit(module: &Editor<'_>, _: &mut Job) -> Result<(), String> {
     let is_spirv = |function: Function<'_>| function.text_attribute(FROM_SPIRV).is_some();
-    if !module.functions().any(is_spirv) {
-        return Ok(());
-    }
-    for call in all_instructions(module).collect::<Vec<_>>() {
+    for call in module.instructions().collect::<Vec<_>>() {
         let Some(callee) = call.callee().filter(|callee| !callee.is_declaration()) else { continue };
         if is_spirv(callee) || call.function().is_some_and(is_spirv) {
             let unlike = || format!("error: '{}' is called with other types than it has\n", name_in_source(*callee));
@@ -47,7 +44,7 @@ pub fn fit(module: &Module<'_>) -> Result<(), String> {
 }
 
 struct Call<'m, 'c> {
-    module: &'m Module<'c>,
+    module: &'m Editor<'c>,
     builder: Builder<'c>,
     call: Value<'c>,
 }

@@ -1,26 +1,27 @@
 //! Refuses the faulty programs that would otherwise crash the application, and says why.
 
-use super::all_instructions;
 use super::symbols::name_in_source;
 use crate::compiler::Target;
-use crate::compiler::llvm::{Function, Machine, Module, Opcode, Value};
+use crate::compiler::llvm::{Editor, Function, Module, Opcode, Value};
+use crate::compiler::pipeline::Job;
 use crate::compiler::target::space;
 use rustc_hash::FxHashMap;
 
 /// For all of a program's variables together, and for the private variables of one function.
 const MOST_BYTES_TOGETHER: u64 = 1 << 30;
 
-/// A kernel's stack has a fixed size, so only recursion that can be made a loop is accepted.
-pub fn recursion(module: &Module<'_>, machine: &Machine) -> Result<(), String> {
-    if find_recursive(module).is_some() {
-        machine.run(module, "function(sroa,simplifycfg,tailcallelim)")?;
-    }
+pub fn has_recursion(module: &Editor<'_>, _: &Job) -> bool {
+    find_recursive(module).is_some()
+}
+
+/// A kernel's stack has a fixed size, so only recursion that an earlier pass has made a loop is accepted.
+pub fn recursion(module: &Editor<'_>, _: &mut Job) -> Result<(), String> {
     find_recursive(module).map_or(Ok(()), |function| {
         Err(format!("error: '{}' is recursive, which OpenCL does not allow\n", name_in_source(*function)))
     })
 }
 
-fn find_recursive<'c>(module: &Module<'c>) -> Option<Function<'c>> {
+fn find_recursive<'c>(module: &Editor<'c>) -> Option<Function<'c>> {
     let callees = |function: Function<'c>| function.instructions().filter_map(Value::callee).collect::<Vec<_>>();
     let (mut is_on_path, mut path) = (FxHashMap::default(), vec![(None, module.functions().collect::<Vec<_>>())]);
     while let Some((caller, unvisited)) = path.last_mut() {
@@ -40,7 +41,7 @@ fn find_recursive<'c>(module: &Module<'c>) -> Option<Function<'c>> {
     None
 }
 
-pub fn sizes(module: &Module<'_>) -> Result<(), String> {
+pub fn sizes(module: &Editor<'_>, _: &mut Job) -> Result<(), String> {
     let mut total = 0;
     let is_stored = |variable: &Value<'_>| variable.ty().address_space() != Some(space::LOCAL);
     for variable in module.variables().filter(is_stored).filter(|variable| !variable.is_declaration()) {
@@ -69,8 +70,8 @@ pub fn sizes(module: &Module<'_>) -> Result<(), String> {
 }
 
 /// A unit may have declared a function otherwise than another defines it, and LLVM links them all the same.
-pub fn calls(module: &Module<'_>) -> Result<(), String> {
-    for call in all_instructions(module) {
+pub fn calls(module: &Editor<'_>, _: &mut Job) -> Result<(), String> {
+    for call in module.instructions() {
         let Some(callee) = call.callee().filter(|callee| !callee.is_declaration()) else { continue };
         // A struct in memory is a pointer of any type.
         let structs_agree = |index| {
@@ -89,22 +90,38 @@ pub fn calls(module: &Module<'_>) -> Result<(), String> {
     Ok(())
 }
 
-/// The same for variables. Comes before the units are linked, which leaves no trace of the declarations.
-pub fn declarations(units: &[Module<'_>]) -> Result<(), String> {
-    let symbols = || units.iter().flat_map(|unit| unit.symbols().map(move |symbol| (unit, symbol)));
-    let describe = |unit: &Module<'_>, symbol: Value<'_>| {
-        symbol.is_variable().then(|| (symbol.ty().address_space(), unit.size_of(symbol.contents())))
+/// What a unit says of a symbol that others can see.
+struct Symbol {
+    name: String,
+    name_in_source: String,
+    is_declaration: bool,
+    /// The address space and the size of a variable.
+    variable: Option<(Option<u32>, u64)>,
+}
+
+fn visible_symbols(unit: &Editor<'_>) -> Vec<Symbol> {
+    let describe = |symbol: Value<'_>| Symbol {
+        name: symbol.name(),
+        name_in_source: name_in_source(symbol),
+        is_declaration: symbol.is_declaration(),
+        variable: symbol.is_variable().then(|| (symbol.ty().address_space(), unit.size_of(symbol.contents()))),
     };
-    let exported = symbols().filter(|(_, symbol)| !symbol.is_declaration() && !symbol.is_internal());
-    let defined: FxHashMap<_, _> = exported.map(|(unit, symbol)| (symbol.name(), describe(unit, symbol))).collect();
-    for (unit, symbol) in symbols().filter(|(_, symbol)| symbol.is_declaration()) {
-        let agrees = match (describe(unit, symbol), defined.get(&symbol.name())) {
+    unit.symbols().filter(|symbol| !symbol.is_internal()).map(describe).collect()
+}
+
+/// As [`calls`], for variables. Comes before the units are linked, which leaves no trace of the declarations.
+pub fn check_declarations(units: &mut [Module<'_>]) -> Result<(), String> {
+    let symbols = units.iter_mut().flat_map(|unit| unit.edit(visible_symbols));
+    let (declared, defined): (Vec<_>, Vec<_>) = symbols.partition(|symbol| symbol.is_declaration);
+    let defined: FxHashMap<_, _> = defined.into_iter().map(|symbol| (symbol.name, symbol.variable)).collect();
+    for symbol in declared {
+        let agrees = match (symbol.variable, defined.get(&symbol.name)) {
             // An array may be declared without its length.
             (Some((space, bytes)), Some(&Some((own_space, own_bytes)))) => space == own_space && bytes <= own_bytes,
             (declared, definition) => definition.is_none_or(|definition| *definition == declared),
         };
         if !agrees {
-            return Err(format!("error: '{}' is declared with another type than it has\n", name_in_source(symbol)));
+            return Err(format!("error: '{}' is declared with another type than it has\n", symbol.name_in_source));
         }
     }
     Ok(())

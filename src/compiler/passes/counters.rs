@@ -1,17 +1,16 @@
 //! Narrows loop counters again. A producer of SPIR-V that knows no target may keep an `int` counter in 64 bits and
 //! extend its low half at each use, which hides from later passes how it moves.
 
-use super::all_instructions;
-use crate::compiler::llvm::{Builder, Module, Opcode, Value};
+use crate::compiler::llvm::{Builder, Editor, Opcode, Value};
 
-pub fn narrow(module: &Module<'_>) {
+pub fn narrow(module: &Editor<'_>) {
     let (context, int) = (module.context, module.context.int(32));
     let takes_low_half = |user: Value<'_>| match user.opcode() {
         Some(Opcode::LLVMTrunc) => user.ty().bits() <= 32,
         Some(Opcode::LLVMShl) => user.operand(1).as_integer().is_some_and(|count| count >= 32),
         _ => false,
     };
-    for phi in all_instructions(module).filter(|value| value.is(Opcode::LLVMPHI) && value.ty() == context.int(64)) {
+    for phi in module.instructions().filter(|value| value.is(Opcode::LLVMPHI) && value.ty() == context.int(64)) {
         if !phi.users().all(takes_low_half) {
             continue;
         }

@@ -3,13 +3,12 @@
 //!
 //! Has to come before any optimisation.
 
-use super::all_instructions;
 use crate::compiler::llvm::Opcode::*;
-use crate::compiler::llvm::{Builder, Compare, Module};
+use crate::compiler::llvm::{Builder, Compare, Editor};
 
 /// Divides by 1 in the place of 0 and -1, and negates the quotient for -1.
-pub fn guard(module: &Module<'_>) {
-    for division in all_instructions(module).filter(|instruction| instruction.is_division()) {
+pub fn guard(module: &Editor<'_>) {
+    for division in module.instructions().filter(|instruction| instruction.is_division()) {
         let (ty, is_signed) = (division.ty(), division.is(LLVMSDiv) || division.is(LLVMSRem));
         if division.operand(1).as_signed().is_some_and(|by| by != 0 && (by != -1 || !is_signed)) {
             continue;

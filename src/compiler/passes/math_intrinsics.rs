@@ -3,8 +3,7 @@
 //!
 //! Has to come before the built-ins are linked.
 
-use super::all_instructions;
-use crate::compiler::llvm::{Builder, Class, Module, Opcode, Type, Value};
+use crate::compiler::llvm::{Builder, Class, Editor, Opcode, Type, Value};
 
 /// Each is a built-in of the same name.
 const SAME_NAME: [&str; 17] = [
@@ -12,8 +11,8 @@ const SAME_NAME: [&str; 17] = [
     "sinh", "tan", "tanh",
 ];
 
-pub fn lower(module: &Module<'_>) {
-    for instruction in all_instructions(module) {
+pub fn lower(module: &Editor<'_>) {
+    for instruction in module.instructions() {
         let name = if instruction.is(Opcode::LLVMFRem) { Some("frem".into()) } else { instruction.intrinsic() };
         let built_in = match name.as_deref() {
             Some(name) if SAME_NAME.contains(&name) => name,

@@ -1,61 +1,120 @@
-//! The passes that lower a program to the launch ABI. `lower.rs` gives their order.
+//! The passes that all targets share, in the sections that their tables are made of.
 
-pub mod aliasing;
-pub mod alignment;
-mod arguments;
-pub mod attributes;
-pub mod calls;
-pub mod checks;
-pub mod collectives;
+mod alignment;
+mod attributes;
+mod buffers;
+mod calls;
+mod checks;
+mod collectives;
 pub mod constructors;
-pub mod counters;
-pub mod cpu;
-pub mod division;
-pub mod gpu;
-mod graph;
-mod inline;
-pub mod math_intrinsics;
-pub mod precision;
-pub mod printf;
-pub mod processor;
-mod signature;
-pub mod symbols;
-pub mod unset;
-pub mod unspecified;
+mod counters;
+pub mod describe;
+mod division;
+mod exact_math;
+mod fences;
+mod group_waits;
+mod images;
+pub mod inline;
+mod link;
+mod math_intrinsics;
+mod normalise;
+mod printf;
+mod processor;
+mod restrict;
+pub mod signature;
+mod symbols;
+mod type_punning;
+mod unset;
+mod unspecified;
 
-use super::llvm::{Function, Module, Value};
+pub use buffers::BUFFERS_ARE_APART;
+pub use checks::check_declarations;
+
+use super::Flags;
+use super::front::spirv::FROM_SPIRV;
+use super::llvm::{Editor, Value};
+use super::pipeline::{Job, Pass};
 
 /// Starts the name of each function that the built-in library leaves for a pass to replace.
-const PRIMITIVE: &str = "__ferricl_";
+pub const PRIMITIVE: &str = "__ferricl_";
 
 /// Clang puts a kernel's body in a function of this name, so that other kernels can call it.
 const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 
-/// The metadata that names each parameter of a lowered kernel by its [`role`](super::bare::role).
-const ROLES: &str = "kernel_arg_name";
+/// For the program's own code, before the built-ins are linked. No optimisation may come before what gives its
+/// operations OpenCL's meaning.
+pub const PREPARE_PROGRAM: &[Pass] = &[
+    Pass::with_job("gather-constructors", constructors::gather),
+    Pass::with_job("describe-kernels", describe::kernels),
+    Pass::whole("retarget", attributes::retarget),
+    INTERNALISE,
+    DROP_UNUSED,
+    Pass::edit("rename-own-symbols", symbols::set_apart),
+    Pass::with_job("check-sizes", checks::sizes),
+    Pass::edit("lower-math-intrinsics", math_intrinsics::lower),
+    Pass::edit("allow-type-punning", type_punning::allow),
+    Pass::edit("align-arrays", alignment::raise),
+    Pass::edit("fill-unset", unset::fill),
+    Pass::edit("define-operands", unspecified::define_operands),
+    DEFINE_CONVERSIONS,
+    Pass::edit("guard-divisions", division::guard),
+    FIT_CALLS,
+    CHECK_CALLS,
+    ALLOW_ANY_ARGUMENTS,
+    Pass::llvm("loop-tail-calls", "function(sroa,simplifycfg,tailcallelim)").when(checks::has_recursion),
+    Pass::with_job("check-recursion", checks::recursion),
+    // This leaves of each built-in variable only the components that are used.
+    Pass::llvm("tidy-spirv", "function(sroa,instsimplify,dce),globaldce").optional().when(has_spirv),
+    Pass::edit("narrow-counters", counters::narrow).optional().when(has_spirv),
+    Pass::edit("lower-printf", printf::lower),
+];
+
+pub const LINK_BUILTINS: Pass = Pass::whole("link-builtins", link::builtins);
+
+/// For the program and its built-ins together, before any inlining.
+pub const FINISH_LINKING: &[Pass] = &[
+    INTERNALISE,
+    DROP_UNUSED,
+    Pass::with_job("check-defined", symbols::check_defined),
+    FIT_CALLS,
+    CHECK_CALLS,
+    DEFINE_CONVERSIONS,
+    ALLOW_ANY_ARGUMENTS,
+    Pass::edit("limit-restrict", restrict::limit),
+    Pass::with_job("answer-processor-queries", processor::answer),
+    Pass::with_job("give-collectives-memory", collectives::give_memory),
+    Pass::with_job("unify-attributes", attributes::unify),
+    Pass::edit("make-division-exact", exact_math::require).when(|_, job| job.flags.has(Flags::EXACT_DIVIDE_SQRT)),
+];
+
+const INTERNALISE: Pass = Pass::edit("internalise", symbols::internalise);
+const DEFINE_CONVERSIONS: Pass = Pass::edit("define-conversions", unspecified::define_conversions);
+const FIT_CALLS: Pass = Pass::with_job("fit-spirv-calls", calls::fit).when(has_spirv);
+const CHECK_CALLS: Pass = Pass::with_job("check-calls", checks::calls);
+const ALLOW_ANY_ARGUMENTS: Pass = Pass::edit("allow-any-arguments", unspecified::allow_in_calls);
+
+pub const DROP_UNUSED: Pass = Pass::llvm("drop-unused", "globaldce");
+pub const INLINE_MARKED: Pass =
+    Pass::llvm("inline-marked", "function(sroa),always-inline,globaldce,function(sroa,early-cse,simplifycfg)");
+pub const FIND_GROUP_WAITS: Pass = Pass::with_job("find-group-waits", group_waits::find);
+pub const NORMALISE: Pass = Pass::whole("normalise", normalise::normalise);
+
+pub const ASSUME_MEMORY: &[Pass] = &[ASSUME_IMAGES, SEPARATE_BUFFERS];
+pub const ASSUME_IMAGES: Pass = Pass::with_job("assume-images", images::assume).optimising();
+pub const SEPARATE_BUFFERS: Pass = Pass::with_job("separate-buffers", buffers::separate).optimising();
+
+/// What `-cl-opt-disable` gets. The built-in library relies on its arguments being folded.
+pub const OPTIMISE_LIGHTLY: Pass =
+    Pass::llvm("optimise-lightly", "default<O1>").optional().when(|_, job| !job.is_optimised());
+pub const RELEASE_UNSET: Pass = Pass::edit("release-unset", unset::release);
+pub const DROP_COMPILER_FENCES: Pass = Pass::edit("drop-compiler-fences", fences::drop_compiler_fences);
+
+fn has_spirv(module: &Editor<'_>, _: &Job) -> bool {
+    module.functions().any(|function| function.text_attribute(FROM_SPIRV).is_some())
+}
 
 /// The name of the primitive that `instruction` calls, less the prefix.
-fn primitive(instruction: Value<'_>) -> Option<String> {
+pub fn primitive(instruction: Value<'_>) -> Option<String> {
     let callee = instruction.callee().filter(|callee| callee.is_declaration())?;
     callee.name().strip_prefix(PRIMITIVE).map(str::to_owned)
-}
-
-/// Finds a function again after a pipeline has run.
-fn find<'c>(module: &Module<'c>, name: &str) -> Result<Function<'c>, String> {
-    module.function(name).ok_or_else(|| format!("error: internal compiler error: '{name}' was lost\n"))
-}
-
-fn all_instructions<'c>(module: &Module<'c>) -> impl Iterator<Item = Value<'c>> + use<'c> {
-    module.functions().flat_map(Function::instructions)
-}
-
-/// For a loop that deletes instructions after the one that it is at. A lazy filter would go on to read those.
-fn found_first<'c>(all: impl Iterator<Item = Value<'c>>, is_wanted: impl Fn(&Value<'c>) -> bool) -> Vec<Value<'c>> {
-    all.filter(is_wanted).collect()
-}
-
-/// The built-in library brackets barriers and fences with these, so that the optimiser sees them order all memory.
-/// They have no machine code.
-fn remove_compiler_fences(module: &Module<'_>) {
-    all_instructions(module).filter(|instruction| instruction.is_compiler_fence()).for_each(Value::erase);
 }

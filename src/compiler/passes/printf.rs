@@ -1,16 +1,16 @@
 //! Turns each `printf` into a call of the built-in library, with its arguments packed as [`abi::printf`] says.
 
 use crate::compiler::abi::printf::{CONSTANT_POINTER, FLOAT, INTEGER};
-use crate::compiler::llvm::{Builder, Class, Module, Opcode, Value};
+use crate::compiler::llvm::{Builder, Class, Editor, Opcode, Value};
 use crate::compiler::target::space;
 
-pub fn lower(module: &Module<'_>) {
+pub fn lower(module: &Editor<'_>) {
     if module.function("printf").is_some_and(|function| function.is_declaration()) {
         module.calls_of("printf").into_iter().for_each(|call| lower_call(module, call));
     }
 }
 
-fn lower_call<'c>(module: &Module<'c>, call: Value<'c>) {
+fn lower_call<'c>(module: &Editor<'c>, call: Value<'c>) {
     let context = module.context;
     let builder = Builder::before(context, call);
     let mut arguments = call.arguments();

@@ -1,9 +1,9 @@
 //! Gives a kernel the parameters of the launch ABI: plain values and global pointers only.
 
-use super::{find, primitive};
+use super::primitive;
 use crate::compiler::abi::{ArgumentKind, Header, ImageDescriptor, Kernel, split_dimension};
-use crate::compiler::bare::role;
-use crate::compiler::llvm::{Builder, Function, Module, Place, Value};
+use crate::compiler::llvm::{Builder, Editor, Function, Place, Value};
+use crate::compiler::role::{self, ROLES};
 use crate::compiler::target::space;
 use std::collections::BTreeMap;
 
@@ -12,13 +12,17 @@ use std::collections::BTreeMap;
 pub enum Input {
     /// This offset in the launch block.
     Block(u32),
-    /// The CPU's: see `cpu/assume.rs`.
+    /// The CPU's: see `targets/cpu/assume.rs`.
     Position(usize),
     GroupId(usize),
     LocalMemory,
 }
 
 impl Input {
+    pub fn offset(self) -> Option<u32> {
+        if let Self::Block(offset) = self { Some(offset) } else { None }
+    }
+
     fn of_primitive(name: &str) -> Option<Self> {
         match split_dimension(name) {
             Some(("position", dimension)) => Some(Self::Position(dimension)),
@@ -29,14 +33,21 @@ impl Input {
     }
 }
 
+/// The source of each parameter of a kernel that has been through [`rebuild`].
+pub fn inputs(function: Function<'_>, kernel: &Kernel) -> Vec<Input> {
+    let roles = function.metadata(ROLES).into_iter().flatten().skip(kernel.arguments.len());
+    let hidden = roles.filter_map(|role| Input::of_primitive(role::word_of(&role.metadata_text())?));
+    kernel.arguments.iter().map(|argument| Input::Block(argument.offset)).chain(hidden).collect()
+}
+
 /// Replaces the kernel's function, whose `local` arguments become offsets from `local_memory`; without one, that
-/// base is a last parameter. Returns the new function and the source of each of its parameters.
+/// base is a last parameter. Each primitive that asks about the launch becomes a parameter too.
 pub fn rebuild<'c>(
-    module: &Module<'c>,
+    module: &Editor<'c>,
     kernel: &mut Kernel,
     local_memory: Option<Value<'c>>,
-) -> Result<(Function<'c>, Vec<Input>), String> {
-    let (context, old) = (module.context, find(module, &kernel.name)?);
+) -> Result<Function<'c>, String> {
+    let (context, old) = (module.context, module.kernel(&kernel.name)?);
     let mut hidden = hidden_inputs(module, old, kernel);
     if local_memory.is_none() {
         hidden.entry(Input::LocalMemory).or_insert((Vec::new(), "local_memory".into()));
@@ -86,17 +97,16 @@ pub fn rebuild<'c>(
     // AMD's metadata and a comment in PTX pass these on.
     let roles =
         kernel.arguments.iter().map(role::of_argument).chain(hidden.values().map(|(_, word)| role::of_word(word)));
-    new.set_metadata(super::ROLES, &roles.map(|role| context.text(&role)).collect::<Vec<_>>());
+    new.set_metadata(ROLES, &roles.map(|role| context.text(&role)).collect::<Vec<_>>());
     new.absorb(old, &parameters);
     new.set_name(&kernel.name);
-    let own = kernel.arguments.iter().map(|argument| Input::Block(argument.offset));
-    Ok((new, own.chain(hidden.into_keys()).collect()))
+    Ok(new)
 }
 
 /// The calls that stand for each input, and the name that they call it by.
 /// A required local size is put in place at once.
 fn hidden_inputs<'c>(
-    module: &Module<'c>,
+    module: &Editor<'c>,
     function: Function<'c>,
     kernel: &mut Kernel,
 ) -> BTreeMap<Input, (Vec<Value<'c>>, String)> {

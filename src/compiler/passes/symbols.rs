@@ -2,10 +2,11 @@
 
 use super::{KERNEL_BODY, PRIMITIVE};
 use crate::compiler::builtins::{OWN_SUFFIX, source_name};
-use crate::compiler::llvm::{Linkage, Machine, Module, Value};
+use crate::compiler::llvm::{Editor, Linkage, Value};
+use crate::compiler::pipeline::Job;
 
-/// Makes all but the kernels internal, and drops what they do not reach.
-pub fn keep_only_kernels(module: &Module<'_>, machine: &Machine) -> Result<(), String> {
+/// Makes all but the kernels internal, so that what they do not reach can be dropped.
+pub fn internalise(module: &Editor<'_>) {
     for alias in module.aliases() {
         alias.replace_uses(alias.operand(0));
         alias.set_linkage(Linkage::LLVMInternalLinkage);
@@ -20,12 +21,11 @@ pub fn keep_only_kernels(module: &Module<'_>, machine: &Machine) -> Result<(), S
     for variable in module.variables().filter(|v| !v.is_declaration() && !v.is_llvm_list()) {
         variable.set_linkage(Linkage::LLVMInternalLinkage);
     }
-    machine.run(module, "globaldce")
 }
 
 /// Renames what the program defines, so that a function of its own called `memcpy` or `fma` captures no call that the
-/// code generator or the built-in library makes. Comes after [`keep_only_kernels`], and before the built-ins are linked.
-pub fn set_apart(module: &Module<'_>) {
+/// code generator or the built-in library makes. Comes after [`internalise`], and before the built-ins are linked.
+pub fn set_apart(module: &Editor<'_>) {
     for symbol in module.symbols().filter(|symbol| symbol.is_internal()) {
         symbol.set_name(&(symbol.name() + OWN_SUFFIX));
     }
@@ -40,7 +40,7 @@ pub fn name_in_source(symbol: Value<'_>) -> String {
     source_name(name).trim_start_matches(KERNEL_BODY).to_owned()
 }
 
-pub fn check_defined(module: &Module<'_>) -> Result<(), String> {
+pub fn check_defined(module: &Editor<'_>, _: &mut Job) -> Result<(), String> {
     let functions = module.functions().filter(|function| !function.is_intrinsic()).map(|function| *function);
     let missing = functions.chain(module.variables()).filter(|symbol| symbol.is_declaration()).map(|s| s.name());
     let log: String = missing

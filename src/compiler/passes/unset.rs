@@ -4,24 +4,23 @@
 //! A scalar or a vector starts as zero. Filling an array or a struct would take time where it stays in memory, so its
 //! fill is a byte that the optimiser cannot know. [`release`] removes the fills that are left once it has run.
 
-use super::all_instructions;
-use crate::compiler::llvm::{Builder, Class, Module, Opcode, Value};
+use crate::compiler::llvm::{Builder, Class, Editor, Opcode, Value};
 use crate::compiler::target::space;
 
 /// The variable whose address is the unknown byte.
 const UNSET: &str = "__ferricl_unset";
 
-fn unknown_byte<'c>(module: &Module<'c>, variable: Value<'c>) -> Value<'c> {
+fn unknown_byte<'c>(module: &Editor<'c>, variable: Value<'c>) -> Value<'c> {
     variable.address_as(module.context.int(8))
 }
 
 /// Has to come before any optimisation.
-pub fn fill(module: &Module<'_>) {
+pub fn fill(module: &Editor<'_>) {
     let context = module.context;
     let is_local = |variable: &Value<'_>| variable.ty().address_space() == Some(space::LOCAL);
     module.variables().filter(is_local).for_each(Value::set_externally_initialised);
 
-    for variable in all_instructions(module).filter(|instruction| instruction.is(Opcode::LLVMAlloca)) {
+    for variable in module.instructions().filter(|instruction| instruction.is(Opcode::LLVMAlloca)) {
         let ty = variable.allocated_type();
         let starts: Vec<_> =
             variable.users().filter(|user| user.intrinsic().as_deref() == Some("lifetime.start")).collect();
@@ -39,10 +38,10 @@ pub fn fill(module: &Module<'_>) {
 }
 
 /// Comes after the last pass that folds branches.
-pub fn release(module: &Module<'_>) {
+pub fn release(module: &Editor<'_>) {
     let Some(unset) = module.variable(UNSET) else { return };
     let byte = unknown_byte(module, unset);
     byte.users().filter(|user| user.intrinsic().as_deref() == Some("memset")).for_each(Value::erase);
     unset.replace_uses(unset.ty().zero());
-    unset.erase_variable();
+    unset.erase();
 }

@@ -1,7 +1,7 @@
 //! The memory behind an SVM or USM allocation.
 
+use crate::backend::Maker;
 use crate::backend::{self, Address, Fault, HostMemory, Placement, Shadow};
-use crate::compiler::Family;
 use crate::runtime::cl::*;
 use crate::runtime::memory::Mappings;
 use crate::runtime::transfer::End;
@@ -40,7 +40,7 @@ impl Backing {
     /// Only memory that HIP pins itself is sure to have its host address on an AMD GPU. CUDA can register any.
     pub fn on_host(context: &Context, size: usize, alignment: usize) -> Result<Self, Fault> {
         let [amd, nvidia] =
-            [Family::Amdgcn, Family::Ptx].map(|family| context.gpus().find(|gpu| gpu.caps().target.family == family));
+            [Maker::amd(), Maker::nvidia()].map(|maker| context.gpus().find(|gpu| gpu.caps().maker == maker));
         let second = amd.and(nvidia);
         // Two registrations cannot share a page.
         let alignment = if second.is_some() { alignment.max(HostMemory::PAGE) } else { alignment };

@@ -52,7 +52,7 @@ type Executable = Arc<[Arc<Entry>]>;
 
 pub(super) struct Entry {
     pub info: abi::Kernel,
-    pub function: Arc<dyn Function>,
+    pub function: Function,
 }
 
 impl Build {

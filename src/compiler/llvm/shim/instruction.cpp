@@ -52,13 +52,21 @@ extern "C" void ferricl_drop_promises(LLVMValueRef value) {
   instruction->dropUBImplyingAttrsAndMetadata();
 }
 
+extern "C" void ferricl_erase(LLVMValueRef value);
+
 extern "C" void ferricl_make_non_atomic(LLVMValueRef value) {
-  if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(unwrap(value)))
+  auto *access = unwrap<Instruction>(value);
+  if (auto *store = dyn_cast<StoreInst>(access))
+    return store->setAtomic(AtomicOrdering::NotAtomic);
+  if (auto *load = dyn_cast<LoadInst>(access))
+    return load->setAtomic(AtomicOrdering::NotAtomic);
+  // LLVM frees the instruction that it lowers, so it gets a copy that Rust has never seen.
+  Instruction *copy = access->clone();
+  copy->insertBefore(access->getIterator());
+  access->replaceAllUsesWith(copy);
+  ferricl_erase(value);
+  if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(copy))
     lowerAtomicCmpXchgInst(exchange);
-  else if (auto *update = dyn_cast<AtomicRMWInst>(unwrap(value)))
-    lowerAtomicRMWInst(update);
-  else if (auto *store = dyn_cast<StoreInst>(unwrap(value)))
-    store->setAtomic(AtomicOrdering::NotAtomic);
   else
-    unwrap<LoadInst>(value)->setAtomic(AtomicOrdering::NotAtomic);
+    lowerAtomicRMWInst(cast<AtomicRMWInst>(copy));
 }

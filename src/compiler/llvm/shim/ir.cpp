@@ -18,10 +18,9 @@ extern "C" bool ferricl_link_needed(LLVMModuleRef module, LLVMModuleRef library)
   return !Linker::linkModules(*unwrap(module), std::move(source), Linker::LinkOnlyNeeded);
 }
 
-// Rewrites constant expressions over `global` as instructions, so that its every user belongs to a function.
+// Rewrites constant expressions over `global` as instructions. They stay among its users, since Rust may hold them.
 extern "C" void ferricl_expand_constant_users(LLVMValueRef global) {
-  convertUsersOfConstantsToInstructions({unwrap<Constant>(global)});
-  unwrap<Constant>(global)->removeDeadConstantUsers();
+  convertUsersOfConstantsToInstructions({unwrap<Constant>(global)}, nullptr, /*RemoveDeadConstants=*/false);
 }
 
 // Leaves a variable's storage to another object file, which may be loaded at any distance.

@@ -7,6 +7,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/CycleInfo.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Pass.h>
 
 using namespace llvm;
@@ -86,13 +87,8 @@ struct MakeReducible final : FunctionPass {
 
 Pass *createMakeReducible() { return new MakeReducible; }
 
-extern "C" void ferricl_make_reducible(LLVMValueRef function) { makeReducible(*unwrap<Function>(function)); }
-
-// Hands over each block that lies on a cycle, as the bytes of its handle.
-extern "C" void ferricl_blocks_in_cycles(LLVMValueRef function, Sink blocks) {
-  CycleInfo cycles;
-  cycles.compute(*unwrap<Function>(function));
-  for (const Cycle *cycle : cycles.toplevel_cycles())
-    for (BasicBlock *block : cycle->blocks())
-      blocks({reinterpret_cast<const char *>(&block), sizeof block});
+extern "C" void ferricl_make_reducible(LLVMModuleRef module) {
+  for (Function &function : *unwrap(module))
+    if (!function.isDeclaration())
+      makeReducible(function);
 }

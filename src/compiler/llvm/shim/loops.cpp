@@ -1,4 +1,4 @@
-// What the variants of GPU kernels make of their loops' trip counts.
+// Chooses unroll counts for the variants of GPU kernels, from the trip counts that ScalarEvolution finds.
 
 #include "shim.h"
 
@@ -34,28 +34,6 @@ unsigned operations_of(Instruction &instruction) {
   return vector && !isa<LoadInst>(instruction) ? vector->getNumElements() : 1;
 }
 } // namespace
-
-// The share of a work-item's operations that are floating-point arithmetic in loops. It is 0 unless every loop has a
-// fixed count and touches no memory.
-extern "C" double ferricl_share_of_float_loops(LLVMValueRef handle) {
-  Function &function = *unwrap<Function>(handle);
-  Loops loops(function);
-  double floating = 0, all = 1;
-  for (BasicBlock &block : function) {
-    Loop *innermost = loops.all.getLoopFor(&block);
-    double runs = 1;
-    for (Loop *loop = innermost; loop; loop = loop->getParentLoop())
-      runs *= loops.evolution.getSmallConstantTripCount(loop);
-    for (Instruction &instruction : block) {
-      if (innermost && (runs == 0 || instruction.mayReadOrWriteMemory()))
-        return 0;
-      all += runs * operations_of(instruction);
-      if (innermost && instruction.getType()->isFPOrFPVectorTy())
-        floating += runs * operations_of(instruction);
-    }
-  }
-  return floating / all;
-}
 
 // Marks innermost loops to be unrolled as often, up to `most` times, as keeps them within `budget` scalar operations.
 // Left alone are those with a pragma or a barrier, and those that the vendors unroll better: with no known bound, or

@@ -1,7 +1,8 @@
 //! What happens when a command has ended.
 
 use super::{InFlight, Scheduler, failed_dependency};
-use crate::backend::{Ticket, Times};
+use crate::backend::Ticket;
+use crate::clock::Times;
 use crate::runtime::Error;
 use crate::runtime::cl::*;
 use crate::runtime::event::Progress;

@@ -1,7 +1,8 @@
 //! A command's way into the stream.
 
 use super::{InFlight, Job, Scheduler, failed_dependency};
-use crate::backend::{self, Op, Ticket, Times, Tracking};
+use crate::backend::{Op, Prepared, Ticket, Tracking};
+use crate::clock::{self, Times};
 use crate::runtime::cl::*;
 use crate::runtime::event::Progress;
 use crate::runtime::queue::Work;
@@ -63,7 +64,7 @@ impl Scheduler {
         let resources = &job.command.resources;
         // Buffers move between devices synchronously, and so only once their writers have ended.
         if matches!(work, Work::Host(_) | Work::Relay(..)) || self.needs_migration(resources) {
-            self.wait_for(self.issue(Op::Nothing, Tracking::None)?);
+            self.wait_for(self.take_ticket()?);
         }
         let mut staged = Vec::new();
         for used in resources.uses.iter() {
@@ -78,14 +79,17 @@ impl Scheduler {
     }
 
     fn start_work(&self, work: Work, job: &Job) -> Result<(Ticket, Option<Times>)> {
-        let timed = job.event.as_ref().filter(|event| job.is_observed && event.is_timed);
-        let is_timed = timed.inspect(|event| event.note_submit_time()).is_some() || job.label.is_some();
-        let tracking = if is_timed { Tracking::Times } else { Tracking::None };
+        // A command's times start once it is prepared, so that they hold no compilation.
+        let start_timing = || {
+            let timed = job.event.as_ref().filter(|event| job.is_observed && event.is_timed);
+            let is_timed = timed.inspect(|event| event.note_submit_time()).is_some() || job.label.is_some();
+            if is_timed { Tracking::Times } else { Tracking::None }
+        };
+        let issue = |op| self.issue(self.stream.prepare(op)?, start_timing());
         match work {
-            Work::Device(op) => Ok((self.issue(op, tracking)?, None)),
+            Work::Device(op) => Ok((issue(op)?, None)),
             Work::Printing(launch) => {
-                let run =
-                    |launch| self.issue(Op::Launch(launch), tracking).inspect(|&ticket| _ = self.stream.wait(ticket));
+                let run = |launch| issue(Op::Launch(launch)).inspect(|&ticket| _ = self.stream.wait(ticket));
                 Ok((self.printf.around(&self.device, launch, run)?, None))
             }
             Work::Relay(to, from, bytes) => {
@@ -93,9 +97,10 @@ impl Scheduler {
                 self.start_work(Work::Host(Box::new(move || unsafe { transfer::copy(&to, &from, bytes) })), job)
             }
             Work::Host(work) => {
-                let start = backend::now();
+                start_timing();
+                let start = clock::now();
                 work()?;
-                Ok((self.issue(Op::Nothing, Tracking::None)?, Some([start, backend::now()])))
+                Ok((self.take_ticket()?, Some([start, clock::now()])))
             }
         }
     }
@@ -114,9 +119,14 @@ impl Scheduler {
         Ok(())
     }
 
-    fn issue(&self, op: Op, tracking: Tracking) -> Result<Ticket> {
+    /// Puts in the stream an operation that does nothing.
+    fn take_ticket(&self) -> Result<Ticket> {
+        self.issue(self.stream.prepare(Op::Nothing)?, Tracking::None)
+    }
+
+    fn issue(&self, op: Prepared<'_>, tracking: Tracking) -> Result<Ticket> {
         // SAFETY: only `commands` makes operations, which it validates, and `InFlight` keeps what they refer to.
         // The application vouches for its own memory.
-        Ok(unsafe { self.stream.submit(op, tracking) }?)
+        Ok(unsafe { op.submit(tracking) }?)
     }
 }

@@ -1,0 +1,142 @@
+//! Runs clang on one source.
+
+use super::Unit;
+use crate::compiler::llvm::{Linkage, Module, Session};
+
+const SOURCE_NAME: &str = "<source>";
+pub const OWN_FOLDER: &str = "/<ferricl>";
+const BASE_HEADER: &[u8] = include_bytes!(concat!(env!("CLANG_INCLUDE"), "/opencl-c-base.h"));
+
+const ALWAYS: &[&str] = &[
+    "-cl-kernel-arg-info",
+    "-finclude-default-header",
+    "-fdeclare-opencl-builtins",
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    "-fno-builtin",
+    "-fgnu-keywords",
+    // Neither a loop with no side effect nor the end of a function with no `return` is taken to be unreachable.
+    "-fno-finite-loops",
+    "-fno-strict-return",
+    "-O3",
+    "-disable-llvm-passes",
+    // It would print its findings. Ours go to the log.
+    "-disable-llvm-verifier",
+    "-discard-value-names",
+    "-disable-pragma-debug-crash",
+    "-ferror-limit",
+    "20",
+    // A file that is no text would get one for every few bytes.
+    "-Wno-null-character",
+    "-D__OPENCL_VERSION__=310",
+    "-DCL_VERSION_3_1=310",
+    "-D__IMAGE_SUPPORT__=1",
+    // Older compilers only warned about these, so kernels in the field have them.
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=incompatible-function-pointer-types",
+    "-Wno-error=int-conversion",
+    "-Wno-error=implicit-int",
+    "-Wno-error=return-mismatch",
+];
+
+fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
+    let target = &unit.target;
+    let mut words = vec!["-triple", target.family.source_abi().triple];
+    // A work-item cannot wait for another to construct a static variable.
+    words.extend(if unit.options.is_cxx() {
+        &["-xclcpp", "-fno-threadsafe-statics", "-fno-rtti"][..]
+    } else {
+        &["-xcl"]
+    });
+    words.extend(target.family.clang_arguments(target));
+    // Clang would warn at the pragmas of these, which programs use. The prelude declares them instead.
+    let undeclared = [
+        "cl_khr_subgroup_",
+        "cl_ext_float_atomics",
+        "__opencl_c_ext_",
+        "integer_dot",
+        "extended_bit_ops",
+        "kernel_clock",
+    ];
+    let is_for_clang = |name: &&&str| !undeclared.iter().any(|part| name.contains(part));
+    let enabled: String = unit.language.iter().filter(is_for_clang).map(|name| format!(",+{name}")).collect();
+    let enabled = format!("-cl-ext=-all,+cl_clang_storage_class_specifiers{enabled}");
+    let prelude = format!("{OWN_FOLDER}/prelude.h");
+    // Clang knows no 3.1, which adds nothing to the language itself. The prelude then sets the version.
+    let standard = match unit.options.standard {
+        "" => "-cl-std=CL1.2".into(),
+        "CL3.1" => "-cl-std=CL3.0".into(),
+        standard => format!("-cl-std={standard}"),
+    };
+    words.extend(ALWAYS);
+    words.extend([&standard, &enabled, "-isystem", OWN_FOLDER, "-include", &prelude, SOURCE_NAME]);
+
+    let mut arguments: Vec<Vec<u8>> = words.into_iter().map(Into::into).collect();
+    let own = unit.options.clang.iter().cloned();
+    // The given headers lie in the working folder, over whatever is there.
+    let here = [b"-I.".to_vec()];
+    if unit.headers.is_empty() {
+        arguments.extend(own.chain(here))
+    } else {
+        arguments.extend(here.into_iter().chain(own))
+    }
+    arguments
+}
+
+/// Defines the macros that clang does not define itself, and makes each extension known to its pragma.
+fn prelude(unit: &Unit) -> String {
+    let declare = |name: &&str| match name.starts_with("cl_") {
+        // It adds a language, not a macro.
+        true if *name == "cl_ext_cxx_for_opencl" => String::new(),
+        true => format!(
+            "#ifndef {name}\n#pragma OPENCL EXTENSION {name} : begin\n#pragma OPENCL EXTENSION {name} : end\n\
+             #define {name} 1\n#endif\n"
+        ),
+        false => {
+            // The features of an extension come with it, in any version that it is for.
+            let earlier =
+                [("__opencl_c_ext_", 200), ("__opencl_c_integer_dot_product", 100), ("__opencl_c_kernel_clock", 100)];
+            let since = earlier.iter().find(|(start, _)| name.starts_with(start)).map_or(300, |&(_, since)| since);
+            format!("#if __OPENCL_C_VERSION__ >= {since} && !defined({name})\n#define {name} 1\n#endif\n")
+        }
+    };
+    // The vendors' compilers allow `static` and `extern` in OpenCL C 1.0 and 1.1 too.
+    let start = "#pragma clang system_header\n#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";
+    let is_latest = unit.options.standard == "CL3.1";
+    let version = if is_latest { "#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ 310\n" } else { "" };
+    start.to_owned() + &unit.language.iter().map(declare).collect::<String>() + version
+}
+
+pub fn parse<'s>(
+    session: &'s Session,
+    source: &[u8],
+    unit: &Unit,
+    mut probed: impl FnMut(&[u8]),
+) -> Result<(Module<'s>, String), String> {
+    let [base_name, prelude_name] = ["opencl-c-base.h", "prelude.h"].map(|name| format!("{OWN_FOLDER}/{name}"));
+    let mut run = |prelude: String| {
+        let mut files = vec![
+            (SOURCE_NAME.as_bytes(), source),
+            (base_name.as_bytes(), BASE_HEADER),
+            (prelude_name.as_bytes(), prelude.as_bytes()),
+        ];
+        files.extend(unit.headers.iter().map(|(name, text)| (&name[..], &text[..])));
+        session.compile(&arguments(unit), &files, &mut probed)
+    };
+    let (module, log) = match run(prelude(unit)) {
+        // cl_amd_popcnt's function is defined only on demand, since programs have functions of that name.
+        (None, log) if log.contains("undeclared identifier 'popcnt'") => {
+            run(prelude(unit) + "#define popcnt popcount\n")
+        }
+        outcome => outcome,
+    };
+    let Some(mut module) = module else { return Err(log) };
+    module.verify()?;
+    // By C99 a plain `inline` function has its real definition elsewhere. Kernels never supply one.
+    module.edit(|module| {
+        for function in module.functions().filter(|f| f.linkage() == Linkage::LLVMAvailableExternallyLinkage) {
+            function.set_linkage(Linkage::LLVMLinkOnceAnyLinkage);
+        }
+    });
+    Ok((module, log))
+}

@@ -1,0 +1,199 @@
+//! Replaces a team's function by the kernel's [`CpuEntry`](crate::compiler::abi::CpuEntry), which loops over groups,
+//! regions and teams. Leaves that function's name in the job, and how it has to be called.
+
+use super::assume::{Order, Walk};
+use super::barriers::{self, FINISHED, Step};
+use super::lanes::Layout;
+use crate::compiler::abi::{Fit, Header};
+use crate::compiler::llvm::{Builder, Compare, Editor, Opcode, Place, Value};
+use crate::compiler::passes::signature::{self, Input};
+use crate::compiler::pipeline::Job;
+use crate::compiler::target::space;
+use std::mem::offset_of;
+
+pub fn wrap(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
+    let (team, kernel) = (job.function(module)?, job.kernel());
+    let (inputs, layout) = (signature::inputs(team, kernel), Layout::of(team).unwrap_or(Layout::SCALAR));
+    let step = barriers::split(module, team, &inputs);
+    // A kernel may well be called `memcpy`, and its variants share a namespace.
+    let entry = format!("{}.{}", kernel.name, &blake3::hash(format!("{:?}", job.facts).as_bytes()).to_hex()[..16]);
+    emit_entry(module, &entry, &step, &inputs, Walk::of(job), layout.tile());
+    job.fit = Fit {
+        tile: layout.tile(),
+        lanes: layout.team.lanes,
+        local_bytes: kernel.local_bytes,
+        state_bytes: step.state_bytes,
+        takes_turns: step.regions > 1,
+        ..job.fit
+    };
+    job.entry = entry;
+    Ok(())
+}
+
+/// A team covers `tile` positions in x and y.
+fn emit_entry<'c>(module: &Editor<'c>, symbol: &str, step: &Step<'c>, inputs: &[Input], walk: Walk, tile: [u32; 2]) {
+    let context = module.context;
+    let (pointer, word) = (context.pointer(0), context.int(64));
+    let types = [pointer, word, word, word, word, context.pointer(space::LOCAL), pointer];
+    let run = module.add_function(symbol, context.void(), &types);
+    run.add_attribute(Place::Function, context.attribute("nounwind", 0));
+    // There is no C library to turn loops into calls of.
+    run.add_attribute(Place::Function, context.text_attribute("no-builtins", ""));
+    [0, 5, 6].into_iter().for_each(|index| run.add_attribute(Place::Parameter(index), context.attribute("noalias", 0)));
+    let [block, x_begin, x_end, y, z, local, state] = run.parameters()[..] else { return };
+
+    let builder = Builder::at_end(context, run.add_block());
+    let in_block = |offset: u64| builder.offset(block, context.u64(offset));
+    let load = |of, offset| builder.load_aligned(of, in_block(offset), 1);
+    let size = |dimension: usize| load(context.int(32), (offset_of!(Header, local_size) + 8 * dimension) as u64);
+    let extent = match (walk.extent(), walk.order) {
+        (Some(extent), _) => extent.map(|side| context.u32(side)),
+        (None, Order::Line) => {
+            [builder.multiply(builder.multiply(size(0), size(1)), size(2)), context.u32(1), context.u32(1)]
+        }
+        (None, _) => [0, 1, 2].map(size),
+    };
+    let fixed = inputs.iter().zip(step.function.parameters()).map(|(&input, parameter)| match input {
+        // A struct is passed by its address; buffers are in other address spaces.
+        Input::Block(offset) if parameter.ty() == pointer => in_block(offset.into()),
+        Input::Block(offset) => load(parameter.ty(), offset.into()),
+        _ => local,
+    });
+    let fixed: Vec<_> = fixed.collect();
+    let next = builder.alloca(context.int(32));
+    let shared = [(); 2].map(|()| step.shared.iter().map(|&ty| builder.alloca(ty)).collect());
+    let tile = [tile[0], tile[1], 1];
+
+    builder.repeat(x_begin, x_end, 1, |x| {
+        let id = [x, y, z];
+        let group =
+            Group { builder: &builder, step, inputs, fixed: &fixed, id, extent, tile, state, shared: &shared, next };
+        let alone = |position| _ = group.call(position, context.u64(0), context.u64(1), 1);
+        match walk.order {
+            Order::Range => {
+                alone([0, 1, 2].map(|d| builder.multiply(builder.resize(id[d], context.int(32)), context.u32(tile[d]))))
+            }
+            _ if step.regions == 1 => group.for_each_team(|position, _| alone(position)),
+            _ => group.run_regions(),
+        }
+    });
+    builder.ret(None);
+}
+
+struct Group<'a, 'c> {
+    builder: &'a Builder<'c>,
+    step: &'a Step<'c>,
+    inputs: &'a [Input],
+    /// The values of the inputs that are the same for the whole launch.
+    fixed: &'a [Value<'c>],
+    id: [Value<'c>; 3],
+    extent: [Value<'c>; 3],
+    tile: [u32; 3],
+    state: Value<'c>,
+    /// The variables for [`Step::shared`], as a region finds them and as it leaves them.
+    shared: &'a [Vec<Value<'c>>; 2],
+    /// The variable for the region to run next.
+    next: Value<'c>,
+}
+
+impl<'c> Group<'_, 'c> {
+    /// How many teams lie along each side.
+    fn teams(&self) -> [Value<'c>; 3] {
+        let (builder, word) = (self.builder, self.builder.context.int(64));
+        [0, 1, 2].map(|d| {
+            let tile = i64::from(self.tile[d]);
+            builder.with(
+                Opcode::LLVMUDiv,
+                builder.with(Opcode::LLVMAdd, builder.resize(self.extent[d], word), tile - 1),
+                tile,
+            )
+        })
+    }
+
+    /// `body` gets a team's position and its number.
+    fn for_each_team(&self, body: impl FnOnce([Value<'c>; 3], Value<'c>)) {
+        let (builder, context, [width, height, depth]) = (self.builder, self.builder.context, self.teams());
+        let position =
+            |team, d: usize| builder.multiply(builder.resize(team, context.int(32)), context.u32(self.tile[d]));
+        builder.repeat(context.u64(0), depth, 1, |z| {
+            builder.repeat(context.u64(0), height, 1, |y| {
+                let row = builder.multiply(builder.add(builder.multiply(z, height), y), width);
+                builder.repeat(context.u64(0), width, 1, |x| {
+                    body([position(x, 0), position(y, 1), position(z, 2)], builder.add(row, x))
+                });
+            });
+        });
+    }
+
+    fn call(&self, position: [Value<'c>; 3], team: Value<'c>, count: Value<'c>, region: u64) -> Value<'c> {
+        let value = |((input, &fixed), parameter): ((&Input, &Value<'c>), Value<'c>)| match *input {
+            Input::Position(dimension) => position[dimension],
+            Input::GroupId(dimension) => self.builder.resize(self.id[dimension], parameter.ty()),
+            _ => fixed,
+        };
+        let mut arguments: Vec<_> =
+            self.inputs.iter().zip(self.fixed).zip(self.step.function.parameters()).map(value).collect();
+        arguments.extend([self.state, team, count, self.builder.context.u32(region as u32)]);
+        arguments.extend(self.shared.concat());
+        self.builder.call(self.step.function, &arguments)
+    }
+
+    /// Runs regions until every team has finished.
+    fn run_regions(&self) {
+        let (builder, context, [width, height, depth]) = (self.builder, self.builder.context, self.teams());
+        let count = builder.multiply(builder.multiply(width, height), depth);
+        let starts: Vec<_> = (1..=self.step.regions).map(|region| (region, builder.add_block())).collect();
+        let done = builder.add_block();
+        builder.jump(starts[0].1);
+        for &(region, start) in &starts {
+            builder.go_to(start);
+            if self.step.is_in_step {
+                self.for_each_team(|position, team| {
+                    _ = builder.store(self.call(position, team, count, region), self.next)
+                });
+                let [found, left] = self.shared;
+                found
+                    .iter()
+                    .zip(left)
+                    .for_each(|(&found, &left)| _ = builder.store(builder.load(left.allocated_type(), left), found));
+            } else {
+                self.run_those_waiting(region, count);
+            }
+            if region > self.step.first_pause {
+                // Each pause gets its turn, since the teams at one may wait for those at another.
+                builder.jump(starts[region as usize - 2].1);
+            } else {
+                let is_possible =
+                    |(next, _): &(u64, _)| *next > 1 && (!self.step.is_in_step || self.step.follows(region, *next));
+                builder.switch(
+                    builder.load(context.int(32), self.next),
+                    done,
+                    starts.iter().copied().filter(is_possible),
+                );
+            }
+        }
+        builder.go_to(done);
+    }
+
+    /// Each team remembers the region that it waits for, and the last of those runs next. The specification has all
+    /// of them agree, but kernels written for GPUs let some work-items return before a barrier that others reach.
+    fn run_those_waiting(&self, region: u64, count: Value<'c>) {
+        let (builder, context, next) = (self.builder, self.builder.context, self.next);
+        let waiting = builder.offset(self.state, builder.multiply(count, context.u64(self.step.state_bytes - 4)));
+        builder.store(context.u32(FINISHED as u32), next);
+        self.for_each_team(|position, team| {
+            let mine = builder.element(context.int(32), waiting, team);
+            let run = || vec![self.call(position, team, count, region)];
+            let wanted = if region == 1 {
+                run()[0]
+            } else {
+                let wanted = builder.load(context.int(32), mine);
+                builder.either(builder.compare(Compare::LLVMIntEQ, wanted, context.u32(region as u32)), run, || {
+                    vec![wanted]
+                })[0]
+            };
+            builder.store(wanted, mine);
+            builder.store(builder.intrinsic("umax", wanted.ty(), &[wanted, builder.load(wanted.ty(), next)]), next);
+        });
+    }
+}

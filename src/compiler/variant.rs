@@ -1,0 +1,77 @@
+//! Kernels compiled for what is known about their launches.
+//!
+//! An executable keeps its [`Code::halfway`] bitcode, from which each variant is finished. Variants are kept in the disk
+//! cache.
+
+use super::abi::{Fit, Kernel};
+use super::facts::Facts;
+use super::llvm::{Module, Output, Session, isolated};
+use super::pipeline::{Job, Stage};
+use super::{Code, Flags, Target, cache};
+use serde::{Deserialize, Serialize};
+use std::sync::{Arc, OnceLock};
+
+#[derive(Serialize, Deserialize)]
+pub struct Variant {
+    pub symbol: String,
+    pub fit: Fit,
+    /// As [`Code::bytes`].
+    pub bytes: Vec<u8>,
+}
+
+/// What a program's variants are made from.
+pub struct Source {
+    target: Target,
+    flags: Flags,
+    halfway: Vec<u8>,
+    digest: OnceLock<blake3::Hash>,
+    /// As [`Job::local_limits`].
+    local_limits: [u64; 2],
+}
+
+impl Source {
+    pub(super) fn new(target: &Target, flags: Flags, halfway: Vec<u8>, local_limits: [u64; 2]) -> Self {
+        Self { target: target.clone(), flags, halfway, digest: OnceLock::new(), local_limits }
+    }
+
+    /// `None` for code that has no variants. The limits are the local memory of a group and of a compute unit.
+    pub fn of(code: &Code, local_limits: [u64; 2]) -> Option<Self> {
+        let target = code.target.as_ref().filter(|_| !code.halfway.is_empty())?;
+        Some(Self::new(target, code.flags, code.halfway.clone(), local_limits))
+    }
+
+    pub fn flushes_subnormals(&self) -> bool {
+        self.flags.has(Flags::FLUSH_SUBNORMALS)
+    }
+
+    /// An error says why there is none.
+    pub fn variant(self: &Arc<Self>, kernel: &Kernel, facts: &Facts) -> Result<Variant, String> {
+        let digest = self.digest.get_or_init(|| blake3::hash(&self.halfway)).as_bytes();
+        let entry = cache::Entry::named(&(&self.target, self.flags, digest, self.local_limits, &kernel.name, facts));
+        if let Some(variant) = entry.load_value() {
+            return Ok(variant);
+        }
+        let (source, kernel, facts) = (self.clone(), kernel.clone(), facts.clone());
+        isolated(move || source.generate(&kernel, &facts)).inspect(|variant| entry.store_value(variant))
+    }
+
+    pub(super) fn generate(&self, kernel: &Kernel, facts: &Facts) -> Result<Variant, String> {
+        self.specialised(kernel, facts, |module, job| {
+            Ok(Variant { bytes: job.emit(module, Output::Object)?, symbol: job.entry.clone(), fit: job.fit })
+        })
+    }
+
+    /// Runs the variant's passes, and lets `finish` make something of the result.
+    pub(super) fn specialised<T>(
+        &self,
+        kernel: &Kernel,
+        facts: &Facts,
+        finish: impl FnOnce(&mut Module<'_>, &Job) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let (session, mut job) = (Session::default(), Job::for_variant(&self.target, self.flags, kernel, facts)?);
+        job.local_limits = self.local_limits;
+        let mut module = session.extract(&self.halfway, &kernel.name, &job.machine)?;
+        job.run(&mut module, Stage::Variant)?;
+        finish(&mut module, &job)
+    }
+}
