@@ -24,6 +24,7 @@ test: export FERRICL_PASSES = verify
 test: setup-test build $(EXAMPLES)
 	TEST_AMD_TOO=1 TEST_ROCM=$${TEST_ROCM:-$(CURDIR)/target/rocm} cargo test --release
 	$(FERRICL) run -- target/release/random-kernels run --seeds 0..400 --jobs $$(nproc)
+	$(FERRICL) run -- target/release/random-kernels run --seeds 0..300 --jobs $$(nproc) --mode source --setting FERRICL_CPU_AS_GPU=1
 	tests/hip/abi.py
 	if [ -d target/rocm ]; then benches/amd_code.py $(FERRICL) target/rocm/lib/amdgcn/bitcode; \
 	else echo "skipped the comparison with ROCm's code: its device libraries are not installed"; fi

@@ -18,6 +18,8 @@ const HOT_ITEMS: u64 = 1 << 21;
 pub struct Variants<T> {
     /// Claimed in order.
     slots: [OnceLock<Box<Slot<T>>>; MOST_VARIANTS],
+    /// Assumes nothing. Only a kernel that has no general code needs it.
+    fallback: OnceLock<Box<Slot<T>>>,
     /// Held while a slot is claimed.
     unserved: Mutex<Unserved>,
 }
@@ -39,7 +41,7 @@ struct Unserved {
 
 impl<T> Default for Variants<T> {
     fn default() -> Self {
-        Self { slots: Default::default(), unserved: Mutex::default() }
+        Self { slots: Default::default(), fallback: OnceLock::new(), unserved: Mutex::default() }
     }
 }
 
@@ -53,7 +55,7 @@ impl<T> Variants<T> {
     }
 
     fn claim(&self, index: usize, facts: Facts) -> &Slot<T> {
-        self.slots[index].get_or_init(|| Box::new(Slot { facts, code: OnceLock::new(), compiling: Mutex::default() }))
+        self.slots[index].get_or_init(|| Slot::new(facts))
     }
 
     /// The first variant that a launch may use.
@@ -77,21 +79,28 @@ impl<T> Variants<T> {
         Some(index)
     }
 
-    /// For a kernel that has no general code. Returns the slot for exactly these traits. The last slot assumes nothing,
-    /// and serves all launches that come too late for one of their own.
+    /// For a kernel that has no general code. Returns the slot for exactly these traits while there is room.
     pub fn find_or_claim(&self, kernel: &Kernel, block: &[u64], traits: &Traits) -> &Slot<T> {
         let find = || self.claimed().find(|slot| slot.facts.traits == *traits && slot.facts.hold_for(block, traits));
         find().unwrap_or_else(|| {
             let _claiming = self.unserved.lock();
             find().unwrap_or_else(|| match self.claimed().count() {
-                free if free < MOST_VARIANTS - 1 => self.claim(free, Facts::of(block, *traits).useful_to(kernel)),
-                _ => self.claim(MOST_VARIANTS - 1, Facts::NONE),
+                MOST_VARIANTS => self.fallback(),
+                free => self.claim(free, Facts::of(block, *traits).useful_to(kernel)),
             })
         })
+    }
+
+    pub fn fallback(&self) -> &Slot<T> {
+        self.fallback.get_or_init(|| Slot::new(Facts::NONE))
     }
 }
 
 impl<T> Slot<T> {
+    fn new(facts: Facts) -> Box<Self> {
+        Box::new(Self { facts, code: OnceLock::new(), compiling: Mutex::default() })
+    }
+
     pub fn code(&self) -> Option<&T> {
         self.code.get()
     }

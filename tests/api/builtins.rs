@@ -90,7 +90,7 @@ fn the_whole_library_is_there() {
         // The CPU makes machine code only for a launch or a listing, and that takes longer.
         let step = if std::env::var_os("TEST_WHOLE_LIBRARY").is_some() { 1 } else { 11 };
         each_program(env, "CL3.0", &new.iter().step_by(step).cloned().collect::<Vec<_>>(), |program| {
-            assert!(String::from_utf8(crate::extensions::form_of(program, c"asm")).unwrap().contains("k0.run"));
+            assert!(String::from_utf8(crate::extensions::form_of(program, c"asm")).unwrap().contains("k0."));
         });
     }
     let new: std::collections::HashSet<_> = new.into_iter().collect();

@@ -46,7 +46,7 @@ fn a_variant_serves_only_the_launches_that_it_is_for_and_there_are_few() {
             assert_eq!(env.read::<u32>(to), vec![2 * add + groups; items]);
         }
     });
-    merged.inspect(|merged| assert_eq!(merged.len(), 6));
+    merged.inspect(|merged| assert_eq!(merged.len(), 8));
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn a_range_of_a_prime_size_gets_whole_warps_unless_the_kernel_could_tell() {
 }
 
 #[test]
-fn groups_that_listen_to_each_other_are_not_merged() {
+fn groups_that_may_wait_for_each_other_are_not_merged() {
     need_gpu!();
     let merged = specialised(|env| {
         let kernel = env.kernel("kernel void k(global uint *p) { p[1 + atomic_inc(p)] = 7; }");
@@ -163,20 +163,6 @@ fn a_kernel_with_the_program_s_variables_keeps_the_one_copy_of_them() {
         let program =
             env.build("global int total; kernel void k(global int *p) { *p = total += *p; }", "-cl-std=CL3.0");
         assert_eq!([3, 4].map(|value| env.apply(program, &[value])[0]), [3, 7]);
-    });
-    merged.inspect(|merged| assert!(merged.is_empty()));
-}
-
-#[test]
-fn a_kernel_that_only_counts_in_floats_gets_no_variant() {
-    need_gpu!();
-    let merged = specialised(|env| {
-        let source = "kernel void k(global float2 *p) {
-            float2 x = p[get_global_id(0)];
-            for (int i = 0; i < 500; i++) x = mad(mad(mad(mad(mad(mad(mad(mad(x, x, x), x, x), x, x), x, x), x, x), x, x), x, x), x, x);
-            p[get_global_id(0)] = x + 1;
-        }";
-        assert_eq!(env.apply(env.build(source, ""), &[[0f32; 2]; 64]), [[1.0; 2]; 64]);
     });
     merged.inspect(|merged| assert!(merged.is_empty()));
 }

@@ -73,12 +73,11 @@ macro_rules! after {
     }};
 }
 
-/// Ends a test that cannot run here. It writes past the harness's capture, so that the reason is seen.
+/// Ends a test that cannot run here.
 macro_rules! skip {
-    ($($why:tt)*) => {{
-        let line = format!("skipped {}: {}\n", $crate::support::test_name(), format!($($why)*));
-        return std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
-    }};
+    ($($why:tt)*) => {
+        $crate::harness::skip(format!($($why)*))
+    };
 }
 
 /// Runs the rest of the test in a process of its own, which has to be silent.

@@ -4,9 +4,13 @@
 //! all that there are.
 
 #[macro_use]
+extern crate test_attribute;
+
+#[macro_use]
 mod macros;
 
 mod extensions;
+mod harness;
 mod support;
 
 mod amd_code;
@@ -40,6 +44,7 @@ mod math;
 mod metadata;
 mod offline;
 mod p2p;
+mod passes;
 mod printf;
 mod programs;
 mod semaphores;
@@ -53,3 +58,7 @@ mod terminate;
 mod tokens;
 mod trace;
 mod usm;
+
+fn main() -> std::process::ExitCode {
+    harness::main()
+}

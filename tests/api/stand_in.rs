@@ -128,7 +128,8 @@ fn transfers_signals_and_errors_keep_every_rule() {
         command.env("FERRICL_BACKENDS", "hip,cpu").env("FERRICL_HIP_LIBRARY", library().unwrap()).envs(peers);
         let output = command.arg("--exact").args(tests.clone()).output().unwrap();
         let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-        assert!(stdout.contains(&format!("ok. {} passed", tests.clone().count())), "{stdout}\n{stderr}");
+        let ran_all = stdout.contains(&format!("running {} tests", tests.clone().count()));
+        assert!(output.status.success() && ran_all, "{stdout}\n{stderr}");
     }
 }
 

@@ -137,6 +137,9 @@ pub fn in_child(task: &str, environment: &[(&str, &str)]) -> (String, String) {
     command.args([&test_name(), "--exact", "--nocapture"]).env("TEST_CHILD_TASK", task).env_remove("FERRICL_LOG");
     let Output { status, stdout, stderr } = command.envs(environment.iter().copied()).output().unwrap();
     let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    if let Some((_, reason)) = stdout.split_once("... ignored, ").filter(|_| status.success()) {
+        skip!("{}", reason.lines().next().unwrap());
+    }
     assert!(status.success() && stdout.contains("1 passed"), "the child failed: {status}\n{stdout}\n{stderr}");
     (stdout, stderr)
 }

@@ -27,3 +27,20 @@ fn the_trace_has_the_calls_builds_kernels_and_transfers_of_the_last_run() {
     assert_eq!(read.0["args"]["bytes"], 400);
     assert!(events.iter().any(|event| event["name"] == "thread_name" && event["tid"] == kernel.0["tid"]));
 }
+
+#[test]
+fn a_launch_on_the_cpu_is_compiled_neither_by_its_caller_nor_within_its_own_time() {
+    if child_task().is_some() {
+        let env = cpu!();
+        return assert_eq!(env.apply(env.build(ADD_ONE, ""), &[1u32; 100]), [2; 100]);
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    in_child("", &[("FERRICL_TRACE", file.path().to_str().unwrap())]);
+    let text = std::fs::read_to_string(file).unwrap();
+    let events: Vec<Value> = serde_json::from_str(&format!("{}]", text.trim_end_matches([',', '\n']))).unwrap();
+    let [call, variant, kernel] = ["clEnqueueNDRangeKernel", "a variant of k", "k"]
+        .map(|name| events.iter().find(|event| event["name"] == name).unwrap_or_else(|| panic!("{name} in {text}")));
+    assert_ne!(variant["tid"], call["tid"]);
+    let time = |event: &Value, field| event[field].as_f64().unwrap();
+    assert!(time(variant, "ts") + time(variant, "dur") <= time(kernel, "ts"));
+}

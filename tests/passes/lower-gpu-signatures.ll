@@ -5,7 +5,7 @@
 ; A local argument becomes an offset. The header's words follow the arguments in its order, a local size in 32 bits.
 ; CHECK-LABEL: @any_size(
 ; CHECK-SAME: ptr addrspace(1) [[OUT:%[^,]+]], i32 [[OFFSET:%[^,]+]], i32 %{{[^,]+}},
-; CHECK-SAME: i64 noundef [[GLOBAL:%[^,]+]], i32 noundef [[LOCAL:%[^,]+]]) {{.*}}kernel_arg_name [[ROLES:![0-9]+]]
+; CHECK-SAME: i64 noundef [[GLOBAL:%[^,]+]], i32 noundef [[LOCAL:%[^,]+]]) !kernel_arg_name [[ROLES:![0-9]+]]
 ; CHECK-DAG: [[WIDE_OFFSET:%.+]] = zext i32 [[OFFSET]] to i64
 ; CHECK-DAG: [[SCRATCH:%.+]] = getelementptr i8, ptr addrspace(3) @ferricl_dynamic_local, i64 [[WIDE_OFFSET]]
 ; CHECK-DAG: [[WIDE_LOCAL:%.+]] = zext i32 [[LOCAL]] to i64

@@ -62,7 +62,7 @@ impl CpuFunction {
     /// For a part of a launch that has these `groups`, and that `threads` may share.
     pub(super) fn slot_for(&self, launch: &Launch, groups: [u64; 3], threads: usize) -> &Slot<Arc<Variant>> {
         if launch.header().local_size != launch.header().enqueued_size {
-            return self.variants.find_or_claim(&self.kernel, &[], &Traits::NONE);
+            return self.variants.fallback();
         }
         let traits = self.traits_of(launch, threads as u64);
         if !SETTINGS.compiler.cpu_as_gpu {

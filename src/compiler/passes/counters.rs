@@ -14,6 +14,8 @@ pub fn narrow(module: &Editor<'_>) {
         if !phi.users().all(takes_low_half) {
             continue;
         }
+        // Their no-wrap flags speak of the high half, which is about to change.
+        phi.users().for_each(Value::drop_promises);
         let (narrow, mut made) = (Builder::before(context, phi).phi(int), Vec::new());
         for (index, value) in phi.operands().enumerate() {
             // Two edges from one block have to bring the same value.

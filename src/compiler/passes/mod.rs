@@ -105,7 +105,7 @@ pub const SEPARATE_BUFFERS: Pass = Pass::with_job("separate-buffers", buffers::s
 
 /// What `-cl-opt-disable` gets. The built-in library relies on its arguments being folded.
 pub const OPTIMISE_LIGHTLY: Pass =
-    Pass::llvm("optimise-lightly", "default<O1>").optional().when(|_, job| !job.is_optimised());
+    Pass::llvm("optimise-lightly", "lto-pre-link<O1>").optional().when(|_, job| !job.is_optimised());
 pub const RELEASE_UNSET: Pass = Pass::edit("release-unset", unset::release);
 pub const DROP_COMPILER_FENCES: Pass = Pass::edit("drop-compiler-fences", fences::drop_compiler_fences);
 

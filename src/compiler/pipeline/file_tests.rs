@@ -78,7 +78,7 @@ impl Run {
         ];
         let flags = flags.into_iter().filter(|(key, _)| self.take(key).is_some());
         let job = Job::for_program(&target, flags.fold(Flags::default(), |all, (_, flag)| all | flag)).unwrap();
-        Job { local_limits: [48 << 10, 228 << 10], ..job }
+        Job { local_limits: [48 << 10, 228 << 10], tag: "0123456789abcdef".into(), ..job }
     }
 
     fn facts(&mut self, kernel: &Kernel) -> Facts {
@@ -117,11 +117,14 @@ impl Run {
     /// The IR after the passes and what they have left in the job, or else the build log.
     fn output(mut self, text: &str) -> Result<String, String> {
         let (session, mut job) = (Session::default(), self.job());
-        let mut module = session.parse_text(text).unwrap();
-        let source_machine = job.target.family.source_machine(&job.target)?;
-        if text.contains("target triple") { &source_machine } else { &job.machine }.adopt(&mut module);
+        let has = |words| text.lines().any(|line| !line.trim_start().starts_with(';') && line.contains(words));
+        // The parser takes the default alignments from the data layout.
+        let (mut empty, source_machine) =
+            (session.parse_text("").unwrap(), job.target.family.source_machine(&job.target)?);
+        if has("target triple") { &source_machine } else { &job.machine }.adopt(&mut empty);
+        let mut module = session.parse_text(&(empty.text() + text)).unwrap();
         module.verify().unwrap();
-        if !text.contains("!kernel_arg_name") {
+        if !has("!kernel_arg_name") {
             module.edit(name_arguments);
             module.edit(|module| describe::kernels(module, &mut job))?;
         }

@@ -56,6 +56,8 @@ pub struct Job {
     pub local_limits: [u64; 2],
     /// The symbol that the device finds a variant by.
     pub entry: String,
+    /// Differs between the variants of one kernel.
+    pub tag: String,
     /// How a variant has to be launched.
     pub fit: Fit,
     dump: Option<Dump>,
@@ -71,6 +73,7 @@ impl Job {
             facts: Facts::NONE,
             local_limits: [0; 2],
             entry: String::new(),
+            tag: String::new(),
             fit: Fit::PLAIN,
             dump: None,
         })
@@ -78,7 +81,8 @@ impl Job {
 
     pub fn for_variant(target: &Target, flags: Flags, kernel: &Kernel, facts: &Facts) -> Result<Self, String> {
         let (kernels, facts, entry) = (vec![kernel.clone()], facts.clone(), kernel.name.clone());
-        Ok(Self { kernels, facts, entry, ..Self::for_program(target, flags)? })
+        let tag = blake3::hash(format!("{facts:?}").as_bytes()).to_hex()[..16].to_owned();
+        Ok(Self { kernels, facts, entry, tag, ..Self::for_program(target, flags)? })
     }
 
     /// Of a variant.

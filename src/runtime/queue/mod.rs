@@ -121,6 +121,9 @@ impl Queue {
         }
         if let Some(status @ ..CL_COMPLETE) = event.as_ref().filter(|_| how.blocking).map(|event| event.wait()) {
             return Err(error!(status, "the command failed"));
+        } else if how.blocking {
+            // What it has read may be the work of a launch that never ran.
+            self.scheduler.take_failure()?;
         }
         Ok(event.filter(|_| how.wants_event))
     }

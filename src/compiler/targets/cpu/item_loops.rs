@@ -16,7 +16,7 @@ pub fn wrap(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
     let (inputs, layout) = (signature::inputs(team, kernel), Layout::of(team).unwrap_or(Layout::SCALAR));
     let step = barriers::split(module, team, &inputs);
     // A kernel may well be called `memcpy`, and its variants share a namespace.
-    let entry = format!("{}.{}", kernel.name, &blake3::hash(format!("{:?}", job.facts).as_bytes()).to_hex()[..16]);
+    let entry = format!("{}.{}", kernel.name, job.tag);
     emit_entry(module, &entry, &step, &inputs, Walk::of(job), layout.tile());
     job.fit = Fit {
         tile: layout.tile(),

@@ -116,7 +116,8 @@ pub const FINISH: &[Pass] = &[
     Pass::with_job("mark-regions-noalias", regions::mark_noalias).optimising(),
     Pass::with_job("loop-over-items", item_loops::wrap).verified(),
     Pass::llvm("inline-regions", "always-inline,globaldce"),
-    Pass::llvm("finish-scalars", "default<O3>").optional().when(|_, job| job.fit.lanes == 1 && job.is_optimised()),
+    // This is `default<O3>` less `rel-lookup-table-converter`, which makes invalid IR of a table in `constant` memory.
+    Pass::llvm("finish-scalars", "lto-pre-link<O3>").optional().when(|_, job| job.fit.lanes == 1 && job.is_optimised()),
     passes::OPTIMISE_LIGHTLY.when(|_, job| job.fit.lanes == 1 && !job.is_optimised()),
     Pass::llvm(
         "finish-vectors",

@@ -29,7 +29,9 @@ fn copy_structs<'c>(module: &Editor<'c>, function: Function<'c>) {
         copy.set_alignment(function.pointee_alignment(index));
         parameter.replace_uses(copy);
         builder.copy_bytes(copy, parameter, module.size_of(contents));
-        ["byval", "align"].iter().for_each(|name| function.remove_attribute(Place::Parameter(index), name));
+        ["byval", "align", "readnone", "writeonly"]
+            .iter()
+            .for_each(|name| function.remove_attribute(Place::Parameter(index), name));
         for name in ["noalias", "readonly"] {
             function.add_attribute(Place::Parameter(index), context.attribute(name, 0));
         }

@@ -194,6 +194,11 @@ impl Scheduler {
             |state: &mut State| state.backlog.first().into_iter().chain(state.dispatching).any(|s| s < limit);
         self.dispatched.wait_while(&mut state, is_on_host);
         self.drain(state);
+        self.take_failure()
+    }
+
+    /// Fails if a command has since the last call, for want of resources or on the device.
+    pub(super) fn take_failure(&self) -> Result<()> {
         self.state.lock().failure.take().map_or(Ok(()), Err)
     }
 

@@ -35,9 +35,8 @@ impl Scheduler {
                 _resources: command.resources,
             });
         }
-        // With no caller and no event to hear of a shortage, the next `clFinish` does.
+        // No caller hears of this shortage, and few programs ask an event for its status. The next blocking call tells.
         if was_held
-            && event.is_none()
             && let Err(error) = &submitted
             && SHORTAGES.contains(&error.code)
         {
