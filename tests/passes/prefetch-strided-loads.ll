@@ -1,4 +1,5 @@
 ; RUN: x86-64-v3 lower-cpu-signature prefetch-strided-loads | kernel=grid_stride
+; RUN(BLAS): x86-64-v3 lower-cpu-signature prefetch-strided-loads | kernel=with_increment
 ; RUN(NEAR): x86-64-v3 lower-cpu-signature prefetch-strided-loads | kernel=short_stride
 
 declare i32 @__ferricl_position_0()
@@ -25,6 +26,28 @@ loop:
   %linked = getelementptr i32, ptr addrspace(1) %in, i32 %link
   %value = load i32, ptr addrspace(1) %linked
   %next = add i32 %i, %step
+  %again = icmp ult i32 %next, 1000000
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
+; So does one whose index is scaled by an argument.
+; BLAS-LABEL: @with_increment(
+; BLAS:      [[LATER:%.+]] = add i32 %i,
+; BLAS-NEXT: [[INDEX:%.+]] = mul i32 [[LATER]],
+; BLAS-NEXT: [[AT:%.+]] = getelementptr float, {{.+}}, i32 [[INDEX]]
+; BLAS-NEXT: call void @llvm.prefetch.p1(ptr addrspace(1) [[AT]],
+define ptx_kernel void @with_increment(ptr addrspace(1) %in, i32 %increment) #0 {
+entry:
+  %x = call i32 @__ferricl_position_0()
+  br label %loop
+loop:
+  %i = phi i32 [ %x, %entry ], [ %next, %loop ]
+  %index = mul i32 %i, %increment
+  %at = getelementptr float, ptr addrspace(1) %in, i32 %index
+  %value = load float, ptr addrspace(1) %at
+  %next = add i32 %i, 4096
   %again = icmp ult i32 %next, 1000000
   br i1 %again, label %loop, label %done
 done:

@@ -6,6 +6,7 @@ use super::marker::Marker;
 use super::{Gpu, graph, launch, memory, transfer, wait};
 use crate::backend::{Fault, Op, Prepared, Stream, Ticket, Tracking, Transfer};
 use crate::clock::Times;
+use crate::settings::{SETTINGS, Specialise};
 use parking_lot::{Mutex, MutexGuard};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -171,6 +172,10 @@ impl GpuStream {
 
 impl Stream for GpuStream {
     fn prepare(&self, op: Op) -> Result<Prepared<'_>, Fault> {
+        // Otherwise a variant is compiled in the background.
+        if let (Specialise::Always, Op::Launch(launch)) = (SETTINGS.specialise, &op) {
+            launch::code_for(launch);
+        }
         Ok(Prepared::Gpu(self, op))
     }
 

@@ -36,8 +36,7 @@ pub fn strided_loads<'c>(module: &Editor<'c>, job: &mut Job) -> Result<(), Strin
         let Some((counter, step)) = header.instructions().take_while(|phi| phi.is(LLVMPHI)).find_map(counter) else {
             continue;
         };
-        let is_streamed = |load: &Value<'c>| load.is(LLVMLoad) && flow.shape(load.operand(0)).spread.stride().is_some();
-        for load in header.instructions().filter(is_streamed) {
+        for load in header.instructions().filter(|load| load.is(LLVMLoad)) {
             let (context, builder) = (module.context, Builder::before(module.context, load));
             let later = builder.binary(LLVMAdd, counter, builder.with(LLVMMul, step, ROUNDS_AHEAD));
             let address = with_value(&builder, load.operand(0), (counter, later), &is_inside, ADDRESS_DEPTH);
@@ -74,14 +73,17 @@ impl<'c> Widener<'_, 'c> {
     /// One for each cache line of a row. A prefetch cannot fault, so it needs no mask.
     pub(super) fn prefetch(&self, call: Value<'c>) {
         let pointer = call.operand(0);
-        let bytes =
-            self.flow.shape(pointer).spread.stride().map_or(0, |stride| stride.clamp(0, 16) as u32 * self.lanes());
+        // Where the stride is an argument, as in BLAS, the lanes are most often neighbouring words.
+        let stride = self.flow.shape(pointer).spread.stride().map_or(4, |stride| stride.clamp(0, 16) as u32);
+        let bytes = stride * self.lanes();
         for (row, line) in self
             .rows_of(pointer)
             .flat_map(|row| (0..bytes.max(1)).step_by(LINE_BYTES as usize).map(move |line| (row, line)))
         {
-            let address =
-                self.builder.offset(self.builder.freeze(self.base(pointer, row)), self.module.context.u64(line.into()));
+            let address = self.builder.offset(
+                self.builder.freeze(self.in_lane(pointer, row, self.first_lane(None))),
+                self.module.context.u64(line.into()),
+            );
             self.copy(call, |operand| if operand == pointer { address } else { operand });
         }
     }
