@@ -183,7 +183,7 @@ mod tests {
     }
 
     #[test]
-    fn linking_keeps_demands_and_only_shared_liberties() {
+    fn linking_keeps_demands_and_only_shared_fast_math_flags() {
         let linked =
             (Flags::FLUSH_SUBNORMALS | Flags::FAST_MATH).linked_with(Flags::FAST_MATH | Flags::EXACT_DIVIDE_SQRT);
         assert_eq!(linked, Flags::FAST_MATH | Flags::EXACT_DIVIDE_SQRT);

@@ -2,7 +2,9 @@
 
 use crate::support::{Arg::*, *};
 
-const ALWAYS: [(&str, &str); 2] = [("FERRICL_SPECIALISE", "always"), ("FERRICL_LOG", "debug")];
+/// The last lets some of these tests run where there is no GPU.
+const ALWAYS: [(&str, &str); 3] =
+    [("FERRICL_SPECIALISE", "always"), ("FERRICL_LOG", "debug"), ("FERRICL_CPU_AS_GPU", "1")];
 
 /// Runs `work` in a process that specialises every launch, and returns the number of groups that each variant merged.
 fn specialised(work: impl Fn(Env)) -> Option<Vec<u32>> {
@@ -84,7 +86,6 @@ fn merged_groups_keep_their_local_memory_apart_and_the_rest_of_the_range_is_run(
 
 #[test]
 fn merged_groups_may_end_at_different_places() {
-    need_gpu!();
     let merged = specialised(|env| {
         let kernel =
             env.kernel("kernel void k(global uint *p, uint n) { uint i = get_global_id(0); if (i < n) p[i] += i; }");
@@ -122,7 +123,6 @@ fn a_range_of_a_prime_size_gets_whole_warps_unless_the_kernel_could_tell() {
 
 #[test]
 fn groups_that_may_wait_for_each_other_are_not_merged() {
-    need_gpu!();
     let merged = specialised(|env| {
         let kernel = env.kernel("kernel void k(global uint *p) { p[1 + atomic_inc(p)] = 7; }");
         let buffer = env.buffer(&[0u32; 257]);

@@ -69,7 +69,9 @@ impl CpuFunction {
             // A launch has to wait for its variant, so none is for particular values.
             return self.variants.find_or_claim(&self.kernel, &[], &traits);
         }
-        let mergeable = MERGE_COUNTS.into_iter().find(|&count| groups[0].is_multiple_of(count.into())).unwrap_or(1);
+        // There is no general code for groups that are left over, and groups that wait are run one by one.
+        let may_merge = |&count: &u32| groups[0].is_multiple_of(count.into()) && !self.kernel.waits_for_groups;
+        let mergeable = MERGE_COUNTS.into_iter().find(may_merge).unwrap_or(1);
         let traits = Traits { mergeable, local_bytes: Some(launch.local_bytes), ..traits };
         self.variants.find_or_claim(&self.kernel, &launch.block, &traits)
     }
@@ -81,6 +83,7 @@ impl CpuFunction {
     fn compile(&self, facts: &Facts) -> Result<Arc<Variant>, String> {
         log::debug!("'{}' needs a variant for {:?}", self.kernel.name, facts.traits);
         let compiled = self.program.source.variant(&self.kernel, facts)?;
+        log::debug!("'{}' has a variant, of {} groups in one", self.kernel.name, compiled.fit.merged);
         let mut image = self.program.image.lock();
         image.add(&compiled.bytes)?;
         // SAFETY: the compiler gives the symbol this signature.

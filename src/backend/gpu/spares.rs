@@ -59,33 +59,33 @@ impl Spare {
 
 /// The spares of one kind, oldest first.
 #[derive(Default)]
-struct Shelf {
+struct FreeList {
     spares: VecDeque<Spare>,
     bytes: u64,
 }
 
 #[derive(Default)]
 pub struct Spares {
-    shelves: [Mutex<Shelf>; 3],
+    free_lists: [Mutex<FreeList>; 3],
     busy_streams: AtomicUsize,
     /// Something was released since the device last fell idle.
     is_untidy: AtomicBool,
 }
 
 impl Gpu {
-    fn shelf(&self, kind: Kind) -> &Mutex<Shelf> {
-        &self.spares.shelves[if let Kind::Block(placement) = kind { placement as usize } else { 2 }]
+    fn free_list(&self, kind: Kind) -> &Mutex<FreeList> {
+        &self.spares.free_lists[if let Kind::Block(placement) = kind { placement as usize } else { 2 }]
     }
 
     pub(super) fn spare_device_bytes(&self) -> u64 {
-        self.shelf(Kind::Block(Placement::Device)).lock().bytes
+        self.free_list(Kind::Block(Placement::Device)).lock().bytes
     }
 
     pub(super) fn take_spare(&self, placement: Placement, wanted: usize) -> Option<Address> {
-        let mut shelf = self.shelf(Kind::Block(placement)).lock();
-        let index = shelf.spares.iter().rposition(|spare| spare.bytes() == wanted as u64)?;
-        let Spare::Block(_, address, bytes) = shelf.spares.remove(index)? else { return None };
-        shelf.bytes -= bytes as u64;
+        let mut list = self.free_list(Kind::Block(placement)).lock();
+        let index = list.spares.iter().rposition(|spare| spare.bytes() == wanted as u64)?;
+        let Spare::Block(_, address, bytes) = list.spares.remove(index)? else { return None };
+        list.bytes -= bytes as u64;
         Some(address)
     }
 
@@ -98,15 +98,15 @@ impl Gpu {
     }
 
     fn release(&self, kind: Kind, spare: Spare) {
-        let mut shelf = self.shelf(kind).lock();
-        shelf.bytes += spare.bytes();
+        let mut list = self.free_list(kind).lock();
+        list.bytes += spare.bytes();
         // One that is too large to keep must not push out the others first.
         if spare.bytes() > self.caps.memory_bytes / Allowance::of(kind, true).share {
-            shelf.spares.push_front(spare);
+            list.spares.push_front(spare);
         } else {
-            shelf.spares.push_back(spare);
+            list.spares.push_back(spare);
         }
-        drop(shelf);
+        drop(list);
         self.spares.is_untidy.store(true, SeqCst);
         self.trim(kind, Allowance::of(kind, self.spares.busy_streams.load(SeqCst) == 0));
     }
@@ -134,10 +134,9 @@ impl Gpu {
     /// Returns whether anything was handed back.
     fn trim(&self, kind: Kind, allowance: Allowance) -> bool {
         let surplus = || {
-            let mut shelf = self.shelf(kind).lock();
-            let is_full =
-                shelf.spares.len() > allowance.count || shelf.bytes > self.caps.memory_bytes / allowance.share;
-            shelf.spares.pop_front_if(|_| is_full).inspect(|spare| shelf.bytes -= spare.bytes())
+            let mut list = self.free_list(kind).lock();
+            let is_full = list.spares.len() > allowance.count || list.bytes > self.caps.memory_bytes / allowance.share;
+            list.spares.pop_front_if(|_| is_full).inspect(|spare| list.bytes -= spare.bytes())
         };
         std::iter::from_fn(surplus).map(|spare| self.hand_back(&spare)).count() > 0
     }

@@ -50,7 +50,8 @@ impl<'c> Plan<'c> {
             plan.forks.clear();
             for (node, block) in graph.blocks() {
                 if plan.own.contains(&block.terminator()) && !within.contains(&block) {
-                    let fork = guard(graph, node).filter(|_| may_part).map_or_else(|| region(graph, node, isa), Ok)?;
+                    let fork =
+                        guard(graph, node, isa).filter(|_| may_part).map_or_else(|| region(graph, node, isa), Ok)?;
                     if let Fork::Region { blocks, join } = &fork {
                         plan.own.extend(blocks.iter().flat_map(|block| block.instructions()));
                         plan.own.extend(join.instructions().filter(|instruction| instruction.is(LLVMPHI)));
@@ -87,10 +88,11 @@ impl<'c> Plan<'c> {
     }
 }
 
-fn guard<'c>(graph: &Graph<'c>, node: usize) -> Option<Fork<'c>> {
+fn guard<'c>(graph: &Graph<'c>, node: usize, isa: Family) -> Option<Fork<'c>> {
+    let has_no_effect = |instruction: Value<'c>| instruction.is_pure() || isa.id_read_by(instruction).is_some();
     let is_harmless = |earlier: usize| {
         graph.nodes[earlier].depth == 0
-            && graph.block(earlier).is_some_and(|block| block.instructions().all(Value::is_pure))
+            && graph.block(earlier).is_some_and(|block| block.instructions().all(has_no_effect))
     };
     let only_returns = |block: Block<'c>| block.instructions().all(|instruction| instruction.is(LLVMRet));
     let way_out = graph.block(node)?.successors().position(only_returns)?;
