@@ -179,7 +179,8 @@ pub trait Stream: Send + Sync {
         Ok(())
     }
 
-    /// Whether preparing or submitting `op` may keep the caller: for a compilation, or until earlier operations are done.
+    /// Whether preparing or submitting `op` may keep the caller: for a compilation, or until earlier operations are
+    /// done.
     fn blocks_on(&self, op: &Op) -> bool;
 
     /// Whether [`Stream::after`] works with `other`.

@@ -1,8 +1,8 @@
 //! A function's control flow as an acyclic graph, in an order that keeps each loop and each dominated region
 //! together.
 //!
-//! The function has to be in the form that the pass `normalise` leaves: each loop has a preheader, one latch and at most
-//! one exit block. The back edge becomes an edge to a node that ends the loop.
+//! The function has to be in the form that the pass `normalise` leaves: each loop has a preheader, one latch and at
+//! most one exit block. The back edge becomes an edge to a node that ends the loop.
 
 use super::llvm::{Block, Function, NaturalLoop};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};

@@ -1,8 +1,8 @@
 //! The in-process compiler: OpenCL C and SPIR-V to amdgcn, PTX and host code.
 //!
-//! [`front`] runs clang or the SPIR-V reader. What it yields is kept in every [`Binary`]. [`lower`] and [`variant`] turn
-//! that into machine code whose kernels follow the launch ABI of [`abi`], by running the [`pipeline`] that each of the
-//! [`targets`] lists. A failure is a build log.
+//! [`front`] runs clang or the SPIR-V reader. What it yields is kept in every [`Binary`]. [`lower`] and [`variant`]
+//! turn that into machine code whose kernels follow the launch ABI of [`abi`], by running the [`pipeline`] that each of
+//! the [`targets`] lists. A failure is a build log.
 
 pub mod abi;
 mod bare;

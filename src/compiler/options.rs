@@ -85,8 +85,8 @@ impl Options {
         Self::parse(split(text)?)
     }
 
-    /// The options of `clLinkProgram`. Programs pass it their compiler's options too. Of those it honours the demand for
-    /// exact division, and takes none of the permissions.
+    /// The options of `clLinkProgram`. Programs pass it their compiler's options too. Of those it honours the demand
+    /// for exact division, and takes none of the permissions.
     pub fn for_linker(text: &[u8]) -> Result<Self, String> {
         let mut words = split(text)?;
         let [create_library, enable_link_options] = [&b"-create-library"[..], b"-enable-link-options"]

@@ -7,7 +7,8 @@ use crate::compiler::abi::{Argument, ArgumentKind, Header, Kernel, LOCAL_ALIGNME
 /// Starts a line of PTX that gives a kernel's name, then its parameters'. PTX itself only numbers them.
 pub const PTX_COMMENT: &str = "// ferricl parameters:";
 
-/// The metadata of a lowered kernel that has each parameter's role. AMD's code generator copies it into the code object.
+/// The metadata of a lowered kernel that has each parameter's role. AMD's code generator copies it into the code
+/// object.
 pub const ROLES: &str = "kernel_arg_name";
 
 const WORD: &str = "ferricl.launch.";

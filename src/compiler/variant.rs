@@ -1,7 +1,7 @@
 //! Kernels compiled for what is known about their launches.
 //!
-//! An executable keeps its [`Code::halfway`] bitcode, from which each variant is finished. Variants are kept in the disk
-//! cache.
+//! An executable keeps its [`Code::halfway`] bitcode, from which each variant is finished. Variants are kept in the
+//! disk cache.
 
 use super::abi::{Fit, Kernel};
 use super::facts::Facts;

@@ -1,5 +1,5 @@
-//! Notes in each [`Kernel`](crate::compiler::abi::Kernel) whether a group may wait for another. The back end then has to
-//! keep to the groups that the application asks for.
+//! Notes in each [`Kernel`](crate::compiler::abi::Kernel) whether a group may wait for another. The back end then has
+//! to keep to the groups that the application asks for.
 //!
 //! Needs the built-ins to be inlined.
 

@@ -1,5 +1,5 @@
-//! Gives a value to what OpenCL C leaves unspecified and LLVM makes `undef` or `poison`. LLVM deletes code that branches
-//! on those, along with its stores.
+//! Gives a value to what OpenCL C leaves unspecified and LLVM makes `undef` or `poison`. LLVM deletes code that
+//! branches on those, along with its stores.
 //!
 //! These passes have to come before any optimisation.
 

@@ -1,4 +1,5 @@
-//! Runs a target's table of passes. This alone verifies, dumps, times and skips; `docs/compiler.md` shows how to use that.
+//! Runs a target's table of passes. This alone verifies, dumps, times and skips; `docs/compiler.md` shows how to use
+//! that.
 
 mod dump;
 #[cfg(test)]

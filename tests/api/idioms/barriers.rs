@@ -7,7 +7,7 @@ use crate::extensions::form_of;
 const EXCHANGE: &str = "t[me] = 1; SYNC; t[me ^ 1] = 2 + me; SYNC; uint seen = t[me]";
 
 fn from_neighbour(i: usize, _: &[u32]) -> u32 {
-    2 + (i % GROUP ^ 1) as u32
+    2 + ((i % GROUP) ^ 1) as u32
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! A `#[test]` that hands its function to the harness in `tests/api`. Rust's own harness cannot skip a test at run time.
+//! A `#[test]` that hands its function to the harness in `tests/api`. Rust's own harness cannot skip a test at run
+//! time.
 
 use proc_macro::{TokenStream, TokenTree};
 

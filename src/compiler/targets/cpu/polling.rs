@@ -1,4 +1,5 @@
-//! Lets a work-item wait for another of its group, given that one thread runs them all: each loop that polls gets a pause.
+//! Lets a work-item wait for another of its group, given that one thread runs them all: each loop that polls gets a
+//! pause.
 
 use super::assume::{Order, Walk};
 use super::flow::{Flow, Graph, Loop, Shape, Team};

@@ -31,8 +31,8 @@ pub fn pin(module: &Editor<'_>) {
     }
 }
 
-/// Removes the fences. An input that has become a constant is XORed with an opaque zero, since LLVM or NVIDIA's assembler
-/// would otherwise fold the operation exactly, and the variant would differ from the general code.
+/// Removes the fences. An input that has become a constant is XORed with an opaque zero, since LLVM or NVIDIA's
+/// assembler would otherwise fold the operation exactly, and the variant would differ from the general code.
 pub fn release(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
     for fence in
         module.instructions().filter(|instruction| instruction.intrinsic().as_deref() == Some(ARITHMETIC_FENCE))

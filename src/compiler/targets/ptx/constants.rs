@@ -1,7 +1,8 @@
-//! Puts `constant` memory in the global address space. PTX's constant space is a bank of 64 KiB that no buffer can be in.
+//! Puts `constant` memory in the global address space. PTX's constant space is a bank of 64 KiB that no buffer can be
+//! in.
 //!
-//! Needs the built-ins, which have such pointers too. Leaves each load of it invariant, so that it keeps to the read-only
-//! cache.
+//! Needs the built-ins, which have such pointers too. Leaves each load of it invariant, so that it keeps to the
+//! read-only cache.
 
 use crate::compiler::llvm::{Module, Opcode};
 use crate::compiler::pipeline::Job;

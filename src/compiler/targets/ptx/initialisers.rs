@@ -17,7 +17,8 @@ pub fn defer_addresses(module: &Editor<'_>) {
         // A table of strings, for one, stays constant.
         let is_simple =
             |&(offset, address): &(u64, Value<'_>)| offset % 8 == 0 && is_in_plain_variable(module, address);
-        if !addresses.is_empty() && !(variable.is_read_only() && addresses.iter().all(is_simple)) {
+        let can_stay = addresses.is_empty() || variable.is_read_only() && addresses.iter().all(is_simple);
+        if !can_stay {
             variable.set_initial_value(rest);
             variable.set_read_only(false);
             variable.set_externally_initialised();

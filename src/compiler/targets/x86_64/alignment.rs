@@ -1,5 +1,5 @@
-//! Lowers the alignment of accesses to buffers. `CL_MEM_USE_HOST_PTR` memory is used where it lies, however aligned, and
-//! x86's aligned vector moves would fault on it. The unaligned ones are as fast.
+//! Lowers the alignment of accesses to buffers. `CL_MEM_USE_HOST_PTR` memory is used where it lies, however aligned,
+//! and x86's aligned vector moves would fault on it. The unaligned ones are as fast.
 
 use crate::compiler::llvm::{Editor, Opcode, Place, Value};
 use crate::compiler::target::space;

@@ -1,5 +1,5 @@
-//! Prefetches in grid-stride loops. In `for (i = id; i < n; i += size)` a team takes a few cache lines from each of many
-//! pages, which no hardware prefetcher foresees.
+//! Prefetches in grid-stride loops. In `for (i = id; i < n; i += size)` a team takes a few cache lines from each of
+//! many pages, which no hardware prefetcher foresees.
 //!
 //! Needs a team, and normal form.
 

@@ -1,4 +1,5 @@
-//! Stores past the cache where a kernel fills a buffer that is too large for it, whose lines then need not be read first.
+//! Stores past the cache where a kernel fills a buffer that is too large for it, whose lines then need not be read
+//! first.
 //!
 //! Needs a team, and normal form. Leaves a mark on each such store, for the vectoriser.
 
