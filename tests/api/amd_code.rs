@@ -9,13 +9,20 @@ use std::path::PathBuf;
 /// Each processor takes an eighth of the built-in library, or all of it if `TEST_WHOLE_LIBRARY` is set.
 fn library_compiles(processor: &str) {
     let env = offline(processor);
-    let Some(mut calls) = calls(env.device, "CL3.0") else { skip!("clang-22 is not installed") };
-    if std::env::var_os("TEST_WHOLE_LIBRARY").is_none() {
-        let share = AMD_PROCESSORS.iter().position(|&name| name == processor).unwrap();
-        calls = calls.into_iter().skip(share).step_by(AMD_PROCESSORS.len()).collect();
+    let (Some(new), Some(mut old)) = (calls(env.device, "CL3.0"), calls(env.device, "CL1.2")) else {
+        skip!("clang-22 is not installed")
+    };
+    // An event has another type where there is no generic address space.
+    let known: std::collections::HashSet<_> = new.iter().collect();
+    old.retain(|call| !known.contains(call) || call.contains("event"));
+    assert!(new.len() > 8000 && old.len() > 100);
+    let (first, step) = match std::env::var_os("TEST_WHOLE_LIBRARY") {
+        None => (AMD_PROCESSORS.iter().position(|&name| name == processor).unwrap(), AMD_PROCESSORS.len()),
+        Some(_) => (0, 1),
+    };
+    for (standard, calls) in [("CL3.0", new), ("CL1.2", old)] {
+        build_all(env, standard, &calls.into_iter().skip(first).step_by(step).collect::<Vec<_>>());
     }
-    assert!(calls.len() > 1000);
-    build_all(env, "CL3.0", &calls);
 }
 
 macro_rules! for_processors {

@@ -1,6 +1,7 @@
 //! AMD's GPUs.
 
 mod code_object;
+mod events;
 mod processors;
 mod rocm;
 
@@ -14,7 +15,12 @@ use crate::compiler::target::{BareCode, Id, Isa, SourceAbi, Target, space};
 pub const PIPELINE: Pipeline = Pipeline {
     program: &[
         PREPARE_PROGRAM,
-        &[gpu::RELAX_MATH, LINK_BUILTINS, Pass::whole("link-rocm", rocm::link)],
+        &[
+            gpu::RELAX_MATH,
+            LINK_BUILTINS,
+            Pass::whole("link-rocm", rocm::link),
+            Pass::edit("fit-event-calls", events::fit_calls),
+        ],
         FINISH_LINKING,
         gpu::LOWER,
         &[gpu::SIMPLIFY, gpu::PIN_ROUNDING],
