@@ -55,3 +55,37 @@ fn a_program_may_have_its_own_functions_of_these_names() {
     let env = Env::new();
     assert_eq!(["", "-cl-std=CL3.0"].map(|options| env.apply(env.build(source, options), &[4])[0]), [50; 2]);
 }
+
+#[test]
+fn the_carry_out_of_a_product_plus_a_word_is_right() {
+    let source = "kernel void k(global ulong4 *p) {
+        ulong4 x = p[get_global_id(0)];
+        ulong product = x.x * x.y, word = (uint)x.z;
+        p[get_global_id(0)] = (ulong4)(add_sat(product, word), sub_sat(product, word), product + word < word, product + 1 ?: 7);
+    }";
+    let edges = [0, 1, 3, u32::MAX.into(), 1 << 32, i64::MAX as u64, u64::MAX - 1, u64::MAX];
+    let inputs: Vec<_> = (0..512).map(|at| [edges[at & 7], edges[at >> 3 & 7], edges[at >> 6], 0]).collect();
+    let expected = |&[x, y, z, _]: &[u64; 4]| {
+        let (product, word) = (x.wrapping_mul(y), u64::from(z as u32));
+        let carry = product.checked_add(word).is_none().into();
+        [product.saturating_add(word), product.saturating_sub(word), carry, product.checked_add(1).unwrap_or(7)]
+    };
+    let env = Env::new();
+    assert_eq!(env.apply(env.build(source, ""), &inputs), inputs.iter().map(expected).collect::<Vec<_>>());
+}
+
+#[test]
+fn shorts_of_which_some_are_uniform_are_shuffled_in_a_branch() {
+    let source = "kernel void k(global uint *out, const global uint *in, uint seed, uint zero, global uint *taken) {
+        uint g = get_global_id(0);
+        short4 v = (short4)(in[g], seed >> 4, seed + 6, 6);
+        if (zero + 4 < get_local_size(0)) { v ^= v.s2033; taken[g] = 1; }
+        out[g] = ((v.x * 3 + v.y) * 3 + v.z) * 3 + v.w;
+    }";
+    let env = Env::new();
+    let [out, from, taken] = [(); 3].map(|()| env.buffer(&ramp(16)));
+    let arguments = [Arg::Mem(out), Arg::Mem(from), Arg::Int(16), Arg::Int(0), Arg::Mem(taken)];
+    env.run(env.kernel(source), &arguments, &[16], &[16]);
+    let expected: Vec<_> = (0..16).map(|x| (((x ^ 22) * 3 + (1 ^ x)) * 3 + (22 ^ 6)) * 3).collect();
+    assert_eq!(env.read::<u32>(out), expected);
+}

@@ -1,5 +1,6 @@
 //! AMD's GPUs.
 
+mod carries;
 mod code_object;
 mod events;
 mod processors;
@@ -25,7 +26,7 @@ pub const PIPELINE: Pipeline = Pipeline {
         gpu::LOWER,
         &[gpu::SIMPLIFY, gpu::PIN_ROUNDING],
     ],
-    general: &[gpu::FINISH, INFER_ATTRIBUTES],
+    general: &[gpu::FINISH, SELECT_INSTRUCTIONS],
     variant: &[
         &[gpu::CHECK_VARIANT],
         passes::ASSUME_MEMORY,
@@ -34,13 +35,16 @@ pub const PIPELINE: Pipeline = Pipeline {
         gpu::MERGE,
         &[gpu::SIMPLIFY.when(gpu::has_merged), gpu::UNROLL_SMALL_LOOPS],
         gpu::FINISH,
-        INFER_ATTRIBUTES,
+        SELECT_INSTRUCTIONS,
     ],
     has_general_code: true,
 };
 
-/// This drops the hidden arguments that a kernel does not use, some of which would make HIP set up host calls.
-const INFER_ATTRIBUTES: &[Pass] = &[Pass::llvm("infer-amdgpu-attributes", "amdgpu-attributor")];
+const SELECT_INSTRUCTIONS: &[Pass] = &[
+    Pass::edit("protect-carries", carries::protect),
+    // This drops the hidden arguments that a kernel does not use, some of which would make HIP set up host calls.
+    Pass::llvm("infer-amdgpu-attributes", "amdgpu-attributor"),
+];
 
 static OVERLAY: Archive = embedded!("overlay.amdgcn");
 static LIBCLC: Archive = embedded!("libclc.amdgcn");
@@ -78,6 +82,11 @@ impl Isa for Amdgcn {
     fn emit(&self, module: &mut Module<'_>, job: &Job, output: Output) -> Result<Vec<u8>, String> {
         let code = job.machine.emit(module, output)?;
         if output == Output::Object { llvm::link_shared_object(&code) } else { Ok(code) }
+    }
+
+    /// LLVM 22 crashes on some copies between the 16-bit halves of registers, which it uses from gfx11 on.
+    fn machine(&self, target: &Target) -> Result<Machine, String> {
+        Machine::new(self.source_abi().triple, &target.processor, "-real-true16")
     }
 
     fn libraries_on_disk(&self) -> String {
