@@ -3,8 +3,8 @@
 ; The comparison would become a test of the carry, and a product's high word is a sum.
 ; CHECK-LABEL: @wraps(
 ; CHECK:      [[BITS:%.+]] = bitcast i64 %product to double
-; CHECK-NEXT: [[FENCED:%.+]] = call double @llvm.arithmetic.fence.f64(double [[BITS]])
-; CHECK-NEXT: [[BACK:%.+]] = bitcast double [[FENCED]] to i64
+; CHECK-NEXT: [[HIDDEN:%.+]] = call double @llvm.amdgcn.softwqm.f64(double [[BITS]])
+; CHECK-NEXT: [[BACK:%.+]] = bitcast double [[HIDDEN]] to i64
 ; CHECK-NEXT: %sum = add i64 [[BACK]], 1
 define i1 @wraps(i64 %a, i64 %b) {
   %product = mul i64 %a, %b
@@ -14,7 +14,7 @@ define i1 @wraps(i64 %a, i64 %b) {
 }
 
 ; CHECK-LABEL: @saturates(
-; CHECK: call <2 x double> @llvm.arithmetic.fence.v2f64(
+; CHECK: call <2 x double> @llvm.amdgcn.softwqm.v2f64(
 define <2 x i64> @saturates(<2 x i64> %a, <2 x i64> %b) {
   %product = mul <2 x i64> %a, %b
   %sum = call <2 x i64> @llvm.uadd.sat.v2i64(<2 x i64> %product, <2 x i64> splat (i64 5))

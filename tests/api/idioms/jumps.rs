@@ -56,3 +56,22 @@ fn a_switch_may_jump_into_a_loop_between_barriers() {
         out[i] = sum;";
     check("", body, |i, input| input[i] % 23 + input[i ^ 1] % 23 + 2);
 }
+
+#[test]
+fn lanes_that_enter_a_loop_at_different_places_leave_it_at_different_times() {
+    if child_task().is_none() {
+        in_child("", &[("FERRICL_SPECIALISE", "always")]);
+    }
+    let source = "kernel void k(global uint *p) {
+        uint g = get_global_linear_id(), sum = 0, jumps = 0;
+        if (g) goto test;
+        body: sum++;
+        if (++jumps < 3) goto body;
+        test: if (jumps < 3) goto body;
+        p[g] = sum;
+    }";
+    let env = Env::new();
+    let buffer = env.buffer(&[0u32; 100]);
+    env.run(kernel_of(env.build(source, "-cl-std=CL3.0")), &[Arg::Mem(buffer)], &[100], &[100]);
+    assert_eq!(env.read::<u32>(buffer), [3; 100]);
+}

@@ -22,24 +22,29 @@ void mergeEntries(ArrayRef<BasicBlock *> entries) {
   BasicBlock *header = addBlock();
   IRBuilder<> builder(header);
   PHINode *destination = builder.CreatePHI(builder.getInt32Ty(), 0);
+  // A Boolean moves as an integer. AMD's code generator keeps an `i1` as a lane mask, and for a phi of this header it
+  // loses the bits of the lanes that leave the loop before others.
+  auto carried = [&](Type *type) { return type->isIntOrIntVectorTy(1) ? type->getWithNewBitWidth(32) : type; };
   SmallVector<std::pair<PHINode *, PHINode *>> phis;
   for (BasicBlock *entry : entries)
     for (PHINode &phi : entry->phis())
-      phis.push_back({&phi, builder.CreatePHI(phi.getType(), 0)});
+      phis.push_back({&phi, builder.CreatePHI(carried(phi.getType()), 0)});
 
   for (auto [index, entry] : enumerate(entries))
     for (BasicBlock *source : SmallSetVector<BasicBlock *, 8>(pred_begin(entry), pred_end(entry))) {
       BasicBlock *edge = addBlock();
-      BranchInst::Create(header, edge);
+      IRBuilder<> onEdge(BranchInst::Create(header, edge));
       source->getTerminator()->replaceSuccessorWith(entry, edge);
       destination->addIncoming(builder.getInt32(index), edge);
       for (auto [old, moved] : phis) {
         bool isUsed = old->getParent() == entry;
-        moved->addIncoming(isUsed ? old->getIncomingValueForBlock(source) : PoisonValue::get(old->getType()), edge);
+        Value *value = isUsed ? old->getIncomingValueForBlock(source) : PoisonValue::get(old->getType());
+        moved->addIncoming(onEdge.CreateZExt(value, moved->getType()), edge);
       }
     }
   for (auto [old, moved] : phis) {
-    old->replaceAllUsesWith(moved);
+    BasicBlock *entry = old->getParent();
+    old->replaceAllUsesWith(IRBuilder<>(entry, entry->getFirstInsertionPt()).CreateTrunc(moved, old->getType()));
     old->eraseFromParent();
   }
 

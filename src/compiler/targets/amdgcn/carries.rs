@@ -1,7 +1,7 @@
 //! Works round a fault of LLVM 22's code generator. Where the high word of an operand is itself a sum, as a product's
 //! is, it folds that sum into a 64-bit addition with carry, and the carry out is then wrong.
 //!
-//! Hides such operands behind an arithmetic fence, which has no machine code. Comes after the optimiser.
+//! Hides such operands behind `softwqm`, which in a compute kernel is a plain copy. Comes after the optimiser.
 
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Builder, Editor, Value};
@@ -14,8 +14,8 @@ pub fn protect(module: &Editor<'_>) {
         for (index, operand) in sum.operands().take(2).enumerate().filter(|&(_, operand)| may_be_folded(operand)) {
             let (ty, double) = (operand.ty(), module.context.double());
             let doubles = if ty.bits() == 64 { double } else { double.vector(ty.bits() / 64) };
-            let fenced = builder.intrinsic("arithmetic.fence", doubles, &[builder.cast(LLVMBitCast, operand, doubles)]);
-            sum.set_operand(index, builder.cast(LLVMBitCast, fenced, ty));
+            let hidden = builder.intrinsic("amdgcn.softwqm", doubles, &[builder.cast(LLVMBitCast, operand, doubles)]);
+            sum.set_operand(index, builder.cast(LLVMBitCast, hidden, ty));
         }
     }
 }
