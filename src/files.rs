@@ -1,30 +1,36 @@
 //! Files, as a guest in the process has to use them.
 
+use crate::signals;
 use std::ffi::CStr;
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io;
-use std::mem::MaybeUninit;
 use std::os::fd::FromRawFd;
-use std::ptr::null_mut;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
 
 /// Runs something that grows a file, even one in memory. Past `ulimit -f` it fails, and the process lives.
 pub fn growing<T>(grow: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-    let (mut signal, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: each set is written before it is read.
-    unsafe {
-        libc::sigemptyset(signal.as_mut_ptr());
-        libc::sigaddset(signal.as_mut_ptr(), libc::SIGXFSZ);
-        libc::pthread_sigmask(libc::SIG_BLOCK, signal.as_ptr(), before.as_mut_ptr());
+    signals::blocked(|| {
+        grow().inspect_err(|error| {
+            if error.kind() == io::ErrorKind::FileTooLarge {
+                signals::discard(libc::SIGXFSZ);
+            }
+        })
+    })
+}
+
+/// Opens or creates a regular file for this user alone. Another user may have put something at the path, so a link
+/// of either kind is refused, and so is a file of theirs.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    const PRIVATE: u32 = 0o600;
+    let mut options = File::options();
+    let file = options.read(true).write(true).create(true).mode(PRIVATE).custom_flags(libc::O_NOFOLLOW).open(path)?;
+    let found = file.metadata()?;
+    // SAFETY: the call has no preconditions.
+    if !found.is_file() || found.nlink() > 1 || found.uid() != unsafe { libc::geteuid() } {
+        return Err(io::Error::other("it is not a regular file of this user's with one name"));
     }
-    let outcome = grow();
-    // SAFETY: both sets were written above.
-    unsafe {
-        if outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::FileTooLarge) {
-            libc::sigtimedwait(signal.as_ptr(), null_mut(), &libc::timespec { tv_sec: 0, tv_nsec: 0 });
-        }
-        libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), null_mut());
-    }
-    outcome
+    file.set_permissions(Permissions::from_mode(PRIVATE)).map(|()| file)
 }
 
 /// A file with no path, which lives in memory.

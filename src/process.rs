@@ -1,11 +1,9 @@
-//! The driver's threads, and what a child that is forked from the process has to do without.
+//! What a child that is forked from the process has to do without.
 //!
 //! A child has only the thread that forked. It would wait for ever for any other, or for a lock that one held.
 
-use std::io;
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
-use std::thread::{self, JoinHandle};
 
 /// Something that works in the process that started it, and in no child.
 pub struct Unforkable {
@@ -49,13 +47,4 @@ impl Drop for InUse {
     fn drop(&mut self) {
         self.0.users.fetch_sub(1, SeqCst);
     }
-}
-
-/// Starts a thread that outlives the call. Its stack has room for the application's callbacks and kernels.
-pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
-    let in_use = THREADS.begin_use();
-    thread::Builder::new().name(format!("ferricl-{name}")).stack_size(16 << 20).spawn(move || {
-        body();
-        drop(in_use);
-    })
 }

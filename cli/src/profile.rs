@@ -5,9 +5,11 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The trace's categories, each with its heading.
 const SECTIONS: [(&str, &str); 4] =
@@ -17,6 +19,7 @@ const SECTIONS: [(&str, &str); 4] =
 struct Sum {
     count: u64,
     microseconds: f64,
+    bytes: u64,
 }
 
 /// Returns the program's exit status, as a shell would.
@@ -24,17 +27,30 @@ pub fn run(words: &[OsString]) -> Result<i32> {
     let scratch = tempfile::tempdir().context("cannot make a folder for the trace")?;
     let asked = std::env::var_os("FERRICL_TRACE").filter(|path| !path.is_empty());
     let path = std::path::absolute(asked.map_or_else(|| scratch.path().join("trace.json"), PathBuf::from))?;
-    // While this lock is held, each of the program's processes adds to the file and none starts it afresh.
-    let mut trace = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
-    trace.write_all(b"[\n").and_then(|()| trace.lock_shared())?;
+    let trace = begin(&path).with_context(|| format!("cannot write {}", path.display()))?;
 
     let child = crate::run::command(words)?.env("FERRICL_TRACE", &path).spawn();
     let mut child = child.with_context(|| format!("cannot run {}", words[0].display()))?;
     // SAFETY: no handler is installed. Ctrl-C should end the program, and leave us to tell what it did until then.
     unsafe { libc::signal(libc::SIGINT, libc::SIG_IGN) };
     let status = child.wait()?;
-    eprint!("{}", table(&sums(File::open(&path)?)));
+    eprint!("{}", table(&sums(trace)));
     Ok(status.code().unwrap_or(128 + status.signal().unwrap_or(0)))
+}
+
+/// Starts the trace as the driver would. While the file is open, each of the program's processes adds to it and none
+/// starts it afresh.
+fn begin(path: &Path) -> Result<File> {
+    // An earlier trace is replaced. A link is neither followed nor removed.
+    if path.symlink_metadata().is_ok_and(|found| found.is_file()) {
+        std::fs::remove_file(path)?;
+    }
+    let trace = File::options().read(true).write(true).create_new(true).mode(0o600).open(path)?;
+    trace.write_all_at(b"[\n]\n", 0)?;
+    let first_byte = libc::flock { l_type: libc::F_RDLCK as i16, l_whence: 0, l_start: 0, l_len: 1, l_pid: 0 };
+    // SAFETY: the range outlives the call.
+    unsafe { libc::fcntl(trace.as_raw_fd(), libc::F_OFD_SETLK, &first_byte) };
+    Ok(trace)
 }
 
 /// By category and name.
@@ -45,6 +61,7 @@ fn sums(trace: File) -> BTreeMap<(String, String), Sum> {
         if let (Some(category), Some(name)) = (event["cat"].as_str(), event["name"].as_str()) {
             let sum = sums.entry((category.into(), name.into())).or_default();
             sum.count += 1;
+            sum.bytes += event["args"]["bytes"].as_u64().unwrap_or(0);
             sum.microseconds += event["dur"].as_f64().unwrap_or(0.0);
         }
     }
@@ -62,9 +79,10 @@ fn table(sums: &BTreeMap<(String, String), Sum>) -> String {
         } else if category == "kernel" {
             text += "\nNo kernel ran on FerriCL.\n";
         }
-        for ((_, name), &Sum { count, microseconds }) in rows {
+        for ((_, name), &Sum { count, microseconds, bytes }) in rows {
             let (share, mean) = (100.0 * microseconds / total.max(f64::MIN_POSITIVE), microseconds / count as f64);
-            text += &format!("{:12.3} {share:5.1}% {count:9} {mean:12.1}  {name}\n", microseconds / 1000.0);
+            text += &format!("{:12.3} {share:5.1}% {count:9} {mean:12.1}  {name}", microseconds / 1000.0);
+            text += &if category == "transfer" { format!(", {bytes} bytes\n") } else { "\n".into() };
         }
     }
     text

@@ -4,6 +4,7 @@
 //! valid as the specification demands. That promise is the reason for every `unsafe` block here. A count that is
 //! passed to a method is always the one that the specification pairs with the pointer.
 
+use driver::heap;
 use driver::runtime::cl::*;
 use driver::runtime::handle::{self, Object};
 use driver::runtime::{HostPointer, Result};
@@ -122,14 +123,21 @@ impl<T: Copy + Into<u64>> In<T> {
 
 impl In<u64> {
     /// A list of names and values, with its terminator. Empty if the pointer is null.
-    pub fn properties(self) -> Vec<u64> {
-        self.slice(self.until(0, 2).len() + 1).to_vec()
+    pub fn properties(self) -> Result<Vec<u64>> {
+        Ok(heap::copy_of(self.slice(self.until(0, 2).len() + 1))?)
     }
 }
 
 /// The objects behind a list of handles.
 pub fn objects<T: Object>(handles: &[Raw<T>]) -> Result<Vec<Arc<T>>> {
-    handles.iter().map(|raw| raw.get()).collect()
+    collect(handles.iter().map(|raw| raw.get()))
+}
+
+/// Collects as many items as the application has given, up to the first error.
+pub fn collect<T>(mut items: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut all = Vec::new();
+    all.try_reserve_exact(items.len())?;
+    items.try_for_each(|item| item.map(|item| all.push(item))).map(|()| all)
 }
 
 /// A C string.

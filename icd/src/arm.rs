@@ -18,7 +18,7 @@ pub extern "C" fn clImportMemoryARM(
     create(status, || {
         let (context, pointer) =
             (context.get()?, memory.host_pointer().ok_or_else(|| error!(CL_INVALID_VALUE, "memory is null"))?);
-        match Import::parse(&properties.properties())? {
+        match Import::parse(&properties.properties()?)? {
             Import::Host => Memory::import_host(context, flags, pointer, size),
             Import::DmaBuf => Memory::import_dma_buf(context, flags, memory.cast().required("memory")?, size),
         }

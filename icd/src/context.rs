@@ -23,7 +23,7 @@ pub extern "C" fn clCreateContext(
 ) -> Raw<Context> {
     create(status, || {
         let notify = notifier(callback, data)?;
-        Context::new(properties.properties(), objects(devices.non_empty(count, "devices")?)?, notify)
+        Context::new(properties.properties()?, objects(devices.non_empty(count, "devices")?)?, notify)
     })
 }
 
@@ -34,7 +34,7 @@ pub extern "C" fn clCreateContextFromType(
     data: UserData,
     status: Out<cl_int>,
 ) -> Raw<Context> {
-    create(status, || Context::of_type(properties.properties(), kind, notifier(callback, data)?))
+    create(status, || Context::of_type(properties.properties()?, kind, notifier(callback, data)?))
 }
 
 pub extern "C" fn clRetainContext(context: Raw<Context>) -> cl_int {

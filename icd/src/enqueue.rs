@@ -3,12 +3,18 @@
 use crate::prelude::*;
 use driver::runtime::Submission;
 
+/// So many take no memory to speak of.
+const FEW_EVENTS: cl_uint = 1024;
+
 /// The three parameters that end every enqueuing call.
 #[derive(Clone, Copy)]
 pub struct Waits(pub cl_uint, pub In<Raw<Event>>, pub Out<Raw<Event>>);
 
 impl Waits {
     fn submission(self, blocking: cl_bool) -> Result<Submission> {
+        if self.0 > FEW_EVENTS && !self.1.is_null() {
+            heap::check_room((self.0 as usize).next_power_of_two() * size_of::<Arc<Event>>())?;
+        }
         let waits = self.1.list(self.0, "event_wait_list").and_then(|list| list.iter().map(|raw| raw.get()).collect());
         let waits = waits.map_err(|error| error.with_code(CL_INVALID_EVENT_WAIT_LIST))?;
         Ok(Submission { waits, blocking: blocking != 0, wants_event: !self.2.is_null() })

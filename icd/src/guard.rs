@@ -6,7 +6,7 @@ use driver::float_mode::FloatMode;
 use driver::runtime::cl::*;
 use driver::runtime::handle::Object;
 use driver::runtime::{Context, Result};
-use driver::{process, trace};
+use driver::{heap, process, trace};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -52,8 +52,11 @@ pub fn guard_value<F: FnOnce() -> Result<usize>>(status: Out<cl_int>, body: F) -
 
 /// For one that returns a new object.
 pub fn create<T: Object, F: FnOnce() -> Result<Arc<T>>>(status: Out<cl_int>, body: F) -> Raw<T> {
-    let make =
-        || body().and_then(|object| object.context().map_or(Ok(()), Context::check_alive).map(|()| Raw::give(&object)));
+    let make = || {
+        heap::check()?;
+        let object = body()?;
+        object.context().map_or(Ok(()), Context::check_alive).map(|()| Raw::give(&object))
+    };
     let result = run(caller::<F>, make);
     status.set(result.err().unwrap_or(CL_SUCCESS));
     result.unwrap_or(Raw::NULL)

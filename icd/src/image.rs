@@ -82,7 +82,7 @@ pub extern "C" fn clCreateImageWithProperties(
     create(status, || {
         context
             .get()
-            .and_then(|context| described(description)?.create(context, properties.properties(), flags, format, host))
+            .and_then(|context| described(description)?.create(context, properties.properties()?, flags, format, host))
     })
 }
 

@@ -5,7 +5,12 @@ use driver::compiler::abi::ArgumentKind;
 use driver::runtime::{Indirect, NdRange};
 
 pub extern "C" fn clCreateKernel(program: Raw<Program>, name: Text, status: Out<cl_int>) -> Raw<Kernel> {
-    create(status, || Kernel::new(&program.get()?, &String::from_utf8_lossy(name.required("kernel_name")?)))
+    create(status, || {
+        let (program, name) = (program.get()?, name.required("kernel_name")?);
+        // The name may be copied as text, and into an error's reason.
+        heap::check_room(8 * name.len())?;
+        Kernel::new(&program, &String::from_utf8_lossy(name))
+    })
 }
 
 pub extern "C" fn clCreateKernelsInProgram(
@@ -68,7 +73,8 @@ pub fn set_exec_info(kernel: &Kernel, name: cl_uint, size: usize, value: In<u8>)
     let list = |list| {
         let is_valid = size.is_multiple_of(8) && (size == 0 || !value.is_null());
         ensure!(is_valid, CL_INVALID_VALUE, "the value is not a list of pointers");
-        kernel.set_indirect(list, value.slice(size).chunks(8).map(bytemuck::pod_read_unaligned).collect());
+        let pointers = value.slice(size).chunks(8).map(|pointer| Ok(bytemuck::pod_read_unaligned(pointer)));
+        kernel.set_indirect(list, crate::args::collect(pointers)?);
         Ok(())
     };
     match name {
@@ -291,7 +297,7 @@ pub extern "C" fn clEnqueueNativeKernel(
             let offsets =
                 places.list(count, "args_mem_loc")?.iter().map(|place| place.wrapping_sub(arguments.address()));
             let buffers = buffers.list(count, "mem_list")?.iter().zip(offsets);
-            let buffers = buffers.map(|(raw, offset)| Ok((raw.optional()?, offset))).collect::<Result<Vec<_>>>()?;
+            let buffers = crate::args::collect(buffers.map(|(raw, offset)| Ok((raw.optional()?, offset))))?;
             let call =
                 move |block: &mut [u8]| function(if size == 0 { std::ptr::null_mut() } else { block.as_mut_ptr() });
             Command::native_kernel(queue, call, arguments.slice(size), &buffers)

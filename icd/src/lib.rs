@@ -10,6 +10,7 @@
 extern crate driver;
 
 mod absent;
+mod allocator;
 mod amd;
 mod args;
 mod arm;
@@ -44,6 +45,7 @@ mod prelude {
     pub use crate::enqueue::Waits;
     pub use crate::guard::{create, guard, guard_value};
     pub use crate::reply::Reply;
+    pub use driver::heap;
     pub use driver::runtime::cl::*;
     pub use driver::runtime::handle::{self, Object};
     pub use driver::runtime::{Command, Context, Device, Event, Kernel, Memory, Platform, Program, Queue, Result};

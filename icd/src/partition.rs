@@ -55,8 +55,8 @@ impl Words {
         let unknown = || error!(self.unknown_scheme, "the partition scheme {token:#x} is not supported as given");
         match cl_uint::try_from(token).map_err(|_| unknown())? {
             token if token == self.equally => Ok(Scheme::Equally(rest.required("the count")?)),
-            token if token == self.by_counts => Ok(Scheme::ByCounts(rest.until(0, 1).to_vec())),
-            token if Some(token) == self.by_names => Ok(Scheme::ByNames(rest.until(END_OF_NAMES, 1).to_vec())),
+            token if token == self.by_counts => Ok(Scheme::ByCounts(heap::copy_of(rest.until(0, 1))?)),
+            token if Some(token) == self.by_names => Ok(Scheme::ByNames(heap::copy_of(rest.until(END_OF_NAMES, 1))?)),
             token if token == self.by_domain => {
                 let domain = rest.required("the domain")?;
                 self.domains

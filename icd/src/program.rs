@@ -1,6 +1,6 @@
 //! Programs.
 
-use crate::args::{check_callback, objects};
+use crate::args::{check_callback, collect, objects};
 use crate::prelude::*;
 use driver::compiler::Input;
 
@@ -14,6 +14,7 @@ pub fn joined(count: cl_uint, strings: In<Text>, lengths: In<usize>) -> Result<V
         while let Some(shorter) = part.strip_suffix(&[0]) {
             part = shorter;
         }
+        source.try_reserve(part.len())?;
         source.extend(part);
     }
     Ok(source)
@@ -70,7 +71,7 @@ pub extern "C" fn clCreateProgramWithBinary(
             .iter()
             .zip(given)
             .map(|(device, (bytes, &length))| Program::read_binary(device, bytes.slice(length)));
-        let read: Vec<_> = read.collect();
+        let read = collect(read.map(Ok))?;
         statuses.set_all(
             &read.iter().map(|binary| binary.as_ref().map_or_else(|e| e.code, |_| CL_SUCCESS)).collect::<Vec<_>>(),
         );
@@ -143,8 +144,9 @@ pub extern "C" fn clCompileProgram(
         let devices = objects(devices.list(count, "device_list")?)?;
         let headers =
             names.list(header_count, "header_include_names")?.iter().zip(headers.list(header_count, "input_headers")?);
-        let headers = headers.map(|(name, header)| Ok((name.required("a header's name")?.to_vec(), header.get()?)));
-        let headers = headers.collect::<Result<Vec<_>>>()?;
+        let headers =
+            headers.map(|(name, header)| Ok((heap::copy_of(name.required("a header's name")?)?, header.get()?)));
+        let headers = collect(headers)?;
         notify(raw, callback, data, program.compile(&devices, options.bytes().unwrap_or_default(), &headers))
     })
 }
@@ -188,14 +190,14 @@ pub extern "C" fn clGetProgramInfo(
             CL_PROGRAM_CONTEXT => out.handle(&program.context),
             CL_PROGRAM_NUM_DEVICES => out.put::<cl_uint>(program.devices.len() as cl_uint),
             CL_PROGRAM_DEVICES => out.handles(&program.devices),
-            CL_PROGRAM_SOURCE => out.text(program.source().unwrap_or_default()),
+            CL_PROGRAM_SOURCE => out.text(program.source().map_or(&[][..], |source| source)),
             CL_PROGRAM_IL if let Some(Input::Spirv(module)) = program.input() => out.list(module.bytes()),
             CL_PROGRAM_IL => out.list::<u8>(&[]),
-            CL_PROGRAM_BINARY_SIZES => out.list::<usize>(&program.binaries().iter().map(Vec::len).collect::<Vec<_>>()),
+            CL_PROGRAM_BINARY_SIZES => out.list::<usize>(&program.binaries()?.iter().map(Vec::len).collect::<Vec<_>>()),
             CL_PROGRAM_BINARIES => {
                 out.reserve(program.devices.len() * size_of::<usize>())?;
                 let targets = out.value.as_input::<Out<u8>>().slice(program.devices.len());
-                targets.iter().zip(program.binaries()).for_each(|(target, binary)| target.set_all(&binary));
+                targets.iter().zip(program.binaries()?).for_each(|(target, binary)| target.set_all(&binary));
                 Ok(())
             }
             CL_PROGRAM_NUM_KERNELS => out.put::<usize>(program.kernel_names()?.len()),
@@ -220,7 +222,7 @@ pub extern "C" fn clGetProgramBuildInfo(
         match name {
             CL_PROGRAM_BUILD_STATUS => out.put::<cl_build_status>(build.status),
             CL_PROGRAM_BUILD_OPTIONS => out.text(&build.options),
-            CL_PROGRAM_BUILD_LOG => out.text(&build.log),
+            CL_PROGRAM_BUILD_LOG => out.text(&*build.log),
             CL_PROGRAM_BINARY_TYPE => out.put::<cl_program_binary_type>(build.binary_type()),
             CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => out.put::<usize>(
                 build.binary.and_then(|binary| Some(binary.code.as_ref()?.variable_bytes)).unwrap_or(0) as usize,

@@ -17,7 +17,7 @@ pub extern "C" fn clCreateCommandQueueWithProperties(
     properties: In<u64>,
     status: Out<cl_int>,
 ) -> Raw<Queue> {
-    create(status, || Queue::with_list(context.get()?, device.get()?, properties.properties()))
+    create(status, || Queue::with_list(context.get()?, device.get()?, properties.properties()?))
 }
 
 pub extern "C" fn clRetainCommandQueue(queue: Raw<Queue>) -> cl_int {
@@ -52,7 +52,7 @@ pub extern "C" fn clGetCommandQueueInfo(
             CL_QUEUE_PROPERTIES => out.put::<cl_command_queue_properties>(queue.properties()),
             CL_QUEUE_PROPERTIES_ARRAY => out.list::<cl_queue_properties>(&queue.property_list),
             CL_QUEUE_DEVICE_DEFAULT => out.handle::<Queue>(None),
-            CL_QUEUE_THREAD_HANDLE_AMD => out.put::<usize>(queue.thread()),
+            CL_QUEUE_THREAD_HANDLE_AMD => out.put::<usize>(queue.thread()?),
             CL_QUEUE_SIZE => Err(error!(CL_INVALID_COMMAND_QUEUE, "only a device-side queue has a size")),
             _ => out.unknown(name),
         }

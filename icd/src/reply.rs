@@ -45,7 +45,11 @@ impl Reply {
     }
 
     pub fn text(self, text: impl AsRef<[u8]>) -> Result<()> {
-        self.list(&[text.as_ref(), &[0]].concat())
+        let text = text.as_ref();
+        self.reserve(text.len() + 1)?;
+        self.value.set_all(text);
+        self.value.clear(text.len()..self.room);
+        Ok(())
     }
 
     pub fn handles<'a, T: Object>(self, objects: impl IntoIterator<Item = &'a Arc<T>>) -> Result<()> {

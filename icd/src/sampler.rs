@@ -18,7 +18,7 @@ pub extern "C" fn clCreateSamplerWithProperties(
     properties: In<u64>,
     status: Out<cl_int>,
 ) -> Raw<Sampler> {
-    create(status, || Sampler::with_list(context.get()?, properties.properties()))
+    create(status, || Sampler::with_list(context.get()?, properties.properties()?))
 }
 
 pub extern "C" fn clRetainSampler(sampler: Raw<Sampler>) -> cl_int {

@@ -5,17 +5,17 @@ use crate::prelude::*;
 use driver::runtime::Semaphore;
 
 /// The list with its terminator. The value of one property is itself a list that ends with 0.
-fn properties(list: In<u64>) -> Vec<u64> {
+fn properties(list: In<u64>) -> Result<Vec<u64>> {
     let mut length = 0;
     while let [name @ (1..)] = *list.skip(length).slice(1) {
         let is_list = name == CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into();
         length += 2 + if is_list { list.skip(length + 1).until(0, 1).len() } else { 0 };
         // What follows a mistake need not be a list any more.
         if !is_list && (name != CL_SEMAPHORE_TYPE_KHR.into() || ![2, 5].contains(&length)) || length > 5 {
-            return list.slice(length).to_vec();
+            return Ok(heap::copy_of(list.slice(length))?);
         }
     }
-    list.slice(length + 1).to_vec()
+    Ok(list.slice(length + 1).to_vec())
 }
 
 pub extern "C" fn clCreateSemaphoreWithPropertiesKHR(
@@ -23,7 +23,7 @@ pub extern "C" fn clCreateSemaphoreWithPropertiesKHR(
     list: In<u64>,
     status: Out<cl_int>,
 ) -> Raw<Semaphore> {
-    create(status, || Semaphore::new(context.get()?, properties(list)))
+    create(status, || Semaphore::new(context.get()?, properties(list)?))
 }
 
 pub extern "C" fn clRetainSemaphoreKHR(semaphore: Raw<Semaphore>) -> cl_int {

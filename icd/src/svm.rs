@@ -28,7 +28,7 @@ pub extern "C" fn clEnqueueSVMFree(
             let kept = queue.clone();
             let free =
                 free.map(|free| move |pointers: &mut [u64]| free(Raw::of(&kept), count, pointers.as_mut_ptr(), data));
-            Ok(Command::free_svm(queue, pointers.list(count, "svm_pointers")?.to_vec(), free))
+            Ok(Command::free_svm(queue, heap::copy_of(pointers.list(count, "svm_pointers")?)?, free))
         })
     })
 }

@@ -31,7 +31,7 @@ pub extern "C" fn clHostMemAllocINTEL(
     status: Out<cl_int>,
 ) -> usize {
     guard_value(status, || {
-        Ok(context.get()?.allocate_usm(Kind::HostUsm, None, &properties.properties(), size, alignment)? as usize)
+        Ok(context.get()?.allocate_usm(Kind::HostUsm, None, &properties.properties()?, size, alignment)? as usize)
     })
 }
 
@@ -47,7 +47,7 @@ pub extern "C" fn clDeviceMemAllocINTEL(
         Ok(context.get()?.allocate_usm(
             Kind::DeviceUsm,
             Some(device.get()?),
-            &properties.properties(),
+            &properties.properties()?,
             size,
             alignment,
         )? as usize)
@@ -66,7 +66,7 @@ pub extern "C" fn clSharedMemAllocINTEL(
         Ok(context.get()?.allocate_usm(
             Kind::SharedUsm,
             device.optional()?,
-            &properties.properties(),
+            &properties.properties()?,
             size,
             alignment,
         )? as usize)

@@ -22,6 +22,7 @@ pub use shadow::Shadow;
 use crate::clock::Times;
 use crate::compiler::Code;
 use crate::settings::SETTINGS;
+use crate::signals;
 use std::sync::Arc;
 
 /// An address in the one address space that the host and all devices share.
@@ -47,6 +48,7 @@ pub trait Device: Send + Sync {
 
     fn free_memory(&self) -> Result<u64, Fault>;
 
+    /// What we have on the GPU since it was last reset.
     fn as_gpu(&self) -> Option<&'static gpu::Gpu> {
         None
     }
@@ -227,7 +229,8 @@ pub fn discover() -> Vec<(&'static str, Found)> {
         [("hip", gpu::hip::discover as fn() -> Found), ("cuda", gpu::cuda::discover), ("cpu", cpu::discover)];
     let search = |(name, discover): (&'static str, fn() -> Found)| {
         let found = if SETTINGS.backends.as_ref().is_none_or(|wanted| wanted.iter().any(|wanted| wanted == name)) {
-            discover()
+            // A vendor's runtime starts threads of its own.
+            signals::blocked(discover)
         } else {
             Found {
                 devices: Vec::new(),

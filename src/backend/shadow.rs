@@ -35,6 +35,13 @@ impl Shadow {
         }
     }
 
+    /// Gives up the first address, which the vendor has taken back, to whoever has it now.
+    pub fn abandon(self) {
+        // SAFETY: this undoes our second mapping.
+        unsafe { libc::munmap(self.alias as *mut c_void, self.bytes) };
+        std::mem::forget(self);
+    }
+
     /// The second address of the byte at `address`.
     pub fn alias_of(&self, address: Address) -> Address {
         address - self.start + self.alias

@@ -24,6 +24,8 @@ pub struct Header {
     /// The global id of that group's first work-item.
     pub first_item: [u64; 3],
     pub dimensions: u64,
+    /// 1 if the kernel may reach memory that is not its device's own, and otherwise 0.
+    pub crosses_bus: u64,
     pub printf_buffer: u64,
     /// The address of a byte that turns non-zero when the kernel has to stop; 0 if it never has to.
     pub stop_flag: u64,
@@ -83,6 +85,7 @@ impl Header {
             "first_group" => offset_of!(Self, first_group),
             "first_item" => offset_of!(Self, first_item),
             "dimensions" => offset_of!(Self, dimensions),
+            "crosses_bus" => offset_of!(Self, crosses_bus),
             "printf_buffer" => offset_of!(Self, printf_buffer),
             "stop_flag" => offset_of!(Self, stop_flag),
             _ => return None,
@@ -296,11 +299,20 @@ impl ArgumentKind {
 
 /// The records that `printf` leaves in [`Header::printf_buffer`]; `builtins/cl/printf.h` writes them.
 ///
-/// The buffer starts with two `u32`: the bytes claimed so far, and the room for records. A record is a `u32` size,
+/// A GPU's buffer has a [`BufferHeader`](printf::BufferHeader), then records. A record is a `u32` size,
 /// the format with its NUL, and the arguments. An argument is a tag, a lane size and a lane count, one byte each,
 /// then its lanes; a string is its tag and its text with the NUL. Nothing is aligned.
 pub mod printf {
-    pub const BUFFER_HEADER_BYTES: usize = 8;
+    /// The launch's `printf_buffer` is the address of `claimed`. Users' bare code counts on what lies from there on.
+    #[repr(C)]
+    pub struct BufferHeader {
+        /// The calls that found no room.
+        pub dropped: u64,
+        /// The bytes of the records so far.
+        pub claimed: u32,
+        pub room: u32,
+    }
+
     pub const INTEGER: u8 = 1;
     pub const FLOAT: u8 = 2;
     /// A pointer to constant memory, which becomes a [`STRING`] if the format says `%s`.

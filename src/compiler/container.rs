@@ -1,6 +1,7 @@
 //! Program binaries. `docs/binaries.md` describes the format, which every later release must keep reading.
 
 use super::{Family, Flags, ID, Target, abi, bare};
+use crate::heap::{self, Exhausted};
 use crate::settings::SETTINGS;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -74,7 +75,10 @@ fn take<T: Pod>(bytes: &mut &[u8]) -> Option<T> {
 }
 
 impl Binary {
-    pub fn encode(&self) -> Vec<u8> {
+    pub fn encode(&self) -> Result<Vec<u8>, Exhausted> {
+        // A vector may have twice the room that it needs, and the code is copied twice.
+        let code_bytes = self.code.as_ref().map_or(0, |code| code.bytes.len() + code.halfway.len());
+        heap::check_room(2 * self.bitcode.len() + 4 * code_bytes)?;
         let mut bytes = vec![0; size_of::<Header>()];
         let mut section = |name, contents: &[u8]| {
             bytes.extend(bytemuck::bytes_of(&SectionHeader { name, size: contents.len() as u64 }));
@@ -98,7 +102,13 @@ impl Binary {
         let header = Header { magic: MAGIC, version: VERSION, kind, family, flags, processor, size };
         bytes[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
         bytes.extend(*blake3::hash(&bytes).as_bytes());
-        bytes
+        Ok(bytes)
+    }
+
+    /// How many of these bytes [`Binary::decode`] may keep.
+    pub fn size_within(bytes: &[u8]) -> usize {
+        let header = take::<Header>(&mut &*bytes).filter(|header| header.magic == MAGIC);
+        header.map_or(bytes.len(), |header| bytes.len().min(header.size as usize))
     }
 
     /// Reads a container or bare code, or says what is wrong with it. Bytes after a container's end are ignored.

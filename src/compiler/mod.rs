@@ -27,8 +27,8 @@ pub use bare::assemble;
 pub use cache::Folder as Cache;
 pub use container::{Binary, Code, Kind};
 pub use front::spirv::{self, Spirv};
-pub use front::{Input, Unit};
-pub use llvm::Image;
+pub use front::{Input, Text, Unit};
+pub use llvm::{Image, make_room, out_of_memory};
 pub use lower::Listing;
 pub use options::{Flags, Options};
 pub use target::{DotProducts, Family, Target};
@@ -46,12 +46,13 @@ pub struct Built {
 }
 
 /// Compiles one source to an object or straight to an executable.
-pub fn compile(unit: Unit, kind: Kind) -> Result<Built, String> {
+pub fn compile(mut unit: Unit, kind: Kind) -> Result<Built, String> {
+    unit.prepare()?;
     let entry = cache::Entry::of(&unit, kind);
     if let Some(built) = entry.load() {
         return Ok(built);
     }
-    let (built, inputs) = isolated(move || {
+    let (built, inputs) = isolated(|| {
         let (session, mut inputs) = (Session::default(), cache::Inputs::default());
         let (mut module, log) = front::parse(&session, &unit, |path| inputs.record(path))?;
         match finish(&mut module, &unit.target, unit.options.flags, kind) {
@@ -65,8 +66,7 @@ pub fn compile(unit: Unit, kind: Kind) -> Result<Built, String> {
 
 /// Links objects and libraries into a library or an executable. An executable may be its only input.
 pub fn link(target: &Target, parts: Vec<Arc<Binary>>, kind: Kind, demands: Flags) -> Result<Built, String> {
-    let target = target.clone();
-    isolated(move || {
+    isolated(|| {
         let session = Session::default();
         let mut units = parts.iter().map(|part| session.parse(&part.bitcode)).collect::<Result<Vec<_>, _>>()?;
         passes::check_declarations(&mut units)?;
@@ -75,14 +75,13 @@ pub fn link(target: &Target, parts: Vec<Arc<Binary>>, kind: Kind, demands: Flags
         units.try_for_each(|unit| module.link(unit))?;
         module.verify()?;
         let flags = parts.iter().map(|part| part.flags).reduce(Flags::linked_with).unwrap_or_default() | demands;
-        Ok(Built { binary: finish(&mut module, &target, flags, kind)?, log: String::new() })
+        Ok(Built { binary: finish(&mut module, target, flags, kind)?, log: String::new() })
     })
 }
 
 /// Compiles an executable's bitcode again, to text.
 pub fn list(target: &Target, binary: Arc<Binary>, listing: Listing) -> Result<Vec<u8>, String> {
-    let target = target.clone();
-    isolated(move || lower::list(&mut Session::default().parse(&binary.bitcode)?, &target, binary.flags, listing))
+    isolated(|| lower::list(&mut Session::default().parse(&binary.bitcode)?, target, binary.flags, listing))
 }
 
 fn finish(module: &mut Module<'_>, target: &Target, flags: Flags, kind: Kind) -> Result<Binary, String> {

@@ -9,7 +9,7 @@ use super::llvm::{Module, Output, Session, isolated};
 use super::pipeline::{Job, Stage};
 use super::{Code, Flags, Target, cache};
 use serde::{Deserialize, Serialize};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 #[derive(Serialize, Deserialize)]
 pub struct Variant {
@@ -45,14 +45,13 @@ impl Source {
     }
 
     /// An error says why there is none.
-    pub fn variant(self: &Arc<Self>, kernel: &Kernel, facts: &Facts) -> Result<Variant, String> {
+    pub fn variant(&self, kernel: &Kernel, facts: &Facts) -> Result<Variant, String> {
         let digest = self.digest.get_or_init(|| blake3::hash(&self.halfway)).as_bytes();
         let entry = cache::Entry::named(&(&self.target, self.flags, digest, self.local_limits, &kernel.name, facts));
         if let Some(variant) = entry.load_value() {
             return Ok(variant);
         }
-        let (source, kernel, facts) = (self.clone(), kernel.clone(), facts.clone());
-        isolated(move || source.generate(&kernel, &facts)).inspect(|variant| entry.store_value(variant))
+        isolated(|| self.generate(kernel, facts)).inspect(|variant| entry.store_value(variant))
     }
 
     pub(super) fn generate(&self, kernel: &Kernel, facts: &Facts) -> Result<Variant, String> {

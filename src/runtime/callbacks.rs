@@ -11,7 +11,7 @@ type Call = Box<dyn FnOnce() + Send>;
 pub fn post(call: Call) {
     static CALLS: LazyLock<Sender<Call>> = LazyLock::new(|| {
         let (sender, calls) = mpsc::channel::<Call>();
-        if let Err(error) = crate::process::spawn("notify", move || calls.into_iter().for_each(|call| call())) {
+        if let Err(error) = crate::threads::spawn("notify", move || calls.into_iter().for_each(|call| call())) {
             log::warn!("no thread for callbacks: {error}");
         }
         sender

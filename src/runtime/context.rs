@@ -5,6 +5,7 @@ use super::handle::{self, Handle, object};
 use super::pointers::Pointers;
 use super::queue::Scheduler;
 use super::{Destructors, Device, Event, Platform, Result, callbacks, property_pairs};
+use crate::backend::gpu::Gpu;
 use parking_lot::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
@@ -12,14 +13,29 @@ use std::sync::{Arc, Weak};
 /// Tells the application of an error that no call of its own can return.
 pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
 
+/// The way to a context's [`Notify`], if it has one and for as long as it lives.
+#[derive(Clone, Default)]
+pub(super) struct Reporter(Weak<Notify>);
+
+impl Reporter {
+    pub fn report(&self, problem: String) {
+        if let Some(notify) = self.0.upgrade() {
+            callbacks::post(Box::new(move || notify(&format!("FerriCL: {problem}"))));
+        }
+    }
+}
+
 pub struct Context {
     /// As given, with the terminator.
     pub properties: Vec<u64>,
     pub devices: Vec<Arc<Device>>,
-    notify: Option<Notify>,
+    _notify: Option<Arc<Notify>>,
+    pub(super) reporter: Reporter,
     pub(super) pointers: Pointers,
     /// Set by `clTerminateContextKHR`, in a context that allows it. Running kernels poll it.
     pub(super) stop_flag: Option<Arc<AtomicBool>>,
+    /// Its GPUs as they were when it was made. A reset of any ends the context's use.
+    gpu_states: Vec<&'static Gpu>,
     schedulers: WeakList<Scheduler>,
     /// Only if the context can be terminated.
     user_events: WeakList<Event>,
@@ -71,11 +87,13 @@ impl Context {
             }
         }
         let (pointers, schedulers, user_events, destructors, handle) = Default::default();
-        let stop_flag = terminable.then(Arc::default);
+        let (stop_flag, notify) = (terminable.then(Arc::default), notify.map(Arc::new));
         Ok(Arc::new(Self {
             properties,
+            gpu_states: devices.iter().filter_map(|device| device.backend.as_gpu()).collect(),
             devices,
-            notify,
+            reporter: notify.as_ref().map(Arc::downgrade).map(Reporter).unwrap_or_default(),
+            _notify: notify,
             pointers,
             stop_flag,
             schedulers,
@@ -121,13 +139,23 @@ impl Context {
     }
 
     pub fn check_alive(&self) -> Result<()> {
+        self.check_not_terminated().and_then(|()| self.check_not_reset())
+    }
+
+    /// The same before a command. That on a context's only GPU finds a reset by itself, so the vendor is not asked twice.
+    pub(super) fn check_takes_commands(&self) -> Result<()> {
+        match self.gpu_states[..] {
+            [gpu] if self.devices.len() == 1 => Ok(gpu.check_known_loss()?),
+            _ => self.check_alive(),
+        }
+    }
+
+    pub(super) fn check_not_terminated(&self) -> Result<()> {
         check_running(self.stop_flag.as_deref())
     }
 
-    pub(super) fn report(&self, problem: String) {
-        if let Some(notify) = self.notify.clone() {
-            callbacks::post(Box::new(move || notify(&problem)));
-        }
+    pub(super) fn check_not_reset(&self) -> Result<()> {
+        Ok(self.gpu_states.iter().try_for_each(|gpu| gpu.check_loss())?)
     }
 
     pub(super) fn add_scheduler(&self, scheduler: &Arc<Scheduler>) {
@@ -154,7 +182,7 @@ impl Context {
         ensure!(!flag.swap(true, SeqCst), CL_CONTEXT_TERMINATED_KHR, "the context is already terminated");
         self.user_events.living().iter().for_each(|event| _ = event.end(CL_CONTEXT_TERMINATED_KHR));
         self.schedulers.living().iter().for_each(|scheduler| scheduler.abandon());
-        self.report("FerriCL: the context was terminated".into());
+        self.reporter.report("the context was terminated".into());
         Ok(())
     }
 }

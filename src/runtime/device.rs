@@ -5,7 +5,7 @@ use super::handle::{Handle, object};
 use super::memory::Location;
 use super::partition::Scheme;
 use super::{Platform, Result};
-use crate::backend::{self, Caps};
+use crate::backend::{self, Caps, Maker};
 use crate::compiler::Target;
 use std::sync::Arc;
 
@@ -81,6 +81,10 @@ impl Device {
     /// A GPU's runtime needs some of the memory for itself.
     pub fn max_allocation(&self) -> u64 {
         let total = self.caps().memory_bytes;
+        // HIP 6 gives one allocation at most three quarters of a small GPU, and ours are rounded up.
+        if self.caps().maker == Maker::amd() && !self.is_cpu() && total <= 512 << 20 {
+            return (total / 4 * 3) & !0x1fffff;
+        }
         (total - (total / 16).min(2 << 30)) & !0xfffff
     }
 }

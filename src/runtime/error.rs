@@ -2,6 +2,8 @@
 
 use super::cl::*;
 use crate::backend::Fault;
+use crate::heap::Exhausted;
+use std::collections::TryReserveError;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{why} (error {code})")]
@@ -40,5 +42,17 @@ macro_rules! ensure {
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         error!(CL_OUT_OF_RESOURCES, "{fault}")
+    }
+}
+
+impl From<Exhausted> for Error {
+    fn from(exhausted: Exhausted) -> Self {
+        error!(CL_OUT_OF_HOST_MEMORY, "{exhausted}")
+    }
+}
+
+impl From<TryReserveError> for Error {
+    fn from(error: TryReserveError) -> Self {
+        Exhausted::from(error).into()
     }
 }

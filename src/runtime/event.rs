@@ -2,10 +2,11 @@
 
 use super::cl::*;
 use super::handle::{Handle, object};
-use super::queue::{Queue, Scheduler};
+use super::queue::{Queue, Scheduler, Wait};
 use super::{Context, Result, callbacks};
 use crate::backend::Ticket;
 use crate::clock::{self, Times};
+use crate::heap;
 use parking_lot::{Condvar, Mutex};
 use std::sync::Arc;
 
@@ -108,7 +109,16 @@ impl Event {
         if let Progress::InStream(scheduler, _) = self.progress() {
             scheduler.poll();
         }
-        self.state.lock().status
+        let status = self.state.lock().status;
+        self.shown(status)
+    }
+
+    /// Passes on a status that the application is about to see.
+    fn shown(&self, status: cl_int) -> cl_int {
+        if let Some(scheduler) = self.scheduler().filter(|_| status < CL_COMPLETE) {
+            scheduler.note_seen(self);
+        }
+        status
     }
 
     /// Blocks until the command has ended, and returns how.
@@ -128,17 +138,17 @@ impl Event {
     pub fn wait_for_all(events: &[Arc<Self>]) -> Result<()> {
         events.windows(2).try_for_each(|pair| pair[0].context.check_same(&pair[1].context, "event"))?;
         events.iter().skip(1).filter_map(|event| event.queue.as_ref()).for_each(|queue| queue.flush());
-        let worst = events.iter().map(|event| event.wait()).min().unwrap_or(CL_COMPLETE);
-        events.iter().try_for_each(|event| event.context.check_alive())?;
+        let worst = events.iter().map(|event| event.shown(event.wait())).min().unwrap_or(CL_COMPLETE);
+        events.iter().try_for_each(|event| event.context.check_not_terminated())?;
         ensure!(worst == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event has status {worst}");
-        Ok(())
+        events.iter().filter_map(|event| event.scheduler()).try_for_each(|queue| queue.take_failure(Wait::ForCommands))
     }
 
     pub fn set_user_status(self: &Arc<Self>, status: cl_int) -> Result<()> {
         ensure!(self.queue.is_none(), CL_INVALID_EVENT, "the event is not a user event");
         ensure!(status <= CL_COMPLETE, CL_INVALID_VALUE, "status {status} is neither CL_COMPLETE nor negative");
         ensure!(
-            self.end(status) || self.context.check_alive().is_err(),
+            self.end(status) || self.context.check_not_terminated().is_err(),
             CL_INVALID_OPERATION,
             "the user event's status is already set"
         );
@@ -152,8 +162,10 @@ impl Event {
         let (status, ticket) = (state.status, state.ticket);
         if status <= wanted {
             drop(state);
-            callback(self, if status < 0 { status } else { wanted });
+            callback(self, if status < 0 { self.shown(status) } else { wanted });
         } else {
+            heap::check()?;
+            state.callbacks.try_reserve(1)?;
             state.callbacks.push((wanted, callback));
             drop(state);
             self.watch(ticket);
@@ -164,12 +176,12 @@ impl Event {
     /// Queued, submitted, started and ended, in nanoseconds.
     pub fn times(&self) -> Result<[u64; 4]> {
         ensure!(self.is_timed, CL_PROFILING_INFO_NOT_AVAILABLE, "the event is not from a profiling queue");
-        let is_complete = self.status() == CL_COMPLETE && self.context.check_alive().is_ok();
+        let is_complete = self.status() == CL_COMPLETE && self.context.check_not_terminated().is_ok();
         ensure!(is_complete, CL_PROFILING_INFO_NOT_AVAILABLE, "the command is not complete");
         Ok(self.state.lock().times)
     }
 
-    /// Has the queue's thread see to it that this event ends as soon as its command does.
+    /// Has a thread see to it that this event ends as soon as its command does.
     fn watch(&self, ticket: Option<Ticket>) {
         if let Some((scheduler, ticket)) = self.scheduler().zip(ticket) {
             scheduler.watch(ticket);
@@ -237,7 +249,7 @@ impl Event {
         due.sort_by_key(|&(wanted, _)| -wanted);
         for (wanted, callback) in due {
             let event = self.clone();
-            callbacks::post(Box::new(move || callback(&event, if status < 0 { status } else { wanted })));
+            callbacks::post(Box::new(move || callback(&event, if status < 0 { event.shown(status) } else { wanted })));
         }
         true
     }

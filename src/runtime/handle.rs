@@ -62,12 +62,11 @@ struct Owner {
     held: Option<Arc<AnyObject>>,
 }
 
-const FIRST_SLAB_SLOTS: usize = 2048;
+const LEAST_SLAB_SLOTS: usize = 2048;
 /// So many other objects are released before a slot comes round again.
 const QUARANTINE: usize = 1024;
 
-/// Each slab is twice the size of the one before.
-static SLABS: [OnceLock<Box<[Slot]>>; 32] = [const { OnceLock::new() }; 32];
+static SLABS: [OnceLock<Box<[Slot]>>; 256] = [const { OnceLock::new() }; _];
 static FREE: Mutex<VecDeque<&'static Slot>> = Mutex::new(VecDeque::new());
 static LOADER_WORDS: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
 
@@ -97,12 +96,25 @@ fn free_slot() -> &'static Slot {
         {
             return slot;
         }
-        let index = slabs().count();
-        let slot =
-            |_| Slot { loader: LOADER_WORDS.each_ref().map(|word| word.load(Relaxed).into()), ..Slot::default() };
-        let slab = SLABS[index].get_or_init(|| (0..FIRST_SLAB_SLOTS << index).map(slot).collect());
-        slab.iter().rev().for_each(|slot| free.push_front(slot));
+        add_slab(&mut free);
     }
+}
+
+/// Doubles the slots, or adds fewer if memory is short.
+fn add_slab(free: &mut VecDeque<&'static Slot>) {
+    let (present, mut slots) = (slabs().map(<[_]>::len).sum::<usize>(), Vec::new());
+    let mut count = present.max(LEAST_SLAB_SLOTS);
+    // The list has room for every slot, so that no release allocates.
+    let mut has_room = |count| {
+        slots = Vec::new();
+        slots.try_reserve_exact(count).is_ok() && free.try_reserve_exact(present + count - free.len()).is_ok()
+    };
+    while !has_room(count) && count > LEAST_SLAB_SLOTS {
+        count /= 2;
+    }
+    let slot = |_| Slot { loader: LOADER_WORDS.each_ref().map(|word| word.load(Relaxed).into()), ..Slot::default() };
+    slots.extend((0..count).map(slot));
+    SLABS[slabs().count()].get_or_init(|| slots.into()).iter().rev().for_each(|slot| free.push_front(slot));
 }
 
 /// An object's claim on a slot, taken when the application first gets to see the object.

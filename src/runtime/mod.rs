@@ -49,6 +49,7 @@ pub use semaphore::Semaphore;
 /// Splits a zero-terminated property list into its pairs. A name that comes twice is an error of code `invalid`.
 fn property_pairs(list: &[u64], invalid: cl::cl_int) -> Result<&[[u64; 2]]> {
     let pairs = list.as_chunks().0;
+    ensure!(pairs.len() <= 64, invalid, "no object has {} properties", pairs.len());
     for (index, [name, _]) in pairs.iter().enumerate() {
         ensure!(
             pairs[..index].iter().all(|[earlier, _]| earlier != name),

@@ -108,6 +108,7 @@ impl NdRange {
             first_group: [0; 3],
             first_item: wide(self.offset),
             dimensions: self.dimensions as u64,
+            crosses_bus: 0,
             printf_buffer: 0,
             stop_flag: 0,
         }))

@@ -3,6 +3,7 @@
 use super::cl::CL_OUT_OF_HOST_MEMORY;
 use super::{Device, Result};
 use crate::backend::{Address, HostMemory, Memory, Pitched, Placement};
+use crate::threads;
 use std::ops::Range;
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -86,8 +87,7 @@ pub fn in_chunks(
                 }
             }
         };
-        thread::Builder::new()
-            .spawn_scoped(scope, filler)
+        threads::spawn_scoped(threads::named("copy"), scope, filler)
             .map_err(|e| error!(CL_OUT_OF_HOST_MEMORY, "no thread: {e}"))?;
         arrivals.into_iter().try_for_each(|chunk| chunk.and_then(|(part, buffer)| empty(part, buffer)))
     })

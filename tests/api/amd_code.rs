@@ -224,3 +224,12 @@ fn comgr_finds_the_parameters_that_we_pass() {
         assert_eq!(comgr.list(kernel, c".args").into_iter().map(describe).collect::<Vec<_>>(), expected);
     }
 }
+
+#[test]
+fn an_atomic_that_the_bus_does_not_carry_has_a_loop_of_exchanges_beside_it() {
+    for processor in ["gfx90a", "gfx1030", "gfx1100"] {
+        let code = listing(processor, "kernel void k(global int *p) { atomic_max(p + get_global_id(0), 7); }");
+        let has = |names: [&str; 2]| names.iter().any(|name| code.contains(name));
+        assert!(has(["global_atomic_smax", "global_atomic_max_i32"]) && code.contains("atomic_cmpswap"), "{code}");
+    }
+}

@@ -54,6 +54,36 @@ fn writes_copies_and_kernels_arrive_before_their_signal_between_every_pair_of_de
     }
 }
 
+/// The CPU writes so many even bytes of a surface. While its kernel runs, the owner writes the odd ones between them.
+pub fn write_neighbouring_bytes(owner: Env, cpu: Env, count: usize) {
+    let source = "kernel void k(global uchar *p, volatile global int *step, int count) {
+        step[0] = 1;
+        while (!step[1]) {}
+        for (int i = 0; i < count; i++) p[2 * i] = 100;
+    }";
+    let ((buffer, address), steps) = (surface(owner), pages(1));
+    let arguments = [Mem(window(cpu, 0, address).unwrap()), Pointer(steps), Int(count as i32)];
+    let launch = cpu.run(cpu.kernel(source), &arguments, &[1], &[]);
+    ok!(clFlush(cpu.queue));
+    eventually(|| raw!(steps.cast::<u32>().read_volatile()) == 1);
+    (0..count)
+        .for_each(|index| _ = after!([], clEnqueueFillBuffer(owner.queue, buffer, from(&200u8), 1, 2 * index + 1, 1)));
+    owner.finish();
+    raw!(steps.cast::<u32>().add(1).write_volatile(1));
+    wait(launch);
+    let found = owner.read::<u8>(buffer);
+    assert_eq!(found[..2 * count], [100, 200].repeat(count));
+    assert_eq!(found[2 * count..], [9, 0, 0, 0].repeat(WORDS - count / 2));
+}
+
+#[test]
+fn two_devices_may_write_neighbouring_bytes_at_once() {
+    if Env::new().is_cpu() {
+        skip!("the device is not a GPU");
+    }
+    [8, 1000].into_iter().for_each(|count| write_neighbouring_bytes(Env::new(), cpu!(), count));
+}
+
 #[test]
 fn addresses_are_zero_until_the_command_runs_and_a_failed_dependency_fails_a_wait() {
     let env = Env::new();

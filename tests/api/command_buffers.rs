@@ -6,7 +6,7 @@ use crate::support::{Arg::*, *};
 const COUNT: usize = 256;
 
 #[derive(Clone, Copy)]
-pub struct Recording(Handle);
+pub struct Recording(pub Handle);
 
 /// A command, its new arguments by their indices, and a global size unless that is 0.
 type Change<'a> = (Handle, &'a [(usize, &'a [u8])], usize);

@@ -86,9 +86,10 @@ fn a_held_command_is_submitted_on_the_queues_thread() {
     let gate = env.gate();
     let write = after!([gate], clEnqueueWriteBuffer(env.queue, env.buffer(&[0u32]), CL_FALSE, 0, 4, from(&1u32)));
     ok!(clSetEventCallback(write, CL_SUBMITTED, Some(note), null_mut()));
+    let handle = one!(usize, clGetCommandQueueInfo(env.queue, CL_QUEUE_THREAD_HANDLE_AMD));
     open(gate);
     eventually(|| THREAD.load(SeqCst) != 0);
-    assert_eq!(THREAD.load(SeqCst), one!(usize, clGetCommandQueueInfo(env.queue, CL_QUEUE_THREAD_HANDLE_AMD)));
+    assert_eq!(THREAD.load(SeqCst), handle);
 }
 
 #[test]

@@ -67,6 +67,30 @@ fn a_failed_user_event_fails_its_dependents_and_nothing_else() {
 }
 
 #[test]
+fn a_kernel_that_never_ran_fails_the_next_blocking_call_and_the_context_is_told() {
+    let ((env, told), failed) = (Env::listening(), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    let (kernel, cell) = (env.kernel(STEP), env.buffer(&[0u32]));
+    let read = || enqueue!(clEnqueueReadBuffer(env.queue, cell, CL_TRUE, 0, 4, into(&mut 0u32)));
+    let finish = || raw!(clFinish(env.queue));
+    let wait_for_later = || raw!(clWaitForEvents(1, &step(env, kernel, cell, 0, &[])));
+    let cancelled = || {
+        let gate = env.gate();
+        let event = step(env, kernel, cell, 1, &[gate]);
+        (gate, event)
+    };
+    for blocking_call in [&read as &dyn Fn() -> cl_int, &finish, &wait_for_later] {
+        let (gate, event) = cancelled();
+        ok!(clReleaseEvent(event) | clSetUserEventStatus(gate, -1));
+        assert_eq!([blocking_call(), blocking_call()], [failed, CL_SUCCESS]);
+    }
+    eventually(|| told.lock().unwrap().len() == 3);
+
+    // Whoever holds the event may ask it after a finish, but gets no bytes without having heard.
+    ok!(clSetUserEventStatus(cancelled().0, -1));
+    assert_eq!([finish(), read(), read()], [CL_SUCCESS, failed, CL_SUCCESS]);
+}
+
+#[test]
 fn callbacks_come_for_each_status_with_nobody_waiting() {
     static SEEN: Mutex<Vec<cl_int>> = Mutex::new(Vec::new());
     extern "C" fn note(_: Handle, status: cl_int, _: Handle) {

@@ -1,7 +1,6 @@
 //! Memory that runs out, and kernels that fault. `stand_in` does the same to each call of a GPU's runtime.
 
 use crate::support::{Arg::*, *};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 /// A buffer that is on the device.
 fn claim(env: Env, bytes: usize) -> Result<Handle, cl_int> {
@@ -22,10 +21,7 @@ fn a_context_works_after_memory_has_run_out() {
     let env = Env::new();
     let program = env.build(ADD_ONE, "");
     if env.is_cpu() {
-        let pages: u64 =
-            std::fs::read_to_string("/proc/self/statm").unwrap().split(' ').next().unwrap().parse().unwrap();
-        let bytes = pages * 4096 + (2 << 30);
-        assert_eq!(raw!(libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes })), 0);
+        cap_memory(2 << 30);
     }
     let mut claimed = Vec::new();
     let status =
@@ -43,13 +39,8 @@ fn a_kernel_that_faults_fails_its_event_and_those_after_it_and_the_context_is_to
         skip!("only CUDA lets a process outlive a kernel's fault");
     }
     continue_alone!();
-    static IS_TOLD: AtomicBool = AtomicBool::new(false);
-    extern "C" fn tell(_: *const c_char, _: *const c_void, _: usize, _: Handle) {
-        IS_TOLD.store(true, SeqCst);
-    }
-    let device = devices()[0];
-    let context = make!(clCreateContext(null(), 1, &device, Some(tell), null_mut()));
-    let [env, other] = [0; 2].map(|bits| Env { device, context, queue: null_mut() }.with_queue(bits));
+    let (env, told) = Env::listening();
+    let other = env.with_queue(0);
     let (wild, buffer, gate) =
         (env.kernel("kernel void k(global uint *p) { p[1L << 44] = 1; }"), env.buffer(&[0u32]), env.gate());
     set_arguments(wild, &[Mem(buffer)]);
@@ -59,7 +50,25 @@ fn a_kernel_that_faults_fails_its_event_and_those_after_it_and_the_context_is_to
     for event in [dependent, faulty] {
         fails!(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, clWaitForEvents(1, &event));
     }
-    eventually(|| IS_TOLD.load(SeqCst));
+    eventually(|| !told.lock().unwrap().is_empty());
     fails!(CL_OUT_OF_RESOURCES, clFinish(env.queue));
-    ok!(clReleaseCommandQueue(env.queue) | clReleaseMemObject(buffer) | clReleaseContext(context));
+    ok!(clReleaseCommandQueue(env.queue) | clReleaseMemObject(buffer) | clReleaseContext(env.context));
+}
+
+#[test]
+fn a_read_after_a_kernel_that_faults_fails_though_no_event_is_held() {
+    if !Env::new().has("cl_nv_device_attribute_query") {
+        skip!("only CUDA lets a process outlive a kernel's fault");
+    }
+    continue_alone!();
+    let (env, told) = Env::listening();
+    let (wild, buffer) = (env.kernel("kernel void k(global uint *p) { p[1L << 44] = 1; }"), env.buffer(&[0u32]));
+    ok!(clReleaseEvent(env.run(wild, &[Mem(buffer)], &[1], &[])));
+    for _ in 0..2 {
+        assert_eq!(
+            enqueue!(clEnqueueReadBuffer(env.queue, buffer, CL_TRUE, 0, 4, into(&mut 0u32))),
+            CL_OUT_OF_RESOURCES
+        );
+    }
+    eventually(|| told.lock().unwrap().concat().contains("ILLEGAL_ADDRESS"));
 }

@@ -7,17 +7,6 @@ use std::os::unix::fs::FileExt;
 
 const DMA_BUF: [u64; 3] = [CL_IMPORT_TYPE_ARM as u64, CL_IMPORT_TYPE_DMA_BUF_ARM as u64, 0];
 
-fn pages(count: usize) -> Handle {
-    raw!(libc::mmap(
-        null_mut(),
-        4096 * count,
-        libc::PROT_READ | libc::PROT_WRITE,
-        libc::MAP_PRIVATE | libc::MAP_ANONYMOUS,
-        -1,
-        0
-    ))
-}
-
 #[test]
 fn every_device_works_on_the_hosts_own_pages() {
     let (envs, memory) = (Env::sharing(&devices()), pages(2).wrapping_byte_add(128));
@@ -79,4 +68,34 @@ fn errors() {
     assert_eq!(import(0, &[], memory.wrapping_byte_add(128), 128), Err(CL_INVALID_OPERATION));
     ok!(clReleaseMemObject(first));
     assert!(import(0, &[], memory.wrapping_byte_add(128), 128).is_ok());
+}
+
+#[test]
+fn a_part_of_an_import_may_be_imported_too_and_outlive_it() {
+    let (env, memory) = (Env::new(), pages(4));
+    let import = |first: usize, count: usize| {
+        make!(clImportMemoryARM(env.context, 0, null(), memory.wrapping_byte_add(4096 * first), 4096 * count))
+    };
+    let (whole, same, part) = (import(0, 4), import(0, 4), import(1, 1));
+    [whole, same].into_iter().for_each(|buffer| ok!(clReleaseMemObject(buffer)));
+    wait(after!([], clEnqueueCopyBuffer(env.queue, env.buffer(&ramp(1024)), part, 0, 0, 4096)));
+    assert_eq!(words(memory, 2048)[1024..], ramp(1024));
+    ok!(clReleaseMemObject(part));
+    eventually(|| try_make!(clImportMemoryARM(env.context, 0, null(), memory, 4 * 4096)).is_ok());
+}
+
+#[test]
+fn a_transfer_may_run_past_the_end_of_an_import() {
+    let (env, memory) = (Env::new(), pages(4));
+    words(memory, 4096).copy_from_slice(&ramp(4096));
+    make!(clImportMemoryARM(env.context, 0, null(), memory, 4096));
+    let (buffer, origin, region) = (env.buffer(&[0u32; 4096]), [0usize; 3], [2048, 4, 1]);
+    let origin = origin.as_ptr();
+    after!([], clEnqueueWriteBuffer(env.queue, buffer, CL_TRUE, 0, 4 * 4096, memory));
+    assert_eq!(env.read::<u32>(buffer), ramp(4096));
+    after!(
+        [],
+        clEnqueueReadBufferRect(env.queue, buffer, CL_TRUE, origin, origin, region.as_ptr(), 0, 0, 3072, 0, memory)
+    );
+    assert_eq!([0, 768, 1024, 1536].map(|index| words(memory, 4096)[index]), [0, 512, 768, 1024]);
 }

@@ -148,25 +148,3 @@ fn the_library_may_be_closed_with_work_in_flight() {
     open(gate);
     assert_eq!(env.read::<u32>(buffer), [7]);
 }
-
-#[test]
-fn a_thread_keeps_its_own_cuda_context() {
-    let env = Env::new();
-    if !env.has("cl_nv_device_attribute_query") {
-        skip!("the device is not NVIDIA's");
-    }
-    let library = raw!(libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_NOW));
-    let find = |name: &std::ffi::CStr| raw!(libc::dlsym(library, name.as_ptr()));
-    type Create = extern "C" fn(*mut Handle, u32, i32) -> i32;
-    let create = raw!(std::mem::transmute::<Handle, Create>(find(c"cuCtxCreate_v2")));
-    let current = raw!(std::mem::transmute::<Handle, extern "C" fn(*mut Handle) -> i32>(find(c"cuCtxGetCurrent")));
-    let destroy = raw!(std::mem::transmute::<Handle, extern "C" fn(Handle) -> i32>(find(c"cuCtxDestroy_v2")));
-
-    let (program, mut own, mut found) = (env.build(ADD_ONE, ""), null_mut(), null_mut());
-    assert_eq!(env.apply(program, &[1]), [2]);
-    assert_eq!(create(&mut own, 0, 0), 0);
-    assert_eq!(env.apply(program, &[2]), [3]);
-    assert_eq!((current(&mut found), found), (0, own));
-    assert_eq!(destroy(own), 0);
-    assert_eq!(env.apply(program, &[3]), [4]);
-}

@@ -53,3 +53,26 @@ fn wide_fields_may_add_up_to_more_than_the_buffer() {
     let Some(lines) = printed(body, 20, |results| assert_eq!(results, [0; 20])) else { return };
     assert!(lines == vec![" ".repeat(499_999) + "7"; 20]);
 }
+
+#[test]
+fn the_cpu_loses_no_line_and_a_gpu_tells_how_many() {
+    const LINES: usize = 400_000;
+    if child_task().is_none() {
+        let (stdout, log) = in_child("print", &[("FERRICL_LOG", "warn")]);
+        let numbers = stdout.lines().filter_map(|line| line.split_once("a line that has the number "));
+        let numbers: std::collections::BTreeSet<usize> = numbers.map(|(_, number)| number.parse().unwrap()).collect();
+        let lost = LINES - numbers.len();
+        assert!(
+            lost == 0 || !Env::new().is_cpu() && log.contains(&format!(" {lost} calls of printf")),
+            "{lost}: {log}"
+        );
+        return;
+    }
+    let (env, told) = Env::listening();
+    let source = r#"kernel void k(global int *p) {
+        p[get_global_id(0)] = printf("a line that has the number %d\n", (int)get_global_id(0));
+    }"#;
+    let refused =
+        env.apply(env.build(source, ""), &vec![1i32; LINES]).into_iter().filter(|&result| result == -1).count();
+    eventually(|| refused == 0 || told.lock().unwrap().concat().contains(&format!(" {refused} calls of printf")));
+}

@@ -6,6 +6,7 @@ pub use std::ptr::{null, null_mut};
 use bytemuck::Pod;
 use std::ffi::CString;
 use std::process::{Command, Output};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 pub type Handle = *mut c_void;
@@ -97,6 +98,23 @@ pub fn holds_soon(condition: impl Fn() -> bool) -> bool {
     true
 }
 
+/// Fresh pages of ordinary memory.
+pub fn pages(count: usize) -> Handle {
+    let (rights, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    raw!(libc::mmap(null_mut(), 4096 * count, rights, flags, -1, 0))
+}
+
+/// The bytes of the process's address space.
+pub fn address_space() -> u64 {
+    4096 * std::fs::read_to_string("/proc/self/statm").unwrap().split(' ').next().unwrap().parse::<u64>().unwrap()
+}
+
+/// Lets the address space grow by only so many bytes from now on.
+pub fn cap_memory(bytes: u64) {
+    let limit = libc::rlimit { rlim_cur: address_space() + bytes, rlim_max: libc::RLIM_INFINITY };
+    assert_eq!(raw!(libc::setrlimit(libc::RLIMIT_AS, &limit)), 0);
+}
+
 pub fn ramp(count: usize) -> Vec<u32> {
     (0..count as u32).collect()
 }
@@ -137,8 +155,8 @@ pub fn in_child(task: &str, environment: &[(&str, &str)]) -> (String, String) {
     command.args([&test_name(), "--exact", "--nocapture"]).env("TEST_CHILD_TASK", task).env_remove("FERRICL_LOG");
     let Output { status, stdout, stderr } = command.envs(environment.iter().copied()).output().unwrap();
     let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    if let Some((_, reason)) = stdout.split_once("... ignored, ").filter(|_| status.success()) {
-        skip!("{}", reason.lines().next().unwrap());
+    if let Some((_, reason)) = stdout.split_once("... ignored (").filter(|_| status.success()) {
+        skip!("{}", reason.lines().next().unwrap().trim_end_matches(')'));
     }
     assert!(status.success() && stdout.contains("1 passed"), "the child failed: {status}\n{stdout}\n{stderr}");
     (stdout, stderr)
@@ -172,6 +190,17 @@ impl Env {
     pub fn sharing(devices: &[Handle]) -> Vec<Self> {
         let context = make!(clCreateContext(null(), devices.len() as u32, devices.as_ptr(), None, null_mut()));
         devices.iter().map(|&device| Self { device, context, queue: null_mut() }.with_queue(0)).collect()
+    }
+
+    /// The first device, with what its context's callback has been told.
+    pub fn listening() -> (Self, &'static Mutex<Vec<String>>) {
+        extern "C" fn tell(text: *const c_char, _: *const c_void, _: usize, told: Handle) {
+            let text = raw!(std::ffi::CStr::from_ptr(text)).to_string_lossy().into_owned();
+            raw!(&*told.cast::<Mutex<Vec<String>>>()).lock().unwrap().push(text);
+        }
+        let (device, told) = (devices()[0], &*Box::leak(Box::default()));
+        let context = make!(clCreateContext(null(), 1, &device, Some(tell), from(told)));
+        (Self { device, context, queue: null_mut() }.with_queue(0), told)
     }
 
     pub fn with_queue(self, properties: u64) -> Self {

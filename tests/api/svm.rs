@@ -173,3 +173,17 @@ fn errors() {
     let system = if env.is_cpu() { CL_SUCCESS } else { CL_INVALID_OPERATION };
     fails!(system, clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, 4, from(&CL_TRUE)));
 }
+
+#[test]
+fn every_atomic_update_works_on_host_memory() {
+    let (env, items) = (Env::new(), 1000);
+    let shared = raw!(clSVMAlloc(env.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 24, 0));
+    let source = "kernel void k(global uint *p) {
+        uint i = get_global_id(0);
+        atomic_max(p, i), atomic_min(p + 1, i + 3), atomic_or(p + 2, i), atomic_and(p + 3, ~i), atomic_sub(p + 4, 2);
+        atomic_xor(p + 5, i * i);
+    }";
+    words(shared, 6).copy_from_slice(&[0, 9999, 0, 4095, 5000, 0]);
+    wait(env.run(env.kernel(source), &[Pointer(shared)], &[items as usize], &[]));
+    assert_eq!(words(shared, 6), [999, 3, 1023, 3072, 3000, (0..items).fold(0, |all, i| all ^ (i * i))]);
+}

@@ -35,6 +35,12 @@ CONSTANTS = {
     "FUNCTION_MAX_THREADS": ["HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK"],
     "FUNCTION_SHARED_BYTES": ["HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES"],
     "FUNCTION_PRIVATE_BYTES": ["HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES"],
+    "CAPTURE_UNSUPPORTED": ["hipErrorStreamCaptureUnsupported"],
+    "CAPTURE_MODE_RELAXED": ["hipStreamCaptureModeRelaxed"],
+    "POINTER_BUFFER_ID": ["HIP_POINTER_ATTRIBUTE_BUFFER_ID"],
+    "MEMCPY_FROM_HOST": ["hipMemcpyHostToDevice"],
+    "MEMCPY_TO_HOST": ["hipMemcpyDeviceToHost"],
+    "MEMCPY_ON_DEVICE": ["hipMemcpyDeviceToDevice"],
     "MEMCPY_DEFAULT": ["hipMemcpyDefault"],
     "OLDEST_MAJOR": [],
 }
@@ -81,7 +87,7 @@ class Bindings:
 
 def check(bindings, is_supported):
     """Returns how many things agree. HIP 5, which hip-sys binds, lacks the properties struct."""
-    tables = dict(re.findall(r"^ {8}(\w+)\(((?:\*|c_|Address|Handle).*)\);$", SHARED + OWN, re.MULTILINE))
+    tables = dict(re.findall(r"^ {8}(\w+)\(((?:\*|c_|Address|Handle).*|)\);$", SHARED + OWN, re.MULTILINE))
     functions = {symbol: split(tables[field]) for field, symbol in re.findall(r'(\w+): "(hip\w+)"', OWN)}
     functions |= {"hipRuntimeGetVersion": ["*mut c_int"], "hipGetErrorName": ["c_int"]}
     assert set(functions) == set(re.findall(r'"(hip\w+)"', OWN))

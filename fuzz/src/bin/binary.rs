@@ -11,6 +11,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     sealed.extend(*blake3::hash(&sealed).as_bytes());
     for binary in [bytes, &sealed].into_iter().flat_map(Binary::decode) {
-        assert_eq!(Binary::decode(&binary.encode()).map(|again| again.bitcode), Ok(binary.bitcode));
+        assert_eq!(Binary::decode(&binary.encode().unwrap()).map(|again| again.bitcode), Ok(binary.bitcode));
     }
 });

@@ -12,8 +12,9 @@ pub extern "C" fn clCreateSsgFileObjectAMD(
     status: Out<cl_int>,
 ) -> Raw<File> {
     create(status, || {
-        let (context, path) =
-            (context.get()?, name.until(0, 1).iter().map(|&unit| char::from_u32(unit)).collect::<Option<String>>());
+        let (context, name) = (context.get()?, name.until(0, 1));
+        heap::check_room(4 * size_of_val(name))?;
+        let path = name.iter().map(|&unit| char::from_u32(unit)).collect::<Option<String>>();
         File::open(context, flags, &path.ok_or_else(|| error!(CL_INVALID_VALUE, "file_name is not Unicode"))?)
     })
 }

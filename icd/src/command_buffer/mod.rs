@@ -17,7 +17,7 @@ pub extern "C" fn clCreateCommandBufferKHR(
 ) -> Raw<CommandBuffer> {
     create(status, || {
         ensure!(count == 1, CL_INVALID_VALUE, "a command buffer has one queue, not {count}");
-        CommandBuffer::new(queues.required("queues")?.get()?, properties.properties())
+        CommandBuffer::new(queues.required("queues")?.get()?, properties.properties()?)
     })
 }
 

@@ -70,7 +70,7 @@ pub extern "C" fn clUpdateMutableCommandsKHR(
         let are_known = kinds.list(count, "config_types")?.iter().all(|&kind| kind == DISPATCH_CONFIG);
         ensure!(are_known, CL_INVALID_VALUE, "a configuration's type is unknown");
         let updates = configs.list(count, "configs")?.iter().map(|config| config.required("a configuration")?.update());
-        buffer.update(updates.collect::<Result<_>>()?)
+        buffer.update(crate::args::collect(updates)?)
     })
 }
 

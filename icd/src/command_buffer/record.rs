@@ -82,7 +82,7 @@ pub extern "C" fn clCommandNDRangeKernelKHR(
         let known = [0, CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR.into(), CL_MUTABLE_DISPATCH_ASSERTS_KHR.into()];
         ensure!(properties.slice(1).iter().all(|name| known.contains(name)), CL_INVALID_VALUE, "a property is unknown");
         let (own, command) =
-            buffer.record_launch(kernel, range(dimensions, offset, global, local)?, properties.properties())?;
+            buffer.record_launch(kernel, range(dimensions, offset, global, local)?, properties.properties()?)?;
         point.set(own);
         if !mutable.is_null() {
             mutable.set(Raw::of(&command));

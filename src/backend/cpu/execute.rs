@@ -3,6 +3,7 @@
 use super::launch::Run;
 use super::pool::Pool;
 use crate::backend::{Fault, Fill, Op, Transfer, host_ops};
+use crate::heap;
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
@@ -28,6 +29,7 @@ impl Work {
             Op::Fill(fill) => Self::Fill(fill),
             Op::Launch(launch) => Self::Launch(Run::all_of(launch, pool)?),
             Op::Sequence(sequence) => {
+                heap::check_room(sequence.ops.len() * 4 * size_of::<Self>()).map_err(|_| Fault::OutOfMemory)?;
                 Self::All(sequence.ops.iter().map(|op| Self::of(op.clone(), pool)).collect::<Result<_, _>>()?)
             }
         })

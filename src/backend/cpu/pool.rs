@@ -80,7 +80,7 @@ impl Pool {
         for _ in 0..WAKE_UPS.min(state.tasks.len().saturating_sub(state.spinning)) {
             if !self.posted.notify_one() && state.threads < self.width + state.reserved {
                 let pool = self.clone();
-                state.threads += usize::from(crate::process::spawn("cpu", move || pool.work()).is_ok());
+                state.threads += usize::from(crate::threads::spawn("cpu", move || pool.work()).is_ok());
             }
         }
     }

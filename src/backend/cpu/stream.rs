@@ -107,6 +107,7 @@ impl Task for Shared {
 
 impl Stream for CpuStream {
     fn prepare(&self, op: Op) -> Result<Prepared<'_>, Fault> {
+        self.0.state.lock().ops.try_reserve(1).map_err(|_| Fault::OutOfMemory)?;
         Work::of(op, &self.0.pool).map(|work| Prepared::Cpu(self, work))
     }
 

@@ -1,6 +1,7 @@
 //! The host's processors: which ones we may use, and what they share.
 
 use crate::backend::Domain;
+use crate::threads;
 use std::{fs, thread};
 
 /// The processors that the process's main thread may run on, which other threads may have narrowed for themselves.
@@ -19,7 +20,7 @@ pub fn usable(cores: &[usize]) -> usize {
         confine_thread(cores);
         thread::available_parallelism().ok()
     };
-    let count = thread::scope(|scope| thread::Builder::new().spawn_scoped(scope, ask).ok()?.join().ok()?);
+    let count = thread::scope(|scope| threads::spawn_scoped(threads::named("cpu"), scope, ask).ok()?.join().ok()?);
     count.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from)
 }
 

@@ -1,12 +1,10 @@
 //! The narrow interface to a vendor's runtime. HIP's module API mirrors CUDA's driver API, so most functions differ
 //! in name alone.
 
-use super::exit::Running;
 use super::launch::Dispatch;
-use crate::backend::{Address, Fault};
+use crate::backend::{Address, Fault, Pitched};
 use libloading::Library;
 use std::ffi::{c_char, c_int, c_uint, c_void};
-use std::ops::Deref;
 
 /// The vendor's context, stream, event, module, function or graph.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -19,6 +17,9 @@ pub type Status = c_int;
 pub const SUCCESS: Status = 0;
 pub const OUT_OF_MEMORY: Status = 2;
 pub const NOT_READY: Status = 600;
+pub const CAPTURE_UNSUPPORTED: Status = 900;
+pub const CAPTURE_MODE_RELAXED: c_int = 2;
+pub const POINTER_BUFFER_ID: c_int = 7;
 pub const STREAM_NON_BLOCKING: c_uint = 1;
 pub const EVENT_DISABLE_TIMING: c_uint = 2;
 pub const PEER_ACCESS_ALREADY_ENABLED: Status = 704;
@@ -92,8 +93,9 @@ function_table! {
         set_8(Address, u8, usize, Handle);
         set_16(Address, u16, usize, Handle);
         set_32(Address, u32, usize, Handle);
-        stream_create(*mut Handle, c_uint);
-        stream_destroy(Handle);
+        pointer_attribute(*mut c_void, c_int, Address);
+        exchange_capture_mode(*mut c_int);
+        stream_create(*mut Handle, c_uint, c_int);
         stream_query(Handle);
         stream_wait_event(Handle, Handle, c_uint);
         event_create(*mut Handle, c_uint);
@@ -113,9 +115,6 @@ function_table! {
     }
 }
 
-/// One side of a two-dimensional copy: its address and the bytes from row to row.
-pub type Rows = (Address, usize);
-
 /// What the two runtimes do differently.
 pub trait Vendor: Send + Sync {
     fn functions(&self) -> &Functions;
@@ -124,9 +123,16 @@ pub trait Vendor: Send + Sync {
     /// The context for a device, to be given to [`Vendor::activate`].
     fn open(&self, ordinal: c_int) -> Result<Handle, Fault>;
 
-    /// Starts the parts of the runtime that would start at their first use. Each registers exit handlers, and one
-    /// that came after ours would tear its part down before we had left it.
-    fn warm_up(&self, call: &Call) -> Result<(), Fault>;
+    /// Starts the parts of the runtime that would start at their first use, beyond a stream's. Each registers exit
+    /// handlers, and one that came after ours would tear its part down before we had left it.
+    fn warm_up(&self) {}
+
+    /// Whether the thread has no error that the application has yet to ask the runtime for.
+    fn has_no_last_error(&self) -> bool {
+        true
+    }
+
+    fn clear_last_error(&self) {}
 
     /// Makes a context current on this thread. Returns the one to put back, if any: the application may be using
     /// the runtime too.
@@ -144,7 +150,14 @@ pub trait Vendor: Send + Sync {
 
     /// # Safety
     /// As for [`Vendor::copy`].
-    unsafe fn copy_rows(&self, to: Rows, from: Rows, width: usize, rows: usize, stream: Handle) -> Result<(), Fault>;
+    unsafe fn copy_rows(
+        &self,
+        to: Pitched,
+        from: Pitched,
+        width: usize,
+        rows: usize,
+        stream: Handle,
+    ) -> Result<(), Fault>;
 
     /// Adds a launch to a graph, to follow these nodes. Returns its own.
     fn add_kernel_node(&self, graph: Handle, after: &[Handle], dispatch: &Dispatch<'_>) -> Result<Handle, Fault>;
@@ -158,68 +171,6 @@ pub trait Vendor: Send + Sync {
     }
 }
 
-/// Access to the table. While one from [`Call::new`] lives, its device is current on the thread.
-pub struct Call {
-    pub vendor: &'static dyn Vendor,
-    previous: Option<Handle>,
-    _running: Option<Running>,
-}
-
-impl Call {
-    pub fn new(vendor: &'static dyn Vendor, context: Handle, running: Running) -> Result<Self, Fault> {
-        Ok(Self { vendor, previous: vendor.activate(context)?, _running: Some(running) })
-    }
-
-    /// For the functions that take a device's ordinal.
-    pub fn without_device(vendor: &'static dyn Vendor) -> Self {
-        Self { vendor, previous: None, _running: None }
-    }
-
-    /// Whether the work behind a stream's or an event's query has ended.
-    pub fn is_done(&self, query: unsafe extern "C" fn(Handle) -> Status, handle: Handle) -> Result<bool, Fault> {
-        // SAFETY: the handle is live and of the kind that the query takes.
-        match unsafe { query(handle) } {
-            NOT_READY => Ok(false),
-            status => self.vendor.check(status, "a command").map(|()| true),
-        }
-    }
-
-    pub fn count_devices(&self) -> Result<c_int, Fault> {
-        let mut count = 0;
-        vendor!(self.device_count(&mut count)).map(|()| count)
-    }
-
-    pub fn attribute(&self, attribute: c_int, ordinal: c_int) -> Result<u32, Fault> {
-        let mut value = 0;
-        vendor!(self.device_attribute(&mut value, attribute, ordinal)).map(|()| value as u32)
-    }
-
-    /// A device's product name, UUID and memory size.
-    pub fn identify(&self, ordinal: c_int) -> Result<(String, [u8; 16], u64), Fault> {
-        let (mut name, mut uuid, mut memory) = ([0u8; 256], [0; 16], 0);
-        vendor!(self.device_name(name.as_mut_ptr().cast(), name.len() as c_int - 1, ordinal))?;
-        vendor!(self.device_uuid(&mut uuid, ordinal))?;
-        vendor!(self.device_memory(&mut memory, ordinal))?;
-        Ok((c_text(&name), uuid, memory as u64))
-    }
-}
-
 pub fn c_text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
-}
-
-impl Deref for Call {
-    type Target = Functions;
-
-    fn deref(&self) -> &Functions {
-        self.vendor.functions()
-    }
-}
-
-impl Drop for Call {
-    fn drop(&mut self) {
-        if let Some(Err(fault)) = self.previous.map(|previous| self.vendor.activate(previous)) {
-            log::warn!("cannot restore the thread's current device: {fault}");
-        }
-    }
 }

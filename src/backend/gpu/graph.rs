@@ -1,6 +1,7 @@
 //! Replays a sequence. Its runs of launches become the vendor's graphs, which cost a fraction of the launches.
 
-use super::api::{Call, Handle};
+use super::api::Handle;
+use super::call::Call;
 use super::launch::{self, Dispatch};
 use super::{Gpu, stream};
 use crate::backend::{Fault, Op, Sequence};

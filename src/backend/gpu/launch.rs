@@ -1,6 +1,7 @@
 //! Launching kernels.
 
-use super::api::{Call, Handle};
+use super::api::Handle;
+use super::call::Call;
 use super::module::{Entry, GpuFunction};
 use crate::backend::{Fault, Function, Launch};
 use crate::compiler::abi::Part;
@@ -24,7 +25,10 @@ pub struct Dispatch<'a> {
 pub fn launch(call: &Call, stream: Handle, launch: Launch) -> Result<(), Fault> {
     split(launch, &mut |Dispatch { entry, groups: [gx, gy, gz], local_size: [lx, ly, lz], local_bytes, values }| {
         let (code, values) = (entry.handle, values.as_ptr().cast_mut());
-        // Private memory is allocated at the launch.
+        // Private memory is allocated at the launch, or by HIP even later, where a lack of it is fatal.
+        if entry.needs.private_bytes > 0 {
+            entry.module.gpu.shed_excess_spares();
+        }
         let attempt = || vendor!(call.launch(code, gx, gy, gz, lx, ly, lz, local_bytes, stream, values, null_mut()));
         entry.module.gpu.with_room(attempt)
     })

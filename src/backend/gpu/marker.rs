@@ -1,7 +1,8 @@
 //! The vendor's events, called markers here to keep them apart from OpenCL's.
 
 use super::Gpu;
-use super::api::{Call, EVENT_DISABLE_TIMING, Handle};
+use super::api::{EVENT_DISABLE_TIMING, Handle};
+use super::call::Call;
 use crate::backend::Fault;
 use parking_lot::Mutex;
 

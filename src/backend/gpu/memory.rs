@@ -11,7 +11,9 @@ static PINNED: RwLock<BTreeMap<Address, (Address, &'static Gpu)>> = RwLock::new(
 
 /// Whether one side of a transfer is host memory that the GPU cannot reach.
 pub fn is_pageable(gpu: &Gpu, side: &Pitched) -> bool {
-    let holds = |(_, &(end, owner)): (_, &(Address, &Gpu))| side.address < end && owner.shares_vendor(gpu);
+    let holds = |(_, &(end, owner)): (_, &(Address, &Gpu))| {
+        side.address < end && owner.shares_vendor(gpu) && owner.check_known_loss().is_ok()
+    };
     side.on_host && !PINNED.read().range(..=side.address).next_back().is_some_and(holds)
 }
 
@@ -59,35 +61,10 @@ impl Memory for Block {
 impl Drop for Block {
     fn drop(&mut self) {
         if self.placement == Placement::PinnedHost {
-            PINNED.write().remove(&self.address);
+            // After a reset, another block may have the address.
+            let is_its = |_: &_, &mut (_, owner): &mut (_, &Gpu)| std::ptr::eq(owner, self.gpu);
+            PINNED.write().extract_if(self.address..=self.address, is_its).for_each(drop);
         }
         self.gpu.release_block(self.placement, self.address, self.bytes);
-    }
-}
-
-/// Host memory that is not ours, registered with every GPU of one vendor.
-struct Registration {
-    gpu: &'static Gpu,
-    on_host: Address,
-    on_device: Address,
-}
-
-pub fn register(gpu: &'static Gpu, on_host: Address, bytes: usize) -> Result<Box<dyn Memory>, Fault> {
-    let call = gpu.enter()?;
-    vendor!(call.register_host(on_host, bytes, HOST_PORTABLE_AND_MAPPED))?;
-    let mut registration = Registration { gpu, on_host, on_device: 0 };
-    vendor!(call.registered_address(&mut registration.on_device, on_host, 0))?;
-    Ok(Box::new(registration))
-}
-
-impl Memory for Registration {
-    fn address(&self) -> Address {
-        self.on_device
-    }
-}
-
-impl Drop for Registration {
-    fn drop(&mut self) {
-        let _ = self.gpu.enter().and_then(|call| vendor!(call.unregister_host(self.on_host)));
     }
 }

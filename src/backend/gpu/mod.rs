@@ -2,8 +2,10 @@
 
 #[macro_use]
 mod api;
+mod call;
 mod clock;
 pub mod cuda;
+mod device;
 mod exit;
 mod graph;
 pub mod hip;
@@ -11,6 +13,7 @@ mod launch;
 mod marker;
 mod memory;
 mod module;
+mod registrations;
 mod spares;
 mod staging;
 mod stream;
@@ -22,165 +25,140 @@ pub use graph::Replays;
 pub use module::GpuFunction;
 pub use stream::GpuStream;
 
-use super::{Address, Caps, Device, Fault, Found, Function, Memory, Pitched, Placement, Stream, Transfer};
-use crate::compiler::Code;
-use api::{Call, Handle, Vendor};
+use super::{Address, Caps, Fault};
+use crate::signals;
+use api::{Handle, STREAM_NON_BLOCKING, Vendor};
+use call::Call;
+use marker::Marker;
 use parking_lot::Mutex;
-use std::sync::{Arc, OnceLock};
+use std::ffi::c_int;
+use std::sync::OnceLock;
 
-/// A GPU and its vendor's runtime both live as long as the process.
+/// HIP's streams of one priority share a few hardware queues, and so may wait for each other's kernels.
+const OWN_STREAM_PRIORITY: c_int = -1;
+
+/// All that we have on a GPU, until the application resets it through HIP or CUDA. That destroys what our handles
+/// stand for, so this then refuses every call and frees nothing, and the device gets a new one.
 pub struct Gpu {
     vendor: &'static dyn Vendor,
     ordinal: i32,
     caps: Caps,
     /// The most groups that one launch takes, by dimension.
     max_groups: [u64; 3],
-    /// The vendor's context, made on first use: that takes a good part of a second.
-    context: OnceLock<Handle>,
-    /// For synchronous copies and for reading the clock. Nothing is left running on it.
-    own_stream: Mutex<Option<Handle>>,
+    /// On first use, since that takes a good part of a second.
+    opened: OnceLock<Opened>,
+    opening: Mutex<()>,
+    /// Why it has been given up.
+    loss: OnceLock<Fault>,
     /// The devices that we have tried to connect to, and how that went.
-    connections: Mutex<Vec<(i32, bool)>>,
+    connections: Mutex<Vec<(&'static Self, bool)>>,
+    /// Streams are never destroyed. HIP 6 would wait for other streams' kernels, and keep the address for its graphs.
+    idle_streams: Mutex<Vec<Handle>>,
     markers: marker::Spares,
     spares: spares::Spares,
     staging: staging::Pool,
     clock: clock::Clock,
-    _in_use: crate::process::InUse,
+}
+
+struct Opened {
+    context: Handle,
+    /// A small allocation and its id. A reset frees it, which is how we learn of one.
+    sentinel: (Address, u64),
+    /// For synchronous copies and for reading the clock. Nothing is left running on it.
+    own_stream: Mutex<Handle>,
 }
 
 impl Gpu {
-    fn offer(vendor: &'static dyn Vendor, ordinal: i32, caps: Caps, max_groups: [u64; 3]) -> Arc<dyn Device> {
-        let gpu = Self {
+    fn new(vendor: &'static dyn Vendor, ordinal: i32, caps: Caps, max_groups: [u64; 3]) -> &'static Self {
+        let (opened, opening, loss, connections, idle_streams, markers, spares, staging, clock) = Default::default();
+        Box::leak(Box::new(Self {
             vendor,
             ordinal,
             caps,
             max_groups,
-            context: OnceLock::new(),
-            own_stream: Mutex::default(),
-            connections: Mutex::default(),
-            markers: Default::default(),
-            spares: Default::default(),
-            staging: Default::default(),
-            clock: Default::default(),
-            _in_use: crate::process::VENDORS.begin_use(),
-        };
-        Arc::new(&*Box::leak(Box::new(gpu)))
+            opened,
+            opening,
+            loss,
+            connections,
+            idle_streams,
+            markers,
+            spares,
+            staging,
+            clock,
+        }))
     }
 
-    fn context(&self) -> Result<Handle, Fault> {
-        if let Some(&context) = self.context.get() {
-            return Ok(context);
+    fn opened(&self) -> Result<&Opened, Fault> {
+        if let Some(opened) = self.opened.get() {
+            return Ok(opened);
         }
-        let running = exit::Running::begin()?;
+        let (call, _alone) = (Call::begin(self.vendor)?, self.opening.lock());
+        match self.opened.get() {
+            Some(opened) => Ok(opened),
+            // The runtime starts threads of its own.
+            None => signals::blocked(|| self.open(call)).map(|opened| self.opened.get_or_init(|| opened)),
+        }
+    }
+
+    fn open(&self, call: Call) -> Result<Opened, Fault> {
         let context = self.vendor.open(self.ordinal)?;
-        self.vendor.warm_up(&Call::new(self.vendor, context, running)?)?;
+        let (call, mut address, mut stream) = (call.in_context(context)?, 0, Handle::default());
+        vendor!(call.allocate(&mut address, 1))?;
+        let created = vendor!(call.stream_create(&mut stream, STREAM_NON_BLOCKING, OWN_STREAM_PRIORITY));
+        let id = created.and_then(|()| call.allocation_id(address)).inspect_err(|_| _ = vendor!(call.free(address)))?;
+        self.vendor.warm_up();
         exit::watch();
-        Ok(*self.context.get_or_init(|| context))
+        Ok(Opened { context, sentinel: (address, id), own_stream: stream.into() })
     }
 
     /// Makes this GPU current on the thread until the result is dropped.
     fn enter(&self) -> Result<Call, Fault> {
-        let running = exit::Running::begin()?;
-        Call::new(self.vendor, self.context()?, running)
+        self.check_known_loss()?;
+        let &Opened { context, sentinel: (address, id), .. } = self.opened()?;
+        let call = Call::begin(self.vendor)?.in_context(context)?;
+        let why = match call.allocation_id(address) {
+            Ok(found) if found == id => return Ok(call),
+            Ok(_) => String::new(),
+            Err(fault) => format!(", or has failed ({fault})"),
+        };
+        Err(self.loss.get_or_init(|| Fault::Failed(format!("the GPU was reset{why}"))).clone())
+    }
+
+    /// Fails if an earlier call has found that the GPU was reset.
+    pub fn check_known_loss(&self) -> Result<(), Fault> {
+        self.loss.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Fails if the GPU was reset.
+    pub fn check_loss(&self) -> Result<(), Fault> {
+        if self.opened.get().is_some() {
+            _ = self.enter();
+        }
+        self.check_known_loss()
     }
 
     fn shares_vendor(&self, other: &Self) -> bool {
         std::ptr::addr_eq(self.vendor, other.vendor)
     }
 
-    /// `other`, if it is another GPU of this vendor that the hardware lets this one reach.
-    fn peer(&self, other: &dyn Device) -> Option<&'static Self> {
-        let other = other.as_gpu()?;
-        let _running = exit::Running::begin().ok()?;
-        let (call, mut can) = (Call::without_device(self.vendor), 0);
-        if self.shares_vendor(other) && self.ordinal != other.ordinal {
-            vendor!(call.can_reach_peer(&mut can, self.ordinal, other.ordinal)).ok()?;
-        }
-        (can != 0).then_some(other)
-    }
-
     /// Runs `work` on a stream that the application's commands never hold up, and waits for it.
-    fn on_own_stream<T>(&self, work: impl FnOnce(&Call, Handle) -> Result<T, Fault>) -> Result<T, Fault> {
-        let (call, mut slot) = (self.enter()?, self.own_stream.lock());
-        let stream = match *slot {
-            Some(stream) => stream,
-            None => *slot.insert(stream::create(&call)?),
-        };
-        let result = work(&call, stream)?;
-        self.drain(stream).map(|()| result)
+    fn on_own_stream<T>(&'static self, work: impl FnOnce(&Call, Handle) -> Result<T, Fault>) -> Result<T, Fault> {
+        let (call, stream) = (self.enter()?, self.opened()?.own_stream.lock());
+        let result = work(&call, *stream)?;
+        self.drain(*stream).map(|()| result)
     }
 
     /// Waits until a stream is idle. Nobody else may submit to it meanwhile.
-    fn drain(&self, stream: Handle) -> Result<(), Fault> {
-        wait::until(|| self.enter().and_then(|call| Ok(call.is_done(call.stream_query, stream)?.then_some(()))))
-    }
-}
-
-impl Device for &'static Gpu {
-    fn caps(&self) -> &Caps {
-        &self.caps
-    }
-
-    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>, Fault> {
-        memory::allocate(self, bytes, placement)
-    }
-
-    fn load(&self, code: &Code) -> Result<Vec<Function>, Fault> {
-        module::load(self, code)
-    }
-
-    fn stream(&self) -> Result<Box<dyn Stream>, Fault> {
-        Ok(Box::new(GpuStream::new(self)?))
-    }
-
-    fn free_memory(&self) -> Result<u64, Fault> {
-        memory::free_bytes(self)
-    }
-
-    fn as_gpu(&self) -> Option<&'static Gpu> {
-        Some(self)
-    }
-
-    fn is_peer(&self, other: &dyn Device) -> bool {
-        self.peer(other).is_some()
-    }
-
-    fn connect(&self, other: &dyn Device) -> bool {
-        let Some(peer) = self.peer(other) else { return false };
-        let mut connections = self.connections.lock();
-        if let Some(&(_, outcome)) = connections.iter().find(|(ordinal, _)| *ordinal == peer.ordinal) {
-            return outcome;
-        }
-        let status = peer.context().and_then(|context| self.enter().map(|call| call.vendor.enable_peer(context)));
-        connections.push_mut((peer.ordinal, matches!(status, Ok(api::SUCCESS | api::PEER_ACCESS_ALREADY_ENABLED)))).1
-    }
-
-    unsafe fn register(&self, address: Address, bytes: usize) -> Result<Box<dyn Memory>, Fault> {
-        memory::register(self, address, bytes)
-    }
-
-    unsafe fn copy_now(&self, to: Pitched, from: Pitched, bytes: usize) -> Result<(), Fault> {
-        let copy = Transfer { to, from, extent: [bytes, 1, 1] };
-        // SAFETY: the caller vouches for both ranges, and we wait for the copy.
-        self.on_own_stream(|call, stream| unsafe { transfer::copy(self, call, stream, copy).map(drop) })
-    }
-}
-
-impl Found {
-    /// Offers each GPU that can be described, and notes why the others are left out.
-    fn of_gpus(
-        notes: Vec<String>,
-        count: Result<i32, Fault>,
-        describe: impl Fn(i32) -> Result<Arc<dyn Device>, Fault>,
-    ) -> Self {
-        let mut found = Self { devices: Vec::new(), notes };
-        let count = count.inspect_err(|fault| found.notes.push(format!("the GPUs cannot be listed: {fault}.")));
-        for ordinal in 0..count.unwrap_or(0) {
-            match describe(ordinal) {
-                Ok(device) => found.devices.push(device),
-                Err(fault) => found.notes.push(format!("GPU {ordinal} is left out: {fault}.")),
-            }
-        }
-        found
+    fn drain(&'static self, stream: Handle) -> Result<(), Fault> {
+        let mut end: Option<Marker> = None;
+        wait::until(|| {
+            let call = self.enter()?;
+            let is_idle = match &end {
+                Some(end) => call.has_passed(end.handle)?,
+                None if let Some(is_idle) = call.is_idle(stream)? => is_idle,
+                None => call.has_passed(end.insert(Marker::record(self, &call, stream, false)?).handle)?,
+            };
+            Ok(is_idle.then_some(()))
+        })
     }
 }

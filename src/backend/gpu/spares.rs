@@ -1,7 +1,7 @@
 //! What the application has released, and the vendor has not been told of.
 //!
-//! Freeing memory or unloading a module waits for every stream of the device. So that is put off until the device is
-//! idle, and even then some blocks are kept for reuse.
+//! Freeing memory waits for every stream of the device, and so may unloading a module. So that is put off until the
+//! device is idle, and even then some blocks are kept for reuse.
 
 use super::Gpu;
 use super::api::Handle;
@@ -119,6 +119,11 @@ impl Gpu {
         if self.spares.busy_streams.fetch_sub(1, SeqCst) == 1 && self.spares.is_untidy.swap(false, SeqCst) {
             KINDS.into_iter().for_each(|kind| _ = self.trim(kind, Allowance::of(kind, true)));
         }
+    }
+
+    /// Hands back device memory that a busy device has let pile up.
+    pub(super) fn shed_excess_spares(&self) {
+        self.trim(Kind::Block(Placement::Device), Allowance { count: usize::MAX, share: 8 });
     }
 
     /// If memory runs out, hands all spares back and tries once more.

@@ -7,6 +7,7 @@ use super::api::{HOST_PORTABLE_AND_MAPPED, Handle};
 use super::marker::Marker;
 use super::{Gpu, wait};
 use crate::backend::{Address, Fault, Pitched, host_ops};
+use crate::threads;
 use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -87,7 +88,7 @@ pub unsafe fn copy(gpu: &'static Gpu, stream: Handle, to: Pitched, from: Pitched
     gpu.drain(stream)?;
     thread::scope(|scope| {
         let help = || Buffer::take(gpu).map_or(Ok(()), |buffer| job.work(buffer));
-        let spawn = |_| thread::Builder::new().name("ferricl-copy".into()).spawn_scoped(scope, help).ok();
+        let spawn = |_| threads::spawn_scoped(threads::named("copy"), scope, help).ok();
         let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
         let joined = |helper: thread::ScopedJoinHandle<'_, _>| {
             helper.join().unwrap_or(Err(Fault::Failed("internal error".into())))
@@ -104,18 +105,17 @@ impl Job {
     }
 
     fn pass_pieces(&self, buffers: &[Buffer]) -> Result<(), Fault> {
-        let call = self.gpu.enter()?;
         let mut in_flight: [Option<(Marker, Range<usize>)>; 2] = [None, None];
         for (slot, buffer) in buffers.iter().enumerate().cycle() {
             if let Some((marker, piece)) = in_flight[slot].take() {
-                wait::until(|| Ok(call.is_done(call.event_query, marker.handle)?.then_some(())))?;
+                wait::until(|| Ok(self.gpu.enter()?.has_passed(marker.handle)?.then_some(())))?;
                 self.end(buffer.address, piece);
             }
             let start = self.next.fetch_add(self.piece, Relaxed);
             if start < self.bytes {
                 let piece = start..self.bytes.min(start + self.piece);
                 self.start(buffer.address, piece.clone())?;
-                in_flight[slot] = Some((Marker::record(self.gpu, &call, self.stream, false)?, piece));
+                in_flight[slot] = Some((Marker::record(self.gpu, &self.gpu.enter()?, self.stream, false)?, piece));
             } else if in_flight.iter().all(Option::is_none) {
                 break;
             }

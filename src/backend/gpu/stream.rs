@@ -1,6 +1,7 @@
 //! A vendor's stream. A marker is recorded only where somebody needs to know about one point in it.
 
-use super::api::{Call, Handle, STREAM_NON_BLOCKING};
+use super::api::{Handle, STREAM_NON_BLOCKING};
+use super::call::Call;
 use super::clock::Reference;
 use super::marker::Marker;
 use super::{Gpu, graph, launch, memory, transfer, wait};
@@ -10,11 +11,6 @@ use crate::settings::{SETTINGS, Specialise};
 use parking_lot::{Mutex, MutexGuard};
 use std::collections::VecDeque;
 use std::sync::Arc;
-
-pub fn create(call: &Call) -> Result<Handle, Fault> {
-    let mut stream = Handle::default();
-    vendor!(call.stream_create(&mut stream, STREAM_NON_BLOCKING)).map(|()| stream)
-}
 
 /// Returns whether the operation has ended, and with it all that the stream had.
 ///
@@ -62,7 +58,12 @@ struct Timer {
 
 impl GpuStream {
     pub fn new(gpu: &'static Gpu) -> Result<Self, Fault> {
-        Ok(Self { gpu, handle: create(&gpu.enter()?)?, state: Mutex::default() })
+        let (call, idle) = (gpu.enter()?, gpu.idle_streams.lock().pop());
+        let mut handle = idle.unwrap_or_default();
+        if idle.is_none() {
+            vendor!(call.stream_create(&mut handle, STREAM_NON_BLOCKING, 0))?;
+        }
+        Ok(Self { gpu, handle, state: Mutex::default() })
     }
 
     /// The first marker at or after a ticket that is not reached, recorded now if there is none.
@@ -76,13 +77,13 @@ impl GpuStream {
 
     fn poll(&self, state: &mut State) -> Result<Ticket, Fault> {
         let call = self.gpu.enter()?;
-        if call.is_done(call.stream_query, self.handle)? {
+        if call.is_idle(self.handle)? == Some(true) {
             return Ok(state.submitted);
         }
         // A stream that is never idle must show progress too, so leave a marker for the next poll.
         let mut passed = state.reached;
         for (ticket, marker) in &state.markers {
-            if !call.is_done(call.event_query, marker.handle)? {
+            if !call.has_passed(marker.handle)? {
                 return Ok(passed);
             }
             passed = *ticket;
@@ -103,11 +104,14 @@ impl GpuStream {
         if state.submitted == ticket {
             state.is_awaited = true;
             drop(state);
-            return Ok(call.is_done(call.stream_query, self.handle)?.then_some(ticket));
+            if let Some(is_idle) = call.is_idle(self.handle)? {
+                return Ok(is_idle.then_some(ticket));
+            }
+            state = self.state.lock();
         }
         let (marked, marker) = self.marker_for(&call, &mut state, ticket)?;
         drop(state);
-        Ok(call.is_done(call.event_query, marker.handle)?.then_some(marked))
+        Ok(call.has_passed(marker.handle)?.then_some(marked))
     }
 
     fn advance(&self, mut guard: MutexGuard<'_, State>, progress: Result<Ticket, Fault>) -> Ticket {
@@ -248,6 +252,6 @@ impl Stream for GpuStream {
 
 impl Drop for GpuStream {
     fn drop(&mut self) {
-        let _ = self.gpu.enter().and_then(|call| vendor!(call.stream_destroy(self.handle)));
+        self.gpu.idle_streams.lock().push(self.handle);
     }
 }

@@ -1,7 +1,8 @@
 //! Copies and fills. Those that touch no device memory are done by the calling thread, once the stream is idle.
 
-use super::api::{Call, Handle};
-use super::{Gpu, memory, staging};
+use super::api::Handle;
+use super::call::Call;
+use super::{Gpu, memory, registrations, staging};
 use crate::backend::{Address, Fault, Fill, Pitched, Transfer, host_ops};
 
 /// The vendors take pitches as 31 bits.
@@ -33,23 +34,36 @@ pub unsafe fn copy(gpu: &'static Gpu, call: &Call, stream: Handle, transfer: Tra
 /// As for `copy`.
 unsafe fn issue(call: &Call, stream: Handle, transfer: Transfer) -> Result<(), Fault> {
     let Transfer { to, from, extent: [width, rows, slices] } = transfer;
-    let by_rows = rows == 1 || from.row_pitch < width || to.row_pitch.max(from.row_pitch) > MAX_PITCH;
+    let bytes_alike =
+        |side: Pitched| if side.on_host { registrations::bytes_alike(call.vendor, side.address) } else { usize::MAX };
+    let is_plain = from.row_pitch >= width && to.row_pitch.max(from.row_pitch) <= MAX_PITCH;
+    let copy_row = |mut sides: [Pitched; 2]| {
+        let mut left = width;
+        while left > 0 {
+            let bytes = sides.into_iter().map(bytes_alike).fold(left, usize::min);
+            // SAFETY: this is a part of the transfer, which the caller vouches for.
+            unsafe { call.vendor.copy(sides[0].address, sides[1].address, bytes, stream) }?;
+            sides.iter_mut().for_each(|side| side.address += bytes as Address);
+            left -= bytes;
+        }
+        Ok(())
+    };
     (0..slices).try_for_each(|slice| {
-        // SAFETY: these are parts of the transfer, which the caller vouches for.
-        unsafe {
-            if by_rows {
-                (0..rows).try_for_each(|row| call.vendor.copy(to.row(row, slice), from.row(row, slice), width, stream))
-            } else {
-                let [to, from] = [to, from].map(|side| (side.row(0, slice), side.row_pitch));
+        let sides_at = |row| [to, from].map(|side| Pitched { address: side.row(row, slice), ..side });
+        let is_alike = |&side: &Pitched| bytes_alike(side) >= (rows - 1) * side.row_pitch + width;
+        match sides_at(0) {
+            // SAFETY: as above.
+            sides @ [to, from] if rows > 1 && is_plain && sides.iter().all(is_alike) => unsafe {
                 call.vendor.copy_rows(to, from, width, rows, stream)
-            }
+            },
+            _ => (0..rows).try_for_each(|row| copy_row(sides_at(row))),
         }
     })
 }
 
 /// # Safety
 /// The range stays allocated until the stream has run the fill.
-pub unsafe fn fill(gpu: &Gpu, call: &Call, stream: Handle, fill: &Fill) -> Result<(), Fault> {
+pub unsafe fn fill(gpu: &'static Gpu, call: &Call, stream: Handle, fill: &Fill) -> Result<(), Fault> {
     let (to, [width, rows, slices]) = (fill.to, fill.extent);
     if to.on_host {
         // SAFETY: the caller vouches for the range.

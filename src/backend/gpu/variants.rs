@@ -62,7 +62,7 @@ static ORDERS: LazyLock<mpsc::Sender<(Weak<GpuFunction>, usize)>> = LazyLock::ne
             .iter()
             .for_each(|(function, slot)| _ = function.upgrade().inspect(|function| _ = function.compile(slot)))
     };
-    if let Err(error) = crate::process::spawn("variants", serve) {
+    if let Err(error) = crate::threads::spawn("variants", serve) {
         log::warn!("no kernel gets a variant: {error}");
     }
     orders

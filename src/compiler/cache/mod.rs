@@ -11,6 +11,7 @@ pub use folder::Folder;
 
 use super::front::OWN_FOLDER;
 use super::{Binary, Built, ID, Kind, Unit};
+use crate::heap;
 use crate::settings::SETTINGS;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -91,8 +92,10 @@ impl Entry {
         if let Some((folder, name)) = &self.0
             && inputs.unchanged()
             && let Ok(head) = postcard::to_stdvec(&(inputs, &built.log))
+            && let Ok(binary) = built.binary.encode()
+            && heap::check_room(head.len() + binary.len()).is_ok()
         {
-            folder.write(name, &[head, built.binary.encode()].concat());
+            folder.write(name, &[head, binary].concat());
         }
     }
 
@@ -109,6 +112,7 @@ impl Entry {
     }
 
     fn read(&self) -> Option<Vec<u8>> {
-        self.0.as_ref().and_then(|(folder, name)| folder.read(name))
+        let has_room_to_decode = |bytes: &Vec<u8>| heap::check_room(2 * bytes.len()).is_ok();
+        self.0.as_ref().and_then(|(folder, name)| folder.read(name)).filter(has_room_to_decode)
     }
 }

@@ -6,10 +6,12 @@ mod text;
 
 pub(super) use clang::OWN_FOLDER;
 
-use super::llvm::{Module, Session};
+use super::llvm::{Module, Session, out_of_memory};
 use super::{Options, Target};
+use crate::heap;
 use serde::Serialize;
 use spirv::Spirv;
+use std::sync::Arc;
 
 /// Everything that shapes a compilation, but for files on disk.
 #[derive(Serialize)]
@@ -20,23 +22,47 @@ pub struct Unit {
     pub options: Options,
     pub input: Input,
     /// Names and texts for `#include`, found before any on disk.
-    pub headers: Vec<(Vec<u8>, Vec<u8>)>,
+    pub headers: Vec<(Vec<u8>, Text)>,
 }
 
 #[derive(Clone, Serialize)]
 pub enum Input {
-    Source(Vec<u8>),
+    Source(Text),
     Spirv(Spirv),
 }
 
-/// Returns the module and the warnings. `probed` hears of every path that clang looks up on disk.
+/// A source or a header, which its program shares with each build.
+pub type Text = Arc<Vec<u8>>;
+
+/// For each byte of a source, and of SPIR-V, the most that is allocated outside LLVM: for the cache's key, and by the
+/// reader.
+const GROWTH_OF_SOURCE: usize = 4;
+const GROWTH_OF_SPIRV: usize = 32;
+
+impl Unit {
+    /// Checks the input's size, and makes a source fit for clang. A failure is a build log.
+    pub(super) fn prepare(&mut self) -> Result<(), String> {
+        let headers: usize = self.headers.iter().map(|(name, text)| name.len() + text.len()).sum();
+        match &mut self.input {
+            Input::Source(source) => {
+                text::check(source)?;
+                heap::check_room(GROWTH_OF_SOURCE * (source.len() + headers)).map_err(out_of_memory)?;
+                text::without_marks(source).into_iter().for_each(|clean| *source = clean.into());
+                Ok(())
+            }
+            Input::Spirv(module) => heap::check_room(GROWTH_OF_SPIRV * module.bytes().len()).map_err(out_of_memory),
+        }
+    }
+}
+
+/// Takes a prepared unit. Returns the module and the warnings. `probed` hears of every path that clang looks up on disk.
 pub(super) fn parse<'s>(
     session: &'s Session,
     unit: &Unit,
     probed: impl FnMut(&[u8]),
 ) -> Result<(Module<'s>, String), String> {
     match &unit.input {
-        Input::Source(source) => clang::parse(session, &text::prepare(source)?, unit, probed),
+        Input::Source(source) => clang::parse(session, source, unit, probed),
         Input::Spirv(module) => Ok((parse_spirv(session, module, unit)?, String::new())),
     }
 }

@@ -147,6 +147,13 @@ impl<'c> Value<'c> {
     }
 
     /// The fast-math flags; see [`FastMath`].
+    /// For an `atomicrmw`. A sum of floats does not count.
+    pub fn is_atomic_sum_or_exchange(self) -> bool {
+        use llvm_sys::LLVMAtomicRMWBinOp::{LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpXchg};
+        assert!(self.is(Opcode::LLVMAtomicRMW));
+        matches!(llvm!(LLVMGetAtomicRMWBinOp(self.raw)), LLVMAtomicRMWBinOpAdd | LLVMAtomicRMWBinOpXchg)
+    }
+
     pub fn fast_math_flags(self) -> u32 {
         if self.has_fast_math_flags() { llvm!(LLVMGetFastMathFlags(self.raw)) } else { 0 }
     }

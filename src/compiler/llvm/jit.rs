@@ -14,6 +14,7 @@ unsafe impl Sync for Image {}
 
 impl Image {
     pub fn new() -> Result<Self, String> {
+        super::isolate::watch_failures();
         let (image, log) = logged(|log| llvm!(ferricl_jit_create(log)));
         NonNull::new(image).map(Self).ok_or(log)
     }

@@ -38,7 +38,7 @@ pub use builder::Builder;
 pub use editor::{Context, Editor};
 pub use function::{Block, Function, Place};
 pub use instruction::FastMath;
-pub use isolate::isolated;
+pub use isolate::{isolated, make_room, out_of_memory};
 pub use jit::Image;
 pub use linker::link_shared_object;
 pub use llvm_sys::{LLVMIntPredicate as Compare, LLVMLinkage as Linkage, LLVMOpcode as Opcode};

@@ -39,7 +39,24 @@ pub fn logged<T>(call: impl FnOnce(Sink<'_>) -> T) -> (T, String) {
     (call(Sink::new(&mut |text: &[u8]| log.push_str(&String::from_utf8_lossy(text)))), log)
 }
 
+/// `Job::Ending`.
+#[repr(C)]
+#[expect(dead_code, reason = "C++ makes the values")]
+pub enum Ending {
+    Returned,
+    FatalError,
+    OutOfMemory,
+}
+
 unsafe extern "C" {
+    pub fn ferricl_watch_failures(spend_reserve: extern "C" fn(usize) -> bool);
+    pub fn ferricl_make_room(bytes: usize) -> bool;
+    pub fn ferricl_run_job(
+        body: unsafe extern "C" fn(*mut c_void),
+        data: *mut c_void,
+        is_locked: bool,
+        reason: Sink<'_>,
+    ) -> Ending;
     pub fn ferricl_compile(
         context: LLVMContextRef,
         arguments: *const *const c_char,

@@ -10,9 +10,13 @@ pub use mutable::{MutableCommand, Update};
 use super::cl::*;
 use super::handle::{Handle, object};
 use super::{Command, Event, Queue, Result, Submission, property_pairs};
+use crate::heap;
 use parking_lot::Mutex;
 use replay::{Recorded, Replay};
 use std::sync::Arc;
+
+/// About what a replay allocates for a command.
+const BYTES_TO_REPLAY: usize = 1024;
 
 pub struct CommandBuffer {
     handle: Handle,
@@ -81,6 +85,9 @@ impl CommandBuffer {
     fn push<T>(&self, command: Option<Arc<Recorded>>, also: impl FnOnce(&mut State, usize) -> T) -> Result<(u32, T)> {
         let mut state = self.state.lock();
         ensure!(!state.is_final, CL_INVALID_OPERATION, "the command buffer is finalised");
+        heap::check()?;
+        state.commands.try_reserve(1)?;
+        state.mutable.try_reserve(1)?;
         let index = state.commands.len();
         state.commands.push(command);
         Ok((index as u32 + 1, also(&mut state, index)))
@@ -104,6 +111,7 @@ impl CommandBuffer {
         if let Some(replay) = &state.replay {
             return Ok(replay.clone());
         }
+        heap::check_room(state.commands.len() * BYTES_TO_REPLAY)?;
         let commands = state.commands.iter().map(Option::as_deref).collect::<Option<Vec<_>>>();
         let commands = commands.ok_or_else(|| error!(CL_INVALID_OPERATION, "a kernel's arguments are not all set"))?;
         Ok(state.replay.insert(Arc::new(Replay::of(&commands))).clone())

@@ -2,6 +2,7 @@
 
 use crate::backend::{Launch, Op, Sequence, Stream};
 use crate::runtime::cl::*;
+use crate::runtime::context::Reporter;
 use crate::runtime::pointers::Allocation;
 use crate::runtime::queue::{Use, Work};
 use crate::runtime::transfer::{self, End};
@@ -56,7 +57,7 @@ pub struct Replay {
     needs: Needs,
     /// If the host has to do some of the steps.
     stream: Mutex<Option<Box<dyn Stream>>>,
-    printf: printf::Buffer,
+    printf: printf::Printer,
 }
 
 impl Replay {
@@ -79,7 +80,7 @@ impl Replay {
             needs.allocations.extend(own.allocations.iter().filter(|kept| allocations.insert(kept.as_ptr())).cloned());
             needs.reaches_any |= own.reaches_any;
         }
-        Self { steps, needs, stream: Mutex::default(), printf: printf::Buffer::default() }
+        Self { steps, needs, stream: Mutex::default(), printf: printf::Printer::default() }
     }
 
     pub fn command(self: Arc<Self>, queue: &Queue) -> Command {
@@ -87,8 +88,8 @@ impl Replay {
             [] => Work::Device(Op::Nothing),
             [Step::Device(op)] => Work::Device(op.clone()),
             _ => {
-                let (replay, device) = (self.clone(), queue.device.clone());
-                Work::Host(Box::new(move || replay.run_by_steps(&device)))
+                let (replay, device, reporter) = (self.clone(), queue.device.clone(), queue.context.reporter.clone());
+                Work::Host(Box::new(move || replay.run_by_steps(&device, &reporter)))
             }
         };
         Command::new(CL_COMMAND_COMMAND_BUFFER_KHR, work)
@@ -98,7 +99,7 @@ impl Replay {
             .keeping(self)
     }
 
-    fn run_by_steps(&self, device: &Device) -> Result<()> {
+    fn run_by_steps(&self, device: &Device, reporter: &Reporter) -> Result<()> {
         let mut slot = self.stream.lock();
         let stream = match &mut *slot {
             Some(stream) => stream,
@@ -110,7 +111,9 @@ impl Replay {
         };
         self.steps.iter().try_for_each(|step| match step {
             Step::Device(op) => run(op.clone()),
-            Step::Printing(launch) => self.printf.around(device, launch.clone(), |launch| run(Op::Launch(launch))),
+            Step::Printing(launch) => {
+                self.printf.around(device, reporter, launch.clone(), |launch| run(Op::Launch(launch)))
+            }
             // SAFETY: as above.
             Step::Relay(to, from, bytes) => unsafe { transfer::copy(to, from, *bytes) },
         })

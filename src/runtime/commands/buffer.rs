@@ -144,6 +144,7 @@ impl Command {
         let is_ours = |span: &Span| Arc::ptr_eq(&span.memory.context, &queue.context);
         ensure!(is_ours(&from) || is_ours(&to), CL_INVALID_CONTEXT, "neither buffer belongs to the queue's context");
         ensure!(!from.range().is_empty(), CL_INVALID_VALUE, "the size to copy is 0");
+        [&from, &to].into_iter().try_for_each(|span| span.memory.context.check_not_reset())?;
         from.check_apart_from(&to)?;
         let mut uses = [from.read(), to.written()];
         for (used, span) in uses.iter_mut().zip([&from, &to]) {
@@ -177,7 +178,9 @@ impl Command {
         check_migration(flags)?;
         let access =
             if flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED == 0 { Access::Read } else { Access::Overwrite };
-        let mut command = Self::empty(CL_COMMAND_MIGRATE_MEM_OBJECTS);
+        let bytes = buffers.iter().fold(0usize, |bytes, memory| bytes.saturating_add(memory.size));
+        let mut command = Self::empty(CL_COMMAND_MIGRATE_MEM_OBJECTS).transferring(bytes);
+        command.resources.uses.try_reserve(buffers.len())?;
         for memory in buffers {
             queue.context.check_same(&memory.context, "buffer")?;
             let place = if flags & CL_MIGRATE_MEM_OBJECT_HOST != 0 { Place::Host } else { Place::QueueDevice };

@@ -45,7 +45,7 @@ impl Command {
             }),
         };
         // After a failure the rest of the range still has to hold what it did.
-        Ok(Self::new(CL_COMMAND_READ_SSG_FILE_AMD, Work::Host(Box::new(work))).using([Use::new(
+        Ok(Self::new(CL_COMMAND_READ_SSG_FILE_AMD, Work::Host(Box::new(work))).transferring(size).using([Use::new(
             &to.memory,
             to.range(),
             Access::Modify,
@@ -70,6 +70,6 @@ impl Command {
                 write,
             ),
         };
-        Ok(Self::new(CL_COMMAND_WRITE_SSG_FILE_AMD, Work::Host(Box::new(work))).using([from.read()]))
+        Ok(Self::new(CL_COMMAND_WRITE_SSG_FILE_AMD, Work::Host(Box::new(work))).transferring(size).using([from.read()]))
     }
 }

@@ -1,6 +1,7 @@
 //! Running kernels.
 
 use crate::backend::Op;
+use crate::heap;
 use crate::runtime::cl::*;
 use crate::runtime::queue::{Use, Work};
 use crate::runtime::{Command, Kernel, Memory, NdRange, Queue, Result};
@@ -15,6 +16,7 @@ impl Command {
         buffers: &[(Option<Arc<Memory>>, usize)],
     ) -> Result<Self> {
         ensure!(queue.device.is_cpu(), CL_INVALID_OPERATION, "only the CPU runs native kernels");
+        heap::check_room(arguments.len() + 2 * buffers.len() * size_of::<Use>())?;
         let mut block = vec![0u128; arguments.len().div_ceil(16)];
         let bytes = &mut bytemuck::cast_slice_mut(&mut block)[..arguments.len()];
         bytes.copy_from_slice(arguments);
@@ -43,6 +45,11 @@ impl Command {
         let Some(mut header) = range.header(entry, queue.device.caps())? else { return Ok(Self::empty(kind)) };
         let stop_flag = queue.context.stop_flag.as_ref();
         header.stop_flag = stop_flag.map_or(0, |flag| flag.as_ptr() as u64);
+        // Memory that we know nothing of may be anywhere.
+        let crosses_bus = launch.reach.largest == u64::MAX
+            || queue.context.has_memory_across_bus()
+            || resources.uses.iter().any(|used| used.memory.is_across_bus_from(&queue.device));
+        header.crosses_bus = crosses_bus.into();
         *launch.header_mut() = header;
         let work = if entry.info.prints { Work::Printing(launch) } else { Work::Device(Op::Launch(launch)) };
         resources.others.push(entry.clone());

@@ -2,12 +2,13 @@
 
 use super::buffer::{pitched, transfer};
 use super::{Rectangle, Span};
-use crate::backend::Address;
+use crate::backend::{Address, Pitched};
 use crate::runtime::cl::*;
 use crate::runtime::memory::Mapping;
-use crate::runtime::transfer::End;
+use crate::runtime::queue::Work;
 use crate::runtime::{Command, Event, Memory, Queue, Result, Submission};
 use std::sync::Arc;
+use std::sync::atomic::{Ordering::SeqCst, fence};
 
 type Enqueued = Result<Option<Arc<Event>>>;
 
@@ -20,8 +21,25 @@ fn mapping(address: Address, shape: Rectangle, flags: cl_map_flags) -> Result<Ma
     Ok(Mapping { address, size, shape, is_written: flags != CL_MAP_READ })
 }
 
-fn copy(kind: cl_command_type, to: &End, from: &End, size: usize) -> Command {
-    Command::new(kind, transfer(to.linear(), from.linear(), [size, 1, 1]))
+/// Makes what the host has written to a mapping the device's.
+fn write_back(device: Pitched, mapped: Pitched, extent @ [width, rows, slices]: [usize; 3]) -> Work {
+    if mapped.on_host || width == 0 {
+        return transfer(device, mapped, extent);
+    }
+    // The host has written to the GPU's own memory. The writes may still be in this core, on the bus, or in a buffer of
+    // the GPU. A read of the last write comes behind all of them.
+    fence(SeqCst);
+    let last = mapped.row(rows - 1, slices - 1) + width as Address - 1;
+    Work::Host(Box::new(move || {
+        // SAFETY: the byte is mapped for writing until this command has run.
+        unsafe {
+            let last = last as *mut u8;
+            last.write_volatile(last.read_volatile());
+            fence(SeqCst);
+            last.read_volatile();
+        }
+        Ok(())
+    }))
 }
 
 impl Queue {
@@ -41,7 +59,7 @@ impl Queue {
             CL_MAP_WRITE_INVALIDATE_REGION => Command::empty(kind).keeping(memory.clone()),
             _ => Command::new(kind, transfer(host, device, span.shape.extent)).using([span.read()]),
         };
-        let event = self.enqueue(command, how)?;
+        let event = self.enqueue(command.transferring(span.shape.extent.iter().product()), how)?;
         memory.mappings.add(mapping);
         Ok((mapping.address, event))
     }
@@ -53,8 +71,11 @@ impl Queue {
             if !is_written || memory.is_immutable {
                 return self.enqueue(Command::empty(kind).keeping(memory.clone()), how);
             }
-            let work = transfer(span.on_device(self)?, pitched(&memory.mapped_end()?, &shape), shape.extent);
-            self.enqueue(Command::new(kind, work).using([span.written()]), how)
+            let work = write_back(span.on_device(self)?, pitched(&memory.mapped_end()?, &shape), shape.extent);
+            self.enqueue(
+                Command::new(kind, work).transferring(shape.extent.iter().product()).using([span.written()]),
+                how,
+            )
         })
     }
 
@@ -66,7 +87,9 @@ impl Queue {
             return self.enqueue(Command::empty(CL_COMMAND_SVM_MAP), how);
         };
         let fetched = if flags == CL_MAP_WRITE_INVALIDATE_REGION { 0 } else { size };
-        let command = copy(CL_COMMAND_SVM_MAP, &backing.host_side(address)?, &backing.device_side(address), fetched);
+        let work =
+            transfer(backing.host_side(address)?.linear(), backing.device_side(address).linear(), [fetched, 1, 1]);
+        let command = Command::new(CL_COMMAND_SVM_MAP, work).transferring(fetched);
         self.enqueue(command.keeping(backing.clone()), how).inspect(|_| backing.mappings.add(mapping))
     }
 
@@ -76,11 +99,10 @@ impl Queue {
             return self.enqueue(Command::empty(CL_COMMAND_SVM_UNMAP), how);
         };
         backing.mappings.end(address, |Mapping { size, is_written, .. }| {
-            let (device, host) = (backing.device_side(address), backing.host_side(address)?);
-            self.enqueue(
-                copy(CL_COMMAND_SVM_UNMAP, &device, &host, if is_written { size } else { 0 }).keeping(backing.clone()),
-                how,
-            )
+            let (device, host, size) =
+                (backing.device_side(address), backing.host_side(address)?, if is_written { size } else { 0 });
+            let work = write_back(device.linear(), host.linear(), [size, 1, 1]);
+            self.enqueue(Command::new(CL_COMMAND_SVM_UNMAP, work).transferring(size).keeping(backing.clone()), how)
         })
     }
 }

@@ -10,6 +10,7 @@ use crate::runtime::{Event, Result};
 use bytemuck::{Pod, Zeroable};
 use dashmap::DashMap;
 use parking_lot::Mutex;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Weak};
 
@@ -39,7 +40,7 @@ pub struct Surface {
 struct Marker {
     value: u32,
     /// Each event completes when the marker reaches its value.
-    waiters: Vec<(u32, Arc<Event>)>,
+    waiters: BTreeMap<u32, Vec<Arc<Event>>>,
 }
 
 /// What a buffer is to a surface.
@@ -96,15 +97,15 @@ impl Surface {
 
     /// Completes `event` as soon as the marker is at least `value`.
     pub fn complete_at(&self, value: u32, event: Arc<Event>) {
-        self.change(|marker| marker.waiters.push((value, event)));
+        self.change(|marker| marker.waiters.entry(value).or_default().push(event));
     }
 
     fn change(&self, change: impl FnOnce(&mut Marker)) {
         let mut marker = self.marker.lock();
         change(&mut marker);
         let value = marker.value;
-        let due: Vec<_> = marker.waiters.extract_if(.., |(wanted, _)| *wanted <= value).collect();
+        let due: Vec<_> = marker.waiters.extract_if(..=value, |_, _| true).flat_map(|(_, events)| events).collect();
         drop(marker);
-        due.into_iter().for_each(|(_, event)| _ = event.end(CL_COMPLETE));
+        due.into_iter().for_each(|event| _ = event.end(CL_COMPLETE));
     }
 }

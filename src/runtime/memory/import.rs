@@ -6,6 +6,7 @@ use crate::backend::{Address, HostMemory};
 use crate::runtime::cl::*;
 use crate::runtime::{Context, Result, property_pairs};
 use parking_lot::Mutex;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom};
 use std::os::fd::{AsRawFd, FromRawFd, RawFd};
@@ -120,7 +121,7 @@ impl Drop for FileMapping {
 }
 
 /// The pages that live imports cover only in part.
-static SHARED_PAGES: Mutex<Vec<Address>> = Mutex::new(Vec::new());
+static SHARED_PAGES: Mutex<BTreeSet<Address>> = Mutex::new(BTreeSet::new());
 
 /// An import's entries in [`SHARED_PAGES`].
 struct PageClaim(Vec<Address>);
@@ -143,6 +144,7 @@ impl PageClaim {
 
 impl Drop for PageClaim {
     fn drop(&mut self) {
-        SHARED_PAGES.lock().retain(|page| !self.0.contains(page));
+        let mut shared = SHARED_PAGES.lock();
+        self.0.iter().for_each(|page| _ = shared.remove(page));
     }
 }

@@ -6,6 +6,7 @@ mod format;
 mod image;
 mod import;
 mod mappings;
+mod merger;
 mod residency;
 mod staging;
 mod storage;
@@ -212,6 +213,10 @@ impl Memory {
         if self.flags & CL_MEM_READ_ONLY != 0 { Access::Read } else { Access::Modify }
     }
 
+    pub(super) fn is_across_bus_from(&self, device: &Device) -> bool {
+        self.storage.is_across_bus_from(device)
+    }
+
     pub(super) fn is_window(&self) -> bool {
         matches!(self.bus, Some(Role::Window(_)))
     }
@@ -264,7 +269,7 @@ impl Memory {
     }
 
     /// Moves bytes as need be, and notes what the use makes stale. If any move, their writers have ended.
-    pub(super) fn prepare(&self, used: &Use, device: &Arc<Device>) -> Result<Option<Staged>> {
+    pub(super) fn prepare(&self, used: &Use, device: &Arc<Device>) -> Result<Option<Staged<'_>>> {
         self.storage.prepare(self.in_storage(&used.range), used.place(device), used.access)
     }
 

@@ -1,6 +1,7 @@
 //! Which copies of a buffer hold the current value of each byte.
 
 use parking_lot::Mutex;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::*};
 use std::time::Duration;
@@ -25,17 +26,16 @@ impl Location {
 /// A bit per location. With none, the bytes have never been written, and any copy is as good as another.
 type Holders = u128;
 
-/// Runs of bytes with the same holders: each run's end and holders, in order. Neighbours differ.
-pub struct Residency(Vec<(usize, Holders)>);
+/// Runs of bytes with the same holders: the holders by the run's end. Neighbours differ.
+pub struct Residency(BTreeMap<usize, Holders>);
 
 impl Residency {
     fn new(size: usize, initial: Option<Location>) -> Self {
-        Self(vec![(size, initial.map_or(0, Location::bit))])
+        Self([(size, initial.map_or(0, Location::bit))].into())
     }
 
     fn runs(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Holders)> {
-        let first = self.0.partition_point(|&(end, _)| end <= range.start);
-        self.0[first..].iter().scan(range.start, move |start, &(end, holders)| {
+        self.0.range(range.start + 1..).scan(range.start, move |start, (&end, &holders)| {
             let end = end.min(range.end);
             (*start < end).then(|| (std::mem::replace(start, end)..end, holders))
         })
@@ -61,19 +61,25 @@ impl Residency {
         if self.runs(range.clone()).all(|(_, holders)| change(holders) == holders) {
             return;
         }
-        let size = self.0.last().map_or(0, |&(end, _)| end);
-        let changed = self.runs(range.clone()).map(|(part, holders)| (part, change(holders)));
-        let mut runs: Vec<(usize, Holders)> = Vec::new();
-        for (part, holders) in self.runs(0..range.start).chain(changed).chain(self.runs(range.end..size)) {
-            runs.pop_if(|last| last.1 == holders);
-            runs.push((part.end, holders));
+        for edge in [range.start, range.end].into_iter().filter(|&edge| edge > 0) {
+            let around = self.0.range(edge..).next().map_or(0, |(_, &holders)| holders);
+            self.0.insert(edge, around);
         }
-        self.0 = runs;
+        // From the run after the range back to the one before it, each that is like the next is joined to that.
+        let mut next = self.0.range(range.end + 1..).next().map(|(_, &holders)| holders);
+        let mut joined = Vec::new();
+        for (&end, holders) in self.0.range_mut(range.start..=range.end).rev() {
+            if end > range.start {
+                *holders = change(*holders);
+            }
+            joined.extend((next.replace(*holders) == Some(*holders)).then_some(end));
+        }
+        joined.iter().for_each(|end| _ = self.0.remove(end));
     }
 
     /// The location that has every byte, if no other has any.
     fn sole_holder(&self) -> Option<Location> {
-        let [(_, holders)] = self.0[..] else { return None };
+        let &holders = self.0.values().next().filter(|_| self.0.len() == 1)?;
         holders.is_power_of_two().then(|| Location(holders.trailing_zeros()))
     }
 }
@@ -136,7 +142,7 @@ mod tests {
                 residency.share(range.clone(), location);
                 model[range].iter_mut().for_each(|held| *held |= location.bit());
             }
-            assert!(residency.0.windows(2).all(|pair| pair[0].0 < pair[1].0 && pair[0].1 != pair[1].1));
+            assert!(residency.0.values().is_sorted_by(|one, next| one != next));
         }
     }
 

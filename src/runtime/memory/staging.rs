@@ -1,21 +1,23 @@
 //! Lets a device work on bus-addressable memory that it cannot reach.
 //!
-//! The command runs on a copy. Others may write the memory meanwhile, so only what the command changed goes back,
-//! in lines of [`LINE_BYTES`].
+//! The command runs on a copy. Others may write the memory meanwhile, so only the bytes that the command changed go back.
 
 use super::Access;
+use super::merger::Merger;
 use crate::backend::Address;
 use crate::runtime::Result;
 use crate::runtime::transfer::{self, End};
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 
-const LINE_BYTES: usize = 64;
+/// The copy is compared so many bytes at a time.
+const CHUNK_BYTES: usize = 16 << 20;
 
 /// Two commands must not use one copy at a time. A command may stage several buffers.
 static STAGING: ReentrantMutex<()> = ReentrantMutex::new(());
 
-pub struct Staged {
+pub struct Staged<'a> {
     home: End,
+    merger: &'a Merger,
     here: End,
     bytes: usize,
     access: Access,
@@ -24,46 +26,41 @@ pub struct Staged {
     _alone: ReentrantMutexGuard<'static, ()>,
 }
 
-impl Staged {
+impl<'a> Staged<'a> {
     /// # Safety
     /// Both ends have `bytes` bytes for as long as the result lives.
-    pub(super) unsafe fn begin(home: End, here: End, bytes: usize, access: Access) -> Result<Self> {
-        let mut staged = Self { home, here, bytes, access, before: Vec::new(), _alone: STAGING.lock() };
+    pub(super) unsafe fn begin(home: End, merger: &'a Merger, here: End, bytes: usize, access: Access) -> Result<Self> {
+        let mut staged = Self { home, merger, here, bytes, access, before: Vec::new(), _alone: STAGING.lock() };
         if access != Access::Overwrite {
             // SAFETY: the caller vouches for both ends.
             unsafe { transfer::copy(&staged.here, &staged.home, bytes) }?;
         }
         if access == Access::Modify {
-            staged.before = staged.snapshot()?;
+            staged.before = staged.snapshot(0, bytes)?;
         }
         Ok(staged)
     }
 
-    fn snapshot(&self) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; self.bytes];
-        // SAFETY: `begin` was promised this many bytes.
-        unsafe { transfer::copy(&End::host(bytes.as_mut_ptr() as Address), &self.here, self.bytes) }.map(|()| bytes)
+    fn snapshot(&self, start: usize, bytes: usize) -> Result<Vec<u8>> {
+        let mut copy = Vec::new();
+        copy.try_reserve_exact(bytes)?;
+        copy.resize(bytes, 0);
+        // SAFETY: the callers stay within what `begin` was promised.
+        unsafe { transfer::copy(&End::host(copy.as_mut_ptr() as Address), &self.here.at(start), bytes) }.map(|()| copy)
     }
 
     /// Call this once the command has ended.
     pub fn write_back(self) -> Result<()> {
-        // SAFETY: the range lies within what `begin` was promised.
-        let send = |start: usize, end: usize| unsafe {
-            transfer::copy(&self.home.at(start), &self.here.at(start), end - start)
-        };
-        match self.access {
-            Access::Read => Ok(()),
-            Access::Overwrite => send(0, self.bytes),
-            Access::Modify => {
-                let after = self.snapshot()?;
-                let changed: Vec<_> =
-                    after.chunks(LINE_BYTES).zip(self.before.chunks(LINE_BYTES)).map(|(a, b)| a != b).collect();
-                let mut start = 0;
-                changed.chunk_by(|a, b| a == b).try_for_each(|run| {
-                    let end = self.bytes.min(start + run.len() * LINE_BYTES);
-                    let start = std::mem::replace(&mut start, end);
-                    if run[0] { send(start, end) } else { Ok(()) }
-                })
+        // SAFETY: each range lies within what `begin` was promised.
+        unsafe {
+            match self.access {
+                Access::Read => Ok(()),
+                Access::Overwrite => transfer::copy(&self.home, &self.here, self.bytes),
+                Access::Modify => {
+                    (0..).step_by(CHUNK_BYTES).zip(self.before.chunks(CHUNK_BYTES)).try_for_each(|(start, before)| {
+                        self.merger.merge(&self.home.at(start), before, &self.snapshot(start, before.len())?)
+                    })
+                }
             }
         }
     }

@@ -1,12 +1,15 @@
 //! The bytes behind a buffer and its views.
 
+use super::merger::Merger;
 use super::residency::{Ledger, Location, Residency};
 use super::staging::Staged;
+use crate::backend::gpu::Gpu;
 use crate::backend::{self, Address, Fault, HostMemory, Placement};
 use crate::runtime::cl::*;
 use crate::runtime::pointers::Backing;
 use crate::runtime::transfer::{self, End};
 use crate::runtime::{Context, Device, Result};
+use crate::trace::Span;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use std::any::Any;
@@ -47,7 +50,14 @@ enum Sharing {
     /// All devices work on host memory that this keeps mapped. Each has a replica for its own address of it.
     Imported { _source: Box<dyn Any + Send + Sync> },
     /// One device holds the bytes, and others may write them at any time. One that cannot reach them is [`Staged`].
-    Homed(Arc<Device>),
+    Homed(Home),
+}
+
+struct Home {
+    device: Arc<Device>,
+    /// Its GPU as it was when the bytes were allocated. Other contexts reach them, and may outlive a reset.
+    gpu: Option<&'static Gpu>,
+    merger: Merger,
 }
 
 struct Replica {
@@ -84,7 +94,8 @@ impl Storage {
     }
 
     pub fn homed(device: Arc<Device>, size: usize) -> Result<Self> {
-        let storage = Self::with(size, Sharing::Homed(device.clone()));
+        let home = Home { device: device.clone(), gpu: device.backend.as_gpu(), merger: Merger::default() };
+        let storage = Self::with(size, Sharing::Homed(home));
         storage.end(Some(&device)).map(|_| storage)
     }
 
@@ -121,7 +132,12 @@ impl Storage {
     }
 
     pub fn home(&self) -> Option<&Arc<Device>> {
-        if let Sharing::Homed(home) = &self.sharing { Some(home) } else { None }
+        if let Sharing::Homed(home) = &self.sharing { Some(&home.device) } else { None }
+    }
+
+    /// Whether kernels on a GPU work on memory that is not its own. The context answers for SVM and USM.
+    pub fn is_across_bus_from(&self, device: &Device) -> bool {
+        matches!(self.sharing, Sharing::Imported { .. }) || self.home().is_some_and(|home| **home != *device)
     }
 
     fn is_staged(&self, place: Place<'_>) -> bool {
@@ -132,7 +148,10 @@ impl Storage {
     pub fn end(&self, place: Place<'_>) -> Result<End> {
         match &self.sharing {
             Sharing::View(backing, address) => Ok(backing.device_side(*address)),
-            Sharing::Homed(home) if !self.is_staged(place) => self.replica(Some(home)),
+            Sharing::Homed(home) => {
+                home.gpu.map_or(Ok(()), Gpu::check_loss)?;
+                self.replica(if self.is_staged(place) { place } else { Some(&home.device) })
+            }
             _ => self.replica(place),
         }
     }
@@ -177,7 +196,7 @@ impl Storage {
     /// # Safety
     /// `from` has that many.
     pub unsafe fn initialise(&self, place: Place<'_>, from: &End, bytes: usize) -> Result<()> {
-        let place = self.home().or(place);
+        let (place, _span) = (self.home().or(place), Span::of_transfer("a buffer's first contents", bytes));
         // SAFETY: the caller vouches for the source, and nothing else has the storage yet.
         unsafe { transfer::copy(&self.end(place)?, from, bytes) }?;
         self.prepare(0..self.size, place, Access::Overwrite).map(drop)
@@ -192,15 +211,17 @@ impl Storage {
         ledger.is_only_at(location) || ledger.try_look(suffices) == Some(true)
     }
 
-    pub fn prepare(&self, range: Range<usize>, place: Place<'_>, access: Access) -> Result<Option<Staged>> {
+    pub fn prepare(&self, range: Range<usize>, place: Place<'_>, access: Access) -> Result<Option<Staged<'_>>> {
         if let Sharing::Copies(ledger) = &self.sharing {
             if !ledger.is_only_at(location_of(place)) {
                 ledger.change(|residency| self.migrate(residency, range, place, access))?;
             }
-        } else if self.is_staged(place) {
+        } else if let Sharing::Homed(Home { merger, .. }) = &self.sharing
+            && self.is_staged(place)
+        {
             let (home, here) = (self.end(self.home())?.at(range.start), self.end(place)?.at(range.start));
             // SAFETY: both are parts of this storage, which the command keeps.
-            return unsafe { Staged::begin(home, here, range.len(), access) }.map(Some);
+            return unsafe { Staged::begin(home, merger, here, range.len(), access) }.map(Some);
         }
         Ok(None)
     }
@@ -213,6 +234,7 @@ impl Storage {
             let source =
                 self.replicas.lock().iter().find(|replica| replica.location == from).map(|replica| replica.end.clone());
             if let Some(source) = source {
+                let _span = Span::of_transfer("a buffer's move between devices", part.len());
                 // SAFETY: both are parts of this storage's replicas.
                 unsafe { transfer::copy(&self.replica(place)?.at(part.start), &source.at(part.start), part.len()) }?;
             }

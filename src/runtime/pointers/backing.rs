@@ -1,6 +1,7 @@
 //! The memory behind an SVM or USM allocation.
 
 use crate::backend::Maker;
+use crate::backend::gpu::Gpu;
 use crate::backend::{self, Address, Fault, HostMemory, Placement, Shadow};
 use crate::runtime::cl::*;
 use crate::runtime::memory::Mappings;
@@ -18,6 +19,8 @@ pub struct Backing {
     pub mappings: Mappings,
     // Fields drop in order: the memory goes last.
     shadow: Mutex<Option<Shadow>>,
+    /// The GPU as it was when the memory was allocated, if there may be a shadow.
+    shadowed: Option<&'static Gpu>,
     _registration: Option<Box<dyn backend::Memory>>,
     _memory: Box<dyn backend::Memory>,
 }
@@ -25,8 +28,8 @@ pub struct Backing {
 impl Backing {
     fn over(memory: Box<dyn backend::Memory>, alignment: usize) -> Self {
         let base = memory.address().next_multiple_of(alignment as Address);
-        let (gpu, own_pages, mappings, shadow, _registration) = Default::default();
-        Self { base, gpu, own_pages, mappings, shadow, _registration, _memory: memory }
+        let (gpu, own_pages, mappings, shadow, shadowed, _registration) = Default::default();
+        Self { base, gpu, own_pages, mappings, shadow, shadowed, _registration, _memory: memory }
     }
 
     pub fn on_gpu(gpu: &Arc<Device>, size: usize, alignment: usize, is_mappable: bool) -> Result<Self, Fault> {
@@ -34,7 +37,10 @@ impl Backing {
         let alignment = if needs_shadow { alignment.max(HostMemory::PAGE) } else { alignment };
         let own_pages = needs_shadow.then(|| size.next_multiple_of(HostMemory::PAGE));
         let memory = gpu.backend.allocate(own_pages.unwrap_or(size) + slack(alignment), Placement::Device)?;
-        Ok(Self { gpu: Some(gpu.clone()), own_pages, ..Self::over(memory, alignment) })
+        let mut backing = Self::over(memory, alignment);
+        (backing.gpu, backing.own_pages) = (Some(gpu.clone()), own_pages);
+        backing.shadowed = own_pages.and_then(|_| gpu.backend.as_gpu());
+        Ok(backing)
     }
 
     /// Only memory that HIP pins itself is sure to have its host address on an AMD GPU. CUDA can register any.
@@ -73,6 +79,7 @@ impl Backing {
             ensure!(is_reachable, CL_INVALID_VALUE, "the host cannot map a device allocation");
             return Ok(self.device_side(address));
         };
+        self.shadowed.map_or(Ok(()), Gpu::check_loss)?;
         let mut slot = self.shadow.lock();
         let shadow = match &mut *slot {
             Some(shadow) => shadow,
@@ -80,6 +87,13 @@ impl Backing {
             empty => empty.insert(unsafe { Shadow::new(self.base, bytes) }?),
         };
         Ok(End::host(shadow.alias_of(address)))
+    }
+}
+
+impl Drop for Backing {
+    fn drop(&mut self) {
+        let is_reset = |_: &mut _| self.shadowed.is_some_and(|gpu| gpu.check_loss().is_err());
+        self.shadow.get_mut().take_if(is_reset).into_iter().for_each(Shadow::abandon);
     }
 }
 

@@ -10,6 +10,7 @@ use super::context::WeakList;
 use super::transfer::End;
 use super::{Context, Device, Memory, Result, property_pairs};
 use crate::backend::{Address, Fault};
+use crate::heap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -95,6 +96,8 @@ impl Allocation {
 pub(super) struct Pointers {
     context: u64,
     is_used: AtomicBool,
+    /// Some allocation has been in other memory than that of the context's only GPU.
+    crosses_bus: AtomicBool,
     /// The launches in flight that may reach any USM allocation.
     indirect: WeakList<()>,
 }
@@ -102,7 +105,8 @@ pub(super) struct Pointers {
 impl Default for Pointers {
     fn default() -> Self {
         static CONTEXTS: AtomicU64 = AtomicU64::new(0);
-        Self { context: CONTEXTS.fetch_add(1, Relaxed), is_used: false.into(), indirect: WeakList::default() }
+        let (is_used, crosses_bus, indirect) = Default::default();
+        Self { context: CONTEXTS.fetch_add(1, Relaxed), is_used, crosses_bus, indirect }
     }
 }
 
@@ -177,6 +181,11 @@ impl Context {
         self.enter(&Allocation { facts, owner }.into()).then(|| Listing(base))
     }
 
+    /// A kernel can come by the address of any allocation, so this holds for all its launches.
+    pub(super) fn has_memory_across_bus(&self) -> bool {
+        self.pointers.crosses_bus.load(Relaxed)
+    }
+
     /// A token for a launch that may reach any USM allocation to keep.
     pub(super) fn begin_indirect_access(&self) -> Arc<()> {
         let token = Arc::new(());
@@ -248,6 +257,8 @@ impl Context {
             CL_INVALID_BUFFER_SIZE,
             "an allocation cannot have {size} bytes"
         );
+        heap::check()?;
+        self.pointers.crosses_bus.fetch_or(gpu.is_none() || self.gpus().count() > 1, Relaxed);
         // Should a range that is still listed be handed out again, it is held while we ask for another.
         let mut clashes = Vec::new();
         loop {

@@ -2,7 +2,8 @@
 
 use super::load::load;
 use super::{Build, Origin, Program};
-use crate::compiler::{self, Binary, Built, Flags, Input, Kind, Options, Target, Unit};
+use crate::compiler::{self, Binary, Built, Flags, Input, Kind, Options, Target, Text, Unit};
+use crate::heap::{self, Exhausted};
 use crate::runtime::cl::*;
 use crate::runtime::{Context, Device, Result};
 use crate::trace::Span;
@@ -15,7 +16,7 @@ impl Program {
     /// `devices` may be empty for all of the program's.
     pub fn build(&self, devices: &[Arc<Device>], text: &[u8]) -> Result<()> {
         ensure!(!matches!(self.origin, Origin::Linked), CL_INVALID_OPERATION, "a linked program cannot be built");
-        let options = Options::for_compiler(text);
+        let options = read_options(text, Options::for_compiler)?;
         self.each_device(
             devices,
             text,
@@ -25,14 +26,16 @@ impl Program {
                 _ if let Some(input) = self.input() => {
                     compiler::compile(self.unit(device, input, options, &[]), Kind::Executable)
                 }
-                (Origin::Assembly(text), _) => compiler::assemble(&device.caps().target, text),
+                (Origin::Assembly(text), _) => heap::check_room(super::GROWTH_WHEN_READ * text.len())
+                    .map_err(compiler::out_of_memory)
+                    .and_then(|()| compiler::assemble(&device.caps().target, text)),
                 (_, Some(binary)) => finish_binary(&target_for(&self.context, device), binary),
                 (_, None) => Err("error: there is no binary for this device\n".into()),
             },
         )
     }
 
-    fn unit(&self, device: &Device, input: Input, options: &Options, headers: &[(Vec<u8>, Vec<u8>)]) -> Unit {
+    fn unit(&self, device: &Device, input: Input, options: &Options, headers: &[(Vec<u8>, Text)]) -> Unit {
         let (target, language) = (target_for(&self.context, device), device.language());
         Unit { target, language, options: options.clone(), input, headers: headers.to_vec() }
     }
@@ -41,9 +44,10 @@ impl Program {
         let no_source = || error!(CL_INVALID_OPERATION, "a program or a header has no source");
         let input = self.input().ok_or_else(no_source)?;
         let headers = if matches!(input, Input::Spirv(_)) { &[] } else { headers };
-        let headers = headers.iter().map(|(name, header)| Some((name.clone(), header.source()?.to_vec())));
+        let headers = headers.iter().map(|(name, header)| Some((name.clone(), header.source()?.clone())));
         let headers: Vec<_> = headers.collect::<Option<_>>().ok_or_else(no_source)?;
-        let (codes, options) = ([CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE], Options::for_compiler(text));
+        let (codes, options) =
+            ([CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE], read_options(text, Options::for_compiler)?);
         self.each_device(devices, text, codes, options, |device, _, options| {
             compiler::compile(self.unit(device, input.clone(), options, &headers), Kind::Object)
         })
@@ -58,7 +62,8 @@ impl Program {
     ) -> Result<(Arc<Self>, Result<()>)> {
         devices.iter().try_for_each(|device| context.check_device(device))?;
         let devices = if devices.is_empty() { context.devices.clone() } else { devices };
-        let options = Options::for_linker(text).map_err(|why| error!(CL_INVALID_LINKER_OPTIONS, "{why}"))?;
+        let options =
+            read_options(text, Options::for_linker)?.map_err(|why| error!(CL_INVALID_LINKER_OPTIONS, "{why}"))?;
         let kind = if options.create_library { Kind::Library } else { Kind::Executable };
 
         let parts_for = |device: &Arc<Device>| -> Vec<_> {
@@ -99,18 +104,23 @@ impl Program {
                 Ok(options) => step(device, given.clone(), options),
                 Err(why) => Err(format!("error: {why}\n")),
             };
-            let options_text = text.to_vec();
-            let build = match outcome.and_then(|built| Ok((load(device, &built)?, built))) {
+            let options_text = text.into();
+            let build = match outcome.and_then(|built| Ok((load(&self.context, device, &built)?, built))) {
                 Ok((executable, Built { binary, log })) => Build {
                     status: CL_BUILD_SUCCESS,
                     options: options_text,
-                    log,
+                    log: log.into(),
                     binary: Some(binary.into()),
                     executable,
                 },
                 Err(log) => {
-                    result = Err(error!(if options.is_ok() { failure } else { bad_options }, "{}", log.trim_end()));
-                    Build { status: CL_BUILD_ERROR, options: options_text, log, ..Build::none(given) }
+                    let code = match options {
+                        _ if log.ends_with(&compiler::out_of_memory(Exhausted)) => CL_OUT_OF_HOST_MEMORY,
+                        Ok(_) => failure,
+                        Err(_) => bad_options,
+                    };
+                    result = Err(error!(code, "{}", log.trim_end()));
+                    Build { status: CL_BUILD_ERROR, options: options_text, log: log.into(), ..Build::none(given) }
                 }
             };
             self.state.lock().builds[index] = build;
@@ -139,6 +149,12 @@ impl Program {
     }
 }
 
+/// Each word of the options is a vector of its own, and is copied several times on its way to clang.
+fn read_options<T>(text: &[u8], read: fn(&[u8]) -> T) -> Result<T> {
+    heap::check_room(text.len().saturating_mul(64))?;
+    Ok(read(text))
+}
+
 /// Only a context that can be terminated pays for kernels that can be stopped.
 fn target_for(context: &Context, device: &Device) -> Target {
     let mut target = device.caps().target.clone();
@@ -149,7 +165,11 @@ fn target_for(context: &Context, device: &Device) -> Target {
 /// A binary from another release, or for another processor of the family, is compiled afresh from its bitcode.
 fn finish_binary(target: &Target, binary: Arc<Binary>) -> Outcome {
     match binary.code_for(target) {
-        Some(_) => Ok(Built { binary: Arc::unwrap_or_clone(binary), log: String::new() }),
+        Some(code) => {
+            let bytes = binary.bitcode.len() + code.bytes.len() + code.halfway.len();
+            heap::check_room(bytes).map_err(compiler::out_of_memory)?;
+            Ok(Built { binary: Arc::unwrap_or_clone(binary), log: String::new() })
+        }
         None => compiler::link(target, vec![binary], Kind::Executable, Flags::default()),
     }
 }

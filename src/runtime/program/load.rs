@@ -2,36 +2,41 @@
 
 use super::{Entry, Executable};
 use crate::backend::{Launch, Op, Reach};
-use crate::compiler::Built;
 use crate::compiler::abi::Kernel;
-use crate::runtime::{Device, NdRange, Result, printf};
+use crate::compiler::{self, Built};
+use crate::heap;
+use crate::runtime::{Context, Device, NdRange, Result, printf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+const COPIES_TO_LOAD: usize = 4;
+
 /// `None` for an object or a library; a failure is a build log. The vendor's runtime has the last word on the
 /// code, inline assembly above all.
-pub fn load(device: &Device, built: &Built) -> Result<Option<Executable>, String> {
+pub fn load(context: &Context, device: &Device, built: &Built) -> Result<Option<Executable>, String> {
     let Some(code) = &built.binary.code else { return Ok(None) };
     let failed = |why: &dyn std::fmt::Display| format!("{}error: {why}\n", built.log);
+    heap::check_room(COPIES_TO_LOAD * (code.bytes.len() + code.halfway.len())).map_err(compiler::out_of_memory)?;
     let functions = device.backend.load(code).map_err(|fault| failed(&fault))?;
     let entries =
         code.kernels.iter().cloned().zip(functions).map(|(info, function)| Arc::new(Entry { info, function }));
     let (constructors, kernels): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.info.name == Kernel::CONSTRUCTOR);
     if let Some(constructor) = constructors.first().filter(|_| device.caps().is_present) {
-        construct(device, constructor)
+        construct(context, device, constructor)
             .map_err(|error| failed(&format_args!("constructing the program's variables: {error}")))?;
     }
     Ok(Some(kernels.into()))
 }
 
-fn construct(device: &Device, constructor: &Entry) -> Result<()> {
+fn construct(context: &Context, device: &Device, constructor: &Entry) -> Result<()> {
     static NEVER: AtomicBool = AtomicBool::new(false);
     let Some(mut header) = NdRange::new(1, &[], &[1], &[])?.header(constructor, device.caps())? else { return Ok(()) };
     header.stop_flag = NEVER.as_ptr() as u64;
     let (function, block) = (constructor.function.clone(), bytemuck::cast_slice(&[header]).into());
     let stream = device.backend.stream()?;
-    printf::Buffer::default().around(
+    printf::Printer::default().around(
         device,
+        &context.reporter,
         Launch { function, block, local_bytes: 0, batch: Default::default(), reach: Reach::UNKNOWN, opaque: [0; 8] },
         |launch| {
             // SAFETY: the kernel has no arguments, and we wait for it.

@@ -7,7 +7,8 @@ use super::cl::*;
 use super::handle::{Handle, object};
 use super::{Context, Device, Result};
 use crate::backend::Function;
-use crate::compiler::{Binary, Input, Kind, Spirv, abi};
+use crate::compiler::{Binary, Input, Kind, Spirv, Text, abi};
+use crate::heap;
 use parking_lot::Mutex;
 use std::sync::{Arc, Weak};
 
@@ -21,8 +22,11 @@ pub struct Program {
 
 object!(Program, "program", CL_INVALID_PROGRAM, context);
 
+/// The most that reading a module or a binary allocates for each of its bytes.
+const GROWTH_WHEN_READ: usize = 12;
+
 enum Origin {
-    Source(Vec<u8>),
+    Source(Text),
     Spirv(Mutex<Spirv>),
     Assembly(Vec<u8>),
     Binaries,
@@ -41,8 +45,8 @@ pub(super) struct Attachment;
 #[derive(Clone)]
 pub struct Build {
     pub status: cl_build_status,
-    pub options: Vec<u8>,
-    pub log: String,
+    pub options: Arc<[u8]>,
+    pub log: Arc<str>,
     pub binary: Option<Arc<Binary>>,
     executable: Option<Executable>,
 }
@@ -57,7 +61,7 @@ pub(super) struct Entry {
 
 impl Build {
     fn none(binary: Option<Arc<Binary>>) -> Self {
-        Self { status: CL_BUILD_NONE, options: Vec::new(), log: String::new(), binary, executable: None }
+        Self { status: CL_BUILD_NONE, options: Arc::default(), log: Arc::default(), binary, executable: None }
     }
 
     pub fn binary_type(&self) -> cl_program_binary_type {
@@ -77,13 +81,14 @@ impl Program {
     }
 
     pub fn with_source(context: Arc<Context>, source: Vec<u8>) -> Arc<Self> {
-        Self::with_text(context, Origin::Source(source))
+        Self::with_text(context, Origin::Source(source.into()))
     }
 
     /// There is no program yet to hold a log, so the context's callback hears what is wrong with a module.
     pub fn with_il(context: Arc<Context>, bytes: &[u8]) -> Result<Arc<Self>> {
+        heap::check_room(GROWTH_WHEN_READ.saturating_mul(bytes.len()))?;
         let module = Spirv::new(bytes).map_err(|why| error!(CL_INVALID_VALUE, "the IL is not valid SPIR-V: {why}"));
-        let module = module.inspect_err(|error| context.report(format!("FerriCL: {}", error.why)))?;
+        let module = module.inspect_err(|error| context.reporter.report(error.why.clone()))?;
         Ok(Self::with_text(context, Origin::Spirv(module.into())))
     }
 
@@ -115,6 +120,7 @@ impl Program {
     /// Reads a binary and checks that it suits `device`, without loading it.
     pub fn read_binary(device: &Device, bytes: &[u8]) -> Result<Binary> {
         ensure!(!bytes.is_empty(), CL_INVALID_VALUE, "a binary is null or empty");
+        heap::check_room(GROWTH_WHEN_READ.saturating_mul(Binary::size_within(bytes)))?;
         let suited = |binary: Binary| device.caps().target.accepts(binary.family, &binary.processor).map(|()| binary);
         Binary::decode(bytes).and_then(suited).map_err(|why| error!(CL_INVALID_BINARY, "{why}"))
     }
@@ -124,7 +130,7 @@ impl Program {
         Self::new(context, devices, Origin::Binaries, builds)
     }
 
-    pub fn source(&self) -> Option<&[u8]> {
+    pub fn source(&self) -> Option<&Text> {
         if let Origin::Source(source) = &self.origin { Some(source) } else { None }
     }
 
@@ -147,9 +153,12 @@ impl Program {
     }
 
     /// The binary for each device; empty where there is none.
-    pub fn binaries(&self) -> Vec<Vec<u8>> {
-        let builds = self.state.lock().builds.clone();
-        builds.iter().map(|build| build.binary.as_ref().map_or(Vec::new(), |binary| binary.encode())).collect()
+    pub fn binaries(&self) -> Result<Vec<Vec<u8>>> {
+        let binaries: Vec<_> = self.state.lock().builds.iter().map(|build| build.binary.clone()).collect();
+        Ok(binaries
+            .iter()
+            .map(|binary| binary.as_deref().map_or(Ok(Vec::new()), Binary::encode))
+            .collect::<Result<_, _>>()?)
     }
 
     /// Whether the program, in C++, has variables that are constructed when it is built.

@@ -2,7 +2,7 @@
 
 use crate::backend::recycled::{Pool, Recyclable, Recycled};
 use crate::backend::{Launch, Op};
-use crate::runtime::cl::{CL_INVALID_OPERATION, cl_command_type};
+use crate::runtime::cl::{CL_COMMAND_MARKER, CL_INVALID_OPERATION, cl_command_type};
 use crate::runtime::memory::Access;
 use crate::runtime::program::Entry;
 use crate::runtime::transfer::End;
@@ -20,6 +20,8 @@ pub struct Command {
     /// Its wait list may hold events of any context.
     pub(in crate::runtime) spans_contexts: bool,
     pub(in crate::runtime) resources: Resources,
+    /// For the trace, the size of a transfer whose work does not show it.
+    bytes: Option<usize>,
 }
 
 /// What a command keeps alive until it has ended.
@@ -31,11 +33,11 @@ pub struct Resources {
 
 pub enum Work {
     Device(Op),
-    /// A launch that calls `printf`. The queue's thread waits for it and prints.
+    /// A launch that calls `printf`. The thread that submits it waits for it and prints.
     Printing(Launch),
     /// A copy of so many bytes, to the first end from the second, which the device does not reach both of.
     Relay(End, End, usize),
-    /// Runs once all before it has ended: on the queue's thread, or on the caller's if the call blocks.
+    /// Runs once all before it has ended: on a thread of the driver, or on the caller's if the call blocks.
     Host(Box<dyn FnOnce() -> Result<()> + Send>),
 }
 
@@ -99,12 +101,16 @@ impl Command {
     }
 
     pub(in crate::runtime) fn holding(kind: cl_command_type, work: Work, resources: Resources) -> Self {
-        Self { kind, work, order: Order::default(), spans_contexts: false, resources }
+        Self { kind, work, order: Order::default(), spans_contexts: false, resources, bytes: None }
     }
 
     pub(in crate::runtime) fn using(mut self, uses: impl IntoIterator<Item = Use>) -> Self {
         self.resources.uses.extend(uses);
         self
+    }
+
+    pub(in crate::runtime) fn transferring(self, bytes: usize) -> Self {
+        Self { bytes: Some(bytes), ..self }
     }
 
     pub(in crate::runtime) fn keeping(mut self, other: Arc<dyn Any + Send + Sync>) -> Self {
@@ -125,10 +131,17 @@ impl Command {
         Ok(())
     }
 
+    /// Whether it does more than order other commands.
+    pub(super) fn has_effect(&self) -> bool {
+        let is_nothing = matches!(self.work, Work::Device(Op::Nothing)) && self.resources.uses.is_empty();
+        !is_nothing && self.kind != CL_COMMAND_MARKER
+    }
+
     /// A kernel goes by its name, and any other command by the call that is enqueuing it.
     pub(super) fn label(&self) -> Option<Box<Label>> {
         let kernel = self.resources.others.iter().find_map(|other| other.downcast_ref::<Entry>());
         let (category, bytes) = match &self.work {
+            _ if self.bytes.is_some() => ("transfer", self.bytes),
             Work::Device(Op::Nothing) => return None,
             Work::Device(Op::Launch(_)) | Work::Printing(_) => ("kernel", None),
             Work::Device(Op::Copy(copy)) => ("transfer", Some(copy.extent.iter().product())),

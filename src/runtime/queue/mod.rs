@@ -6,15 +6,19 @@ mod scheduler;
 
 pub use command::Command;
 pub(super) use command::{Order, Place, Resources, Use, Work};
-pub(super) use scheduler::Scheduler;
+pub(super) use scheduler::{Scheduler, Wait};
 
 use super::cl::*;
 use super::handle::{Handle, object};
 use super::{Context, Device, Event, Result, property_pairs};
+use crate::heap;
 use scheduler::Job;
 use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// What a held command and its events keep for each entry of its wait list.
+const BYTES_A_DEPENDENCY: usize = 64;
 
 pub struct Queue {
     handle: Handle,
@@ -78,9 +82,9 @@ impl Queue {
         Ok(Arc::new(Self { handle: Handle::default(), context, device, property_list, properties, batches, scheduler }))
     }
 
-    /// The `pthread_t` of the thread that submits held commands.
-    pub fn thread(&self) -> usize {
-        self.scheduler.thread()
+    /// The `pthread_t` of the thread that submits held commands. The queue gets one of its own for this.
+    pub fn thread(&self) -> Result<usize> {
+        self.scheduler.own_thread()
     }
 
     fn check(properties: u64) -> Result<()> {
@@ -104,8 +108,12 @@ impl Queue {
 
     /// Returns the command's event if one is wanted.
     pub fn enqueue(self: &Arc<Self>, mut command: Command, how: Submission) -> Result<Option<Arc<Event>>> {
-        self.context.check_alive()?;
+        self.context.check_takes_commands()?;
         command.check_writable()?;
+        // A blocking command leaves nothing behind, and lets the application save its results.
+        if !how.blocking || how.waits.spilled() {
+            heap::check_room(how.waits.len() * BYTES_A_DEPENDENCY)?;
+        }
         if !command.spans_contexts {
             how.waits.iter().try_for_each(|event| self.context.check_same(&event.context, "event in the wait list"))?;
         }
@@ -119,11 +127,10 @@ impl Queue {
         if !self.batches {
             self.flush();
         }
-        if let Some(status @ ..CL_COMPLETE) = event.as_ref().filter(|_| how.blocking).map(|event| event.wait()) {
-            return Err(error!(status, "the command failed"));
-        } else if how.blocking {
-            // What it has read may be the work of a launch that never ran.
-            self.scheduler.take_failure()?;
+        if let Some(status) = event.as_ref().filter(|_| how.blocking).map(|event| event.wait()) {
+            let earlier = self.scheduler.take_failure(Wait::ForBytes);
+            ensure!(status == CL_COMPLETE, status, "the command failed");
+            earlier?;
         }
         Ok(event.filter(|_| how.wants_event))
     }
@@ -132,7 +139,7 @@ impl Queue {
         self.scheduler.flush();
     }
 
-    /// Waits for every command so far. Fails if the device has failed one since the last call.
+    /// Waits for every command so far. Fails if one has, and the application cannot know.
     pub fn finish(&self) -> Result<()> {
         self.scheduler.finish().and(self.context.check_alive())
     }
@@ -141,11 +148,5 @@ impl Queue {
     /// that then free their memory or exit count on it.
     pub fn settle(&self) {
         self.scheduler.settle();
-    }
-}
-
-impl Drop for Queue {
-    fn drop(&mut self) {
-        self.scheduler.close();
     }
 }

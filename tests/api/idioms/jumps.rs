@@ -37,6 +37,17 @@ fn a_loop_may_have_any_number_of_entries() {
 }
 
 #[test]
+fn a_counted_loop_may_hold_one_with_several_entries() {
+    also_as_variants!();
+    for seed in 0..4 {
+        let (body, model) = tangle(seed, 3);
+        let body = body.replace("in[i]", "sum + in[i]").replace("out[i] = v", "sum = out[i] = v");
+        let outer = format!("uint sum = 0;\n#pragma nounroll\nfor (int round = 0; round < 3; round++) {{ {body} }}");
+        check("", &outer, |i, input| (0..3).fold(0, |sum, _| model(input[i].wrapping_add(sum))));
+    }
+}
+
+#[test]
 fn a_switch_may_jump_into_a_loop_between_barriers() {
     also_as_variants!();
     let body = "local uint cells[64]; uint left = in[i] % 23 + 1, sum = 0;

@@ -1,6 +1,7 @@
 //! Programs and options that the vendors' drivers take, and so must we.
 
 use super::*;
+use crate::extensions::form_of;
 use std::ffi::CString;
 
 #[test]
@@ -110,4 +111,20 @@ fn a_kernel_marked_optnone_is_still_lowered() {
 fn recursion_that_can_be_a_loop_runs() {
     let helpers = "uint gcd(uint a, uint b) { if (b == 0) return a; return gcd(b, a % b); }";
     check_source(helpers, "out[i] = gcd(i, 12);", |i, _| (1..=12).rfind(|d| i % d == 0 && 12 % d == 0).unwrap() as u32);
+}
+
+#[test]
+fn a_constant_is_added_to_both_shorts_of_a_pair() {
+    also_as_variants!();
+    let body = "ushort2 pair = as_ushort2(in[i]);
+        out[i] = as_uint(pair ^ (ushort2)(i, me) * ((ushort2)(15, 2047) + pair.s10));";
+    check("", body, |i, input| {
+        let [low, high] = [input[i] as u16, (input[i] >> 16) as u16];
+        let product =
+            |factor: usize, half: u16, constant| u32::from(half.wrapping_add(constant).wrapping_mul(factor as u16));
+        input[i] ^ product(i, high, 15) ^ product(i % GROUP, low, 2047) << 16
+    });
+    // NVIDIA's assembler may lose the constant of a packed sum.
+    let ptx = form_of(offline("sm_90").build_here(kernel("", body), ""), c"asm");
+    assert!(!String::from_utf8(ptx).unwrap().contains("16x2"));
 }

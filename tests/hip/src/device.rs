@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::env::var;
 use std::ffi::c_char;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-pub const MEMORY_BYTES: usize = 1 << 30;
 pub const LOCAL_BYTES: u32 = 1 << 16;
 
 thread_local!(static CURRENT: Cell<i32> = const { Cell::new(0) });
@@ -19,6 +19,29 @@ pub fn current() -> i32 {
 
 pub fn reaches(device: i32, owner: i32) -> bool {
     device == owner || REACHES_OTHER[device as usize].load(SeqCst)
+}
+
+pub fn memory_bytes() -> usize {
+    var("STAND_IN_MEMORY").map_or(1024, |text| text.parse().unwrap()) << 20
+}
+
+pub fn has_large_bar() -> bool {
+    var("STAND_IN_LARGE_BAR").is_ok()
+}
+
+static VERSION: LazyLock<i32> =
+    LazyLock::new(|| var("STAND_IN_VERSION").map_or(70_051_831, |text| text.parse().unwrap()));
+
+/// Major and minor.
+pub fn version() -> [i32; 2] {
+    [*VERSION / 10_000_000, *VERSION / 100_000 % 100]
+}
+
+/// As `hipDeviceReset` on each device.
+#[unsafe(no_mangle)]
+extern "C" fn stand_in_reset() {
+    crate::stream::destroy_all();
+    crate::memory::free_all();
 }
 
 pub fn target() -> String {
@@ -39,9 +62,7 @@ extern "C" fn hipGetErrorName(_status: i32) -> *const c_char {
 }
 
 exports! {
-    #[Plain] fn hipRuntimeGetVersion(version: &mut i32) {
-        *version = var("STAND_IN_VERSION").map_or(70_051_831, |text| text.parse().unwrap());
-    }
+    #[Plain] fn hipRuntimeGetVersion(version: &mut i32) { *version = *VERSION; }
     #[Plain] fn hipInit(flags: u32) { rule!(flags == 0, "hipInit takes no flags"); }
     #[Plain] fn hipGetDeviceCount(count: &mut i32) { *count = 2; }
     #[Plain] fn hipGetDevice(device: &mut i32) { *device = current(); }
@@ -51,13 +72,15 @@ exports! {
     }
     #[Plain] fn hipDeviceGetName(name: &mut [u8; 9], _room: i32, _device: i32) { put("Stand-in", name); }
     #[Plain] fn hipDeviceGetUuid(uuid: &mut [u8; 16], device: i32) { *uuid = [device as u8 + 1; 16]; }
-    #[Plain] fn hipDeviceTotalMem(bytes: &mut usize, _device: i32) { *bytes = MEMORY_BYTES; }
+    #[Plain] fn hipDeviceTotalMem(bytes: &mut usize, _device: i32) { *bytes = memory_bytes(); }
     #[Plain] fn hipGetDevicePropertiesR0600(properties: &mut [u8; 1472], _device: i32) {
         put(&target(), &mut properties[1160..]);
     }
     #[Plain] fn hipDeviceGetAttribute(value: &mut u32, attribute: i32, device: i32) {
         *value = match attribute {
-            0 | 16 | 68 | 69 | 10011 => 0,
+            0 | 68 | 69 => 0,
+            16 => (version() >= [6, 2] && target().starts_with("gfx1103")).into(),
+            10011 => has_large_bar().into(),
             5 | 19 => 1 << 21,
             26..=28 | 56 | 59 => 1024,
             63 | 87 => 64,

@@ -9,6 +9,8 @@ const LAUNCH_FAILURE: i32 = 719;
 pub enum Kind {
     Allocates,
     Plain,
+    /// Comes with every other call, and so is not counted among those to pass.
+    Bookkeeping,
 }
 
 struct Plan {
@@ -34,7 +36,9 @@ pub fn inject(kind: Kind) -> Option<i32> {
     let mut plan = PLAN.lock();
     let plan = plan.as_mut().filter(|plan| plan.loses_device || (kind == Kind::Allocates && !plan.has_struck))?;
     if plan.calls_to_pass > 0 {
-        plan.calls_to_pass -= 1;
+        plan.calls_to_pass -= usize::from(kind != Kind::Bookkeeping);
+        return None;
+    } else if kind == Kind::Bookkeeping && !plan.has_struck {
         return None;
     }
     plan.has_struck = true;

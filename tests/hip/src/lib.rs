@@ -7,6 +7,8 @@
 //! |---|---|
 //! | `STAND_IN_VERSION` | what `hipRuntimeGetVersion` answers |
 //! | `STAND_IN_TARGET` | the devices' target id |
+//! | `STAND_IN_MEMORY` | each device's memory, in MiB |
+//! | `STAND_IN_LARGE_BAR` | if set, the host can touch that memory |
 //! | `STAND_IN_NO_PEERS` | if set, the devices cannot reach each other |
 
 #![allow(non_snake_case)]
@@ -27,11 +29,13 @@ macro_rules! exports {
     ($(#[$kind:ident] fn $name:ident($($parameter:ident: $type:ty),*) $body:block)*) => {$(
         #[unsafe(no_mangle)]
         extern "C" fn $name($($parameter: $type),*) -> i32 {
-            if let Some(status) = $crate::failure::inject($crate::failure::Kind::$kind) {
-                return status;
-            }
-            $body;
-            0
+            $crate::thread_state::call(stringify!($name), || {
+                if let Some(status) = $crate::failure::inject($crate::failure::Kind::$kind) {
+                    return status;
+                }
+                $body;
+                0
+            })
         }
     )*};
 }
@@ -43,6 +47,7 @@ mod graph;
 mod memory;
 mod module;
 mod stream;
+mod thread_state;
 
 use parking_lot::Mutex;
 use std::collections::BTreeMap;

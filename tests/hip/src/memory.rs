@@ -3,7 +3,7 @@
 use crate::{device, stream};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Owner {
@@ -19,6 +19,14 @@ struct Block {
     /// Where the contents are. A device address itself has no access rights, for good.
     backing: usize,
     is_freed: bool,
+    id: u32,
+}
+
+impl Block {
+    fn new(owner: Owner, bytes: usize, backing: usize) -> Self {
+        static NEXT_ID: AtomicU32 = AtomicU32::new(1);
+        Self { owner, bytes, backing, is_freed: false, id: NEXT_ID.fetch_add(1, SeqCst) }
+    }
 }
 
 static BLOCKS: Mutex<BTreeMap<usize, Block>> = Mutex::new(BTreeMap::new());
@@ -58,8 +66,9 @@ fn map(at: usize, bytes: usize, rights: i32) -> usize {
 
 fn allocate(owner: Owner, bytes: usize) -> usize {
     let backing = map(0, bytes, libc::PROT_READ | libc::PROT_WRITE);
-    let address = if owner == Owner::Pinned { backing } else { map(0, bytes, libc::PROT_NONE) };
-    BLOCKS.lock().insert(address, Block { owner, bytes, backing, is_freed: false });
+    let address =
+        if owner == Owner::Pinned || device::has_large_bar() { backing } else { map(0, bytes, libc::PROT_NONE) };
+    BLOCKS.lock().insert(address, Block::new(owner, bytes, backing));
     address
 }
 
@@ -78,9 +87,18 @@ fn free(address: usize, owner: Owner) {
     }
 }
 
+pub fn free_all() {
+    let mut blocks = BLOCKS.lock();
+    blocks.retain(|_, block| block.owner != Owner::Registered);
+    for block in blocks.values_mut() {
+        block.is_freed = true;
+        map(block.backing, block.bytes, libc::PROT_NONE);
+    }
+}
+
 fn free_bytes() -> usize {
     let is_here = |block: &&Block| block.owner == Owner::Device(device::current()) && !block.is_freed;
-    device::MEMORY_BYTES - BLOCKS.lock().values().filter(is_here).map(|block| block.bytes).sum::<usize>()
+    device::memory_bytes() - BLOCKS.lock().values().filter(is_here).map(|block| block.bytes).sum::<usize>()
 }
 
 fn fill<const N: usize>(to: usize, pattern: [u8; N], count: usize, stream: usize) {
@@ -92,9 +110,16 @@ fn fill<const N: usize>(to: usize, pattern: [u8; N], count: usize, stream: usize
 
 /// Each side is an address and a pitch.
 fn copy(to: [usize; 2], from: [usize; 2], width: usize, rows: usize, kind: i32, stream: usize) {
-    rule!(kind == 4 && width * rows > 0 && width <= to[1].min(from[1]), "the copy has a wrong kind or shape");
+    rule!(width * rows > 0 && width <= to[1].min(from[1]), "the copy has a wrong shape");
     let stream = stream::own(stream);
     let owners = [to, from].map(|[address, pitch]| reach(stream.device, address, (rows - 1) * pitch + width));
+    let direction = match owners.map(|owner| matches!(owner, Some(Owner::Device(_)))) {
+        [true, false] => 1,
+        [false, true] => 2,
+        _ => 3,
+    };
+    let may_be_found = rows == 1 || device::version() > [6, 0];
+    rule!(kind == direction || kind == 4 && may_be_found, "the copy has a wrong kind");
     if matches!(owners, [Some(Owner::Device(a)), Some(Owner::Device(b))] if a != b) {
         PEER_BYTES.fetch_add(width * rows, SeqCst);
     }
@@ -113,7 +138,8 @@ fn copy(to: [usize; 2], from: [usize; 2], width: usize, rows: usize, kind: i32, 
 
 exports! {
     #[Allocates] fn hipMalloc(address: &mut usize, bytes: usize) {
-        if bytes > free_bytes() {
+        let is_small = device::memory_bytes() <= 512 << 20;
+        if bytes > free_bytes() || is_small && bytes > device::memory_bytes() / 4 * 3 {
             return 2;
         }
         *address = allocate(Owner::Device(device::current()), bytes);
@@ -124,18 +150,26 @@ exports! {
     }
     #[Allocates] fn hipHostRegister(address: usize, bytes: usize, _flags: u32) {
         if BLOCKS.lock().range(..address + bytes).next_back().is_some_and(|(base, block)| base + block.bytes > address) {
+            rule!(device::version()[0] >= 7, "HIP 6 loses track of a range that is registered twice");
             return 712;
         }
-        BLOCKS.lock().insert(address, Block { owner: Owner::Registered, bytes, backing: address, is_freed: false });
+        BLOCKS.lock().insert(address, Block::new(Owner::Registered, bytes, address));
     }
     #[Plain] fn hipHostGetDevicePointer(on_device: &mut usize, on_host: usize, _flags: u32) {
         rule!(matches!(locate(on_host, 1).0, Some(Owner::Pinned | Owner::Registered)), "the memory is not pinned");
         *on_device = on_host;
     }
+    #[Bookkeeping] fn hipPointerGetAttribute(id: &mut u32, attribute: i32, address: usize) {
+        rule!(attribute == 7, "pointer attribute {attribute} is unknown");
+        match BLOCKS.lock().range(..=address).next_back() {
+            Some((base, block)) if address < base + block.bytes && !block.is_freed => *id = block.id,
+            _ => return 1,
+        }
+    }
     #[Plain] fn hipFree(address: usize) { free(address, Owner::Device(device::current())); }
     #[Plain] fn hipHostFree(address: usize) { free(address, Owner::Pinned); }
     #[Plain] fn hipHostUnregister(address: usize) { free(address, Owner::Registered); }
-    #[Plain] fn hipMemGetInfo(free: &mut usize, total: &mut usize) { (*free, *total) = (free_bytes(), device::MEMORY_BYTES); }
+    #[Plain] fn hipMemGetInfo(free: &mut usize, total: &mut usize) { (*free, *total) = (free_bytes(), device::memory_bytes()); }
 
     #[Allocates] fn hipMemsetD8Async(to: usize, value: u8, count: usize, stream: usize) { fill(to, [value], count, stream); }
     #[Allocates] fn hipMemsetD16Async(to: usize, value: u16, count: usize, stream: usize) {

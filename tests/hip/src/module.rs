@@ -1,11 +1,12 @@
 //! Code objects and launches, checked against the object's own metadata.
 
+use crate::memory::Owner;
 use crate::{Table, device, memory, stream};
 use object::read::elf::ElfFile64;
 use object::{Object, ObjectSection, ObjectSymbol};
 use rmpv::Value;
 use std::ffi::{CStr, c_char};
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicI64, AtomicU32, Ordering::SeqCst};
 
 /// The header of the metadata's note, with the name `AMDGPU`.
 const NOTE_HEADER_BYTES: usize = 20;
@@ -43,6 +44,14 @@ static LAST_GROUPS: AtomicU32 = AtomicU32::new(0);
 #[unsafe(no_mangle)]
 extern "C" fn stand_in_last_groups() -> u32 {
     LAST_GROUPS.load(SeqCst)
+}
+
+static LAST_CROSSES_BUS: AtomicI64 = AtomicI64::new(-1);
+
+/// What the last launch told its kernel of memory across the bus; -1 if the kernel did not ask.
+#[unsafe(no_mangle)]
+extern "C" fn stand_in_last_crosses_bus() -> i64 {
+    LAST_CROSSES_BUS.load(SeqCst)
 }
 
 impl Function {
@@ -108,6 +117,8 @@ pub struct Checked {
     device: i32,
     module: usize,
     pointers: Vec<usize>,
+    /// It uses atomic instructions that PCIe does not carry.
+    needs_own_memory: bool,
 }
 
 pub fn check_launch(
@@ -126,24 +137,32 @@ pub fn check_launch(
     rule!(local_bytes <= device::LOCAL_BYTES, "{local_bytes} bytes of local memory do not fit");
 
     LAST_GROUPS.store(gx, SeqCst);
-    let mut pointers = Vec::new();
+    let (mut pointers, mut crosses_bus) = (Vec::new(), -1);
     for (index, parameter) in function.metadata[".args"].as_array().into_iter().flatten().enumerate() {
         let kind = parameter[".value_kind"].as_str().unwrap();
         rule!(!TRAPS.contains(&kind), "the kernel has a {kind} parameter");
+        // SAFETY: the caller passes a value for each parameter that is not hidden.
+        let value = || unsafe { (*values.add(index)).read_unaligned() };
         if kind == "global_buffer" {
-            // SAFETY: the caller passes a value for each parameter that is not hidden.
-            pointers.push(unsafe { (*values.add(index)).read_unaligned() });
+            pointers.push(value());
+        } else if parameter[".name"].as_str() == Some("ferricl.launch.crosses_bus") {
+            crosses_bus = value() as i64;
         }
     }
-
-    Checked { device, module: function.module, pointers }
+    LAST_CROSSES_BUS.store(crosses_bus, SeqCst);
+    Checked { device, module: function.module, pointers, needs_own_memory: crosses_bus == 0 }
 }
 
 impl Checked {
     pub fn run(&self) {
         MODULES.get(self.module);
         for &pointer in self.pointers.iter().filter(|&&pointer| pointer != 0) {
-            rule!(memory::reach(self.device, pointer, 1).is_some(), "a kernel is given pageable memory");
+            let owner = memory::reach(self.device, pointer, 1);
+            rule!(owner.is_some(), "a kernel is given pageable memory");
+            rule!(
+                !self.needs_own_memory || owner == Some(Owner::Device(self.device)),
+                "atomic updates are lost on the bus"
+            );
         }
     }
 }

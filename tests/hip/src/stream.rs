@@ -49,7 +49,7 @@ impl Event {
     }
 }
 
-/// While this is set, no stream begins another operation.
+/// While this is set, a kernel holds up the hardware queue that the streams of normal priority share.
 static IS_PAUSED: AtomicBool = AtomicBool::new(false);
 static RECORDS: AtomicUsize = AtomicUsize::new(0);
 
@@ -86,15 +86,21 @@ pub fn drain(is_chosen: impl Fn(i32) -> bool) {
     }
 }
 
+pub fn destroy_all() {
+    drain(|_| true);
+    STREAMS.0.lock().clear();
+    EVENTS.0.lock().clear();
+}
+
 exports! {
-    #[Allocates] fn hipStreamCreateWithFlags(handle: &mut usize, flags: u32) {
+    #[Allocates] fn hipStreamCreateWithPriority(handle: &mut usize, flags: u32, priority: i32) {
         rule!(flags == 1, "a blocking stream waits for the application's null stream");
         crate::exit::start_late_part();
         let (sender, operations) = channel::<(Operation, Done)>();
         std::thread::spawn(move || {
             for (operation, done) in operations {
                 std::thread::sleep(LATENCY);
-                while IS_PAUSED.load(SeqCst) {
+                while priority == 0 && IS_PAUSED.load(SeqCst) {
                     std::thread::sleep(LATENCY);
                 }
                 operation();
@@ -104,7 +110,6 @@ exports! {
         let queue = Mutex::new((sender, Arc::new(Instant::now().into())));
         *handle = STREAMS.add(Stream { device: device::current(), queue });
     }
-    #[Plain] fn hipStreamDestroy(stream: usize) { STREAMS.remove(stream).last().wait(); }
     #[Plain] fn hipStreamQuery(stream: usize) {
         if own(stream).last().get().is_none() {
             return not_ready();

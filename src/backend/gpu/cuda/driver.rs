@@ -1,8 +1,8 @@
 //! Binds `libcuda.so.1`.
 
-use crate::backend::gpu::api::{Call, Functions, Handle, Rows, SUCCESS, Status, Vendor, c_text, open_library};
+use crate::backend::gpu::api::{Functions, Handle, SUCCESS, Status, Vendor, c_text, open_library, symbol};
 use crate::backend::gpu::launch::Dispatch;
-use crate::backend::{Address, Fault};
+use crate::backend::{Address, Fault, Pitched};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::ptr::null;
@@ -118,7 +118,7 @@ impl Cuda {
     }
 
     fn bind(library: &Library) -> Result<Self, String> {
-        let shared = resolve!(
+        let mut shared = resolve!(
             library,
             Functions {
                 device_count: "cuDeviceGetCount",
@@ -138,8 +138,9 @@ impl Cuda {
                 set_8: "cuMemsetD8Async",
                 set_16: "cuMemsetD16Async",
                 set_32: "cuMemsetD32Async",
-                stream_create: "cuStreamCreate",
-                stream_destroy: "cuStreamDestroy_v2",
+                pointer_attribute: "cuPointerGetAttribute",
+                exchange_capture_mode: "cuThreadExchangeStreamCaptureMode",
+                stream_create: "cuStreamCreateWithPriority",
                 stream_query: "cuStreamQuery",
                 stream_wait_event: "cuStreamWaitEvent",
                 event_create: "cuEventCreate",
@@ -158,6 +159,9 @@ impl Cuda {
                 executable_destroy: "cuGraphExecDestroy",
             }
         );
+        // Since CUDA 11.4 this tells the instances of a partitioned GPU apart.
+        // SAFETY: it has the signature of the first version.
+        shared.device_uuid = unsafe { symbol(library, "cuDeviceGetUuid_v2") }.unwrap_or(shared.device_uuid);
         let own = resolve!(
             library,
             Own {
@@ -203,9 +207,8 @@ impl Vendor for Cuda {
     }
 
     /// The driver starts its compiler at the first PTX that is not in its cache, which never holds PTX that fails.
-    fn warm_up(&self, _: &Call) -> Result<(), Fault> {
+    fn warm_up(&self) {
         _ = self.load_module(b".version 7.0\n.target sm_50\n.entry\0");
-        Ok(())
     }
 
     fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault> {
@@ -252,8 +255,15 @@ impl Vendor for Cuda {
         self.check(unsafe { (self.own.copy)(to, from, bytes, stream) }, "copy")
     }
 
-    unsafe fn copy_rows(&self, to: Rows, from: Rows, width: usize, rows: usize, stream: Handle) -> Result<(), Fault> {
-        let side = |(device, pitch)| CopySide {
+    unsafe fn copy_rows(
+        &self,
+        to: Pitched,
+        from: Pitched,
+        width: usize,
+        rows: usize,
+        stream: Handle,
+    ) -> Result<(), Fault> {
+        let side = |Pitched { address: device, row_pitch: pitch, .. }| CopySide {
             x_and_y: [0; 2],
             memory_type: MEMORY_TYPE_UNIFIED,
             host: 0,

@@ -2,31 +2,29 @@
 
 mod driver;
 
-use super::Gpu;
-use super::api::Call;
-use crate::backend::{Caps, Device, Fault, Found, GpuCaps, Maker, PciAddress};
+use super::call::Call;
+use super::device::offer_all;
+use crate::backend::{Caps, Fault, Found, GpuCaps, Maker, PciAddress};
 use crate::compiler::Target;
 use driver::{Cuda, attribute::*};
-use std::sync::Arc;
 
 pub fn discover() -> Found {
     let cuda = match Cuda::open() {
         Ok(cuda) => cuda,
         Err(note) => return Found { devices: Vec::new(), notes: vec![note] },
     };
-    let call = Call::without_device(cuda);
-    let notes = vec![format!("using the driver for CUDA {}.{}", cuda.version / 1000, cuda.version % 1000 / 10)];
-    Found::of_gpus(notes, call.count_devices(), |ordinal| describe(&call, ordinal))
+    let note = format!("using the driver for CUDA {}.{}", cuda.version / 1000, cuda.version % 1000 / 10);
+    offer_all(cuda, note, |call, ordinal| describe(cuda, call, ordinal))
 }
 
-fn describe(call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fault> {
+fn describe(cuda: &Cuda, call: &Call, ordinal: i32) -> Result<(Caps, [u64; 3]), Fault> {
     let ask = |attribute| call.attribute(attribute, ordinal);
     let (name, uuid, memory_bytes) = call.identify(ordinal)?;
     let [major, minor] = [ask(COMPUTE_CAPABILITY_MAJOR)?, ask(COMPUTE_CAPABILITY_MINOR)?];
     let too_old =
         || Fault::Failed(format!("{name} has compute capability {major}.{minor}; 5.0 is the oldest supported"));
     let caps = Caps {
-        target: Target::nvidia(10 * major + minor).ok_or_else(too_old)?,
+        target: Target::nvidia_with_driver(10 * major + minor, cuda.version as u32 / 1000).ok_or_else(too_old)?,
         board: name.clone(),
         name,
         maker: Maker::nvidia(),
@@ -60,5 +58,5 @@ fn describe(call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fault> {
         }),
     };
     let max_groups = [ask(MAX_GRID_DIM_X)?, ask(MAX_GRID_DIM_Y)?, ask(MAX_GRID_DIM_Z)?].map(u64::from);
-    Ok(Gpu::offer(call.vendor, ordinal, caps, max_groups))
+    Ok((caps, max_groups))
 }

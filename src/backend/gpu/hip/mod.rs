@@ -3,26 +3,28 @@
 mod locate;
 mod runtime;
 
-use super::Gpu;
-use super::api::Call;
-use crate::backend::{Caps, Device, Fault, Found, GpuCaps, Maker, PciAddress};
+use super::call::Call;
+use super::device::offer_all;
+use crate::backend::{Caps, Fault, Found, GpuCaps, Maker, PciAddress};
 use crate::compiler::Target;
 use runtime::{Hip, attribute::*};
-use std::sync::Arc;
 
 /// HIP up to 6.2 takes no more groups than this in y and z, whatever the device reports.
 const MAX_GROUPS: [u64; 3] = [i32::MAX as u64, 65535, 65535];
+
+/// The processors that share the host's memory. HIP before 6.2 says of every GPU that it does not.
+const APUS: [&str; 10] =
+    ["gfx902", "gfx909", "gfx90c", "gfx1013", "gfx1033", "gfx1035", "gfx1036", "gfx1103", "gfx1150", "gfx1151"];
 
 pub fn discover() -> Found {
     let (hip, note) = match locate::runtime() {
         Ok(found) => found,
         Err(note) => return Found { devices: Vec::new(), notes: vec![note] },
     };
-    let call = Call::without_device(hip);
-    Found::of_gpus(vec![note], call.count_devices(), |ordinal| describe(hip, &call, ordinal))
+    offer_all(hip, note, |call, ordinal| describe(hip, call, ordinal))
 }
 
-fn describe(hip: &Hip, call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fault> {
+fn describe(hip: &Hip, call: &Call, ordinal: i32) -> Result<(Caps, [u64; 3]), Fault> {
     let ask = |attribute| call.attribute(attribute, ordinal);
     let (board, uuid, memory_bytes) = call.identify(ordinal)?;
     let name = hip.target_id(ordinal)?;
@@ -31,6 +33,7 @@ fn describe(hip: &Hip, call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fau
         let remedy = "If it runs the code of a known one, set HSA_OVERRIDE_GFX_VERSION to that";
         Fault::Failed(format!("the compiler does not know the processor {processor}. {remedy}"))
     };
+    let integrated = ask(INTEGRATED)? != 0 || hip.version < [6, 2] && APUS.contains(&processor);
     let caps = Caps {
         target: Target::amd(&name).ok_or_else(unknown)?,
         board: if board.is_empty() { name.clone() } else { board },
@@ -55,12 +58,12 @@ fn describe(hip: &Hip, call: &Call, ordinal: i32) -> Result<Arc<dyn Device>, Fau
                 function: 0,
             },
             error_correction: ask(ECC_ENABLED)? != 0,
-            integrated: ask(INTEGRATED)? != 0,
+            integrated,
             memory_bus_bits: ask(MEMORY_BUS_WIDTH)?,
             local_bytes_per_unit: ask(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
             memory_is_mapped: ask(IS_LARGE_BAR)? != 0,
             ..GpuCaps::default()
         }),
     };
-    Ok(Gpu::offer(call.vendor, ordinal, caps, MAX_GROUPS))
+    Ok((caps, MAX_GROUPS))
 }

@@ -1,9 +1,8 @@
 //! Binds `libamdhip64`, versions 6 and 7.
 
-use crate::backend::gpu::api::{Call, Functions, Handle, Rows, Status, Vendor, c_text, symbol};
+use crate::backend::gpu::api::{Functions, Handle, SUCCESS, Status, Vendor, c_text, symbol};
 use crate::backend::gpu::launch::Dispatch;
-use crate::backend::gpu::stream;
-use crate::backend::{Address, Fault};
+use crate::backend::{Address, Fault, Pitched};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
@@ -31,6 +30,9 @@ pub mod attribute {
 const OLDEST_MAJOR: c_int = 6;
 /// `hipMemcpyDefault`: the addresses tell the direction.
 const MEMCPY_DEFAULT: c_int = 4;
+const MEMCPY_FROM_HOST: c_int = 1;
+const MEMCPY_TO_HOST: c_int = 2;
+const MEMCPY_ON_DEVICE: c_int = 3;
 
 /// `hipDeviceProp_tR0600`, of which we need one field.
 #[repr(C, align(8))]
@@ -54,6 +56,8 @@ pub struct KernelNode {
 function_table! {
     Own {
         init(c_uint);
+        peek_at_last_error();
+        take_last_error();
         properties(*mut Properties, c_int);
         current_device(*mut c_int);
         set_device(c_int);
@@ -69,7 +73,8 @@ pub struct Hip {
     shared: Functions,
     own: Own,
     error_name: unsafe extern "C" fn(Status) -> *const c_char,
-    pub version: String,
+    /// Major and minor.
+    pub version: [c_int; 2],
 }
 
 impl Hip {
@@ -77,10 +82,9 @@ impl Hip {
         let mut number = 0;
         // SAFETY: this function has had one signature in every version, and needs no GPU.
         unsafe { symbol::<unsafe extern "C" fn(*mut c_int) -> Status>(library, "hipRuntimeGetVersion")?(&mut number) };
-        let major = number / 10_000_000;
-        let version = format!("{major}.{}", number / 100_000 % 100);
+        let version @ [major, minor] = [number / 10_000_000, number / 100_000 % 100];
         if major < OLDEST_MAJOR {
-            return Err(format!("it is HIP {version}"));
+            return Err(format!("it is HIP {major}.{minor}"));
         }
         let shared = resolve!(
             library,
@@ -102,8 +106,9 @@ impl Hip {
                 set_8: "hipMemsetD8Async",
                 set_16: "hipMemsetD16Async",
                 set_32: "hipMemsetD32Async",
-                stream_create: "hipStreamCreateWithFlags",
-                stream_destroy: "hipStreamDestroy",
+                pointer_attribute: "hipPointerGetAttribute",
+                exchange_capture_mode: "hipThreadExchangeStreamCaptureMode",
+                stream_create: "hipStreamCreateWithPriority",
                 stream_query: "hipStreamQuery",
                 stream_wait_event: "hipStreamWaitEvent",
                 event_create: "hipEventCreateWithFlags",
@@ -126,6 +131,8 @@ impl Hip {
             library,
             Own {
                 init: "hipInit",
+                peek_at_last_error: "hipPeekAtLastError",
+                take_last_error: "hipGetLastError",
                 properties: "hipGetDevicePropertiesR0600",
                 current_device: "hipGetDevice",
                 set_device: "hipSetDevice",
@@ -169,10 +176,14 @@ impl Vendor for Hip {
         Ok(Handle(ordinal as usize))
     }
 
-    /// HIP builds kernels of its own with its first stream.
-    fn warm_up(&self, call: &Call) -> Result<(), Fault> {
-        let stream = stream::create(call)?;
-        vendor!(call.stream_destroy(stream))
+    fn has_no_last_error(&self) -> bool {
+        // SAFETY: the call takes no pointer.
+        unsafe { (self.own.peek_at_last_error)() == SUCCESS }
+    }
+
+    fn clear_last_error(&self) {
+        // SAFETY: the call takes no pointer.
+        unsafe { (self.own.take_last_error)() };
     }
 
     fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault> {
@@ -214,11 +225,24 @@ impl Vendor for Hip {
         self.check(unsafe { (self.own.copy)(to, from, bytes, MEMCPY_DEFAULT, stream) }, "copy")
     }
 
-    unsafe fn copy_rows(&self, to: Rows, from: Rows, width: usize, rows: usize, stream: Handle) -> Result<(), Fault> {
+    unsafe fn copy_rows(
+        &self,
+        to: Pitched,
+        from: Pitched,
+        width: usize,
+        rows: usize,
+        stream: Handle,
+    ) -> Result<(), Fault> {
+        // Left to find the direction itself, HIP 6.0 counts an offset into pinned memory twice.
+        let kind = match (from.on_host, to.on_host) {
+            (true, _) => MEMCPY_FROM_HOST,
+            (_, true) => MEMCPY_TO_HOST,
+            _ => MEMCPY_ON_DEVICE,
+        };
         // SAFETY: the caller vouches for both sides.
-        self.check(
-            unsafe { (self.own.copy_2d)(to.0, to.1, from.0, from.1, width, rows, MEMCPY_DEFAULT, stream) },
-            "copy",
-        )
+        let status = unsafe {
+            (self.own.copy_2d)(to.address, to.row_pitch, from.address, from.row_pitch, width, rows, kind, stream)
+        };
+        self.check(status, "copy")
     }
 }

@@ -9,6 +9,7 @@
 //   ATOMIC_ORDER                     the order of an atomic instruction; if relaxed, fences supply the rest
 //   FLOAT_ATOMICS_ARE_EXACT          whether LLVM's own atomic arithmetic on floats is always right
 //   LANES_CONTEND                    whether the lanes of a sub-group make their atomic accesses at once
+//   CAN_CALL_HOST                    whether a kernel can call a function of the driver
 //   IMAGE_SPACE                      the address space that clang gives images
 //   Lanes                            an integer with a bit for each lane of a sub-group
 //   lane_id(), lane_count()          a work-item's place in its sub-group, and the most that one has

@@ -1,4 +1,21 @@
-// Writes printf's records, as abi.rs describes them. The host formats them after the launch.
+// Passes on a call of printf, whose arguments are packed as abi.rs describes. The host formats them.
+
+PURE ulong __ferricl_printf_buffer(void);
+
+#if CAN_CALL_HOST
+
+#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+typedef struct Host {
+  void (*print)(global struct Host *host, constant char *format, private const uchar *packed, uint bytes);
+} Host;
+
+static __attribute__((noinline)) int append(ulong host, constant char *format, private const uchar *packed,
+                                            uint bytes) {
+  ((global Host *)host)->print((global Host *)host, format, packed, bytes);
+  return 0;
+}
+
+#else
 
 enum { TAG_CONSTANT_POINTER = 3, TAG_STRING = 4 };
 
@@ -6,8 +23,6 @@ typedef struct {
   uint claimed, room;
   uchar records[];
 } PrintBuffer;
-
-PURE ulong __ferricl_printf_buffer(void);
 
 // Copies a string with its NUL to out + at, unless `out` is null. Returns where it ends.
 HELPER uint put_string(global uchar *out, uint at, constant char *text) {
@@ -53,8 +68,9 @@ HELPER uint put_record(global uchar *out, constant char *format, private const u
   return at;
 }
 
-static __attribute__((noinline)) int append(global PrintBuffer *buffer, constant char *format,
-                                            private const uchar *packed, uint bytes) {
+static __attribute__((noinline)) int append(ulong address, constant char *format, private const uchar *packed,
+                                            uint bytes) {
+  global PrintBuffer *buffer = (global PrintBuffer *)address;
   // Claiming only what fits keeps the records contiguous and the count from wrapping.
   uint size = put_record(0, format, packed, bytes), start = 0;
   for (uint seen; start + size <= buffer->room; start = seen)
@@ -65,9 +81,13 @@ static __attribute__((noinline)) int append(global PrintBuffer *buffer, constant
       put_record(out, format, packed, bytes);
       return 0;
     }
+  global ulong *dropped = (global ulong *)address - 1;
+  atom_inc(dropped);
   return -1;
 }
 
+#endif
+
 int __printf_packed(constant char *format, private const uchar *packed, uint bytes) {
-  return append((global PrintBuffer *)__ferricl_printf_buffer(), format, packed, bytes);
+  return append(__ferricl_printf_buffer(), format, packed, bytes);
 }

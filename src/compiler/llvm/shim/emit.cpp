@@ -35,13 +35,19 @@ struct Passes final : legacy::PassManager {
   }
 };
 
-// NVPTX has no library to call, and yet asks for calls to convert between floats and 128-bit integers. This has LLVM
-// expand them, as it does for AMD's GPUs. The setter is protected, hence the derived class.
-struct WideConversions : TargetLowering {
-  static void expandIn(const TargetMachine &machine, const Module &module) {
+// Changes how NVPTX lowers two kinds of operation. The setters are protected, hence the derived class.
+struct PtxLowering : TargetLowering {
+  static void adjust(const TargetMachine &machine, const Module &module) {
     for (const Function &function : module) {
       auto *lowering = const_cast<TargetLowering *>(machine.getSubtargetImpl(function)->getTargetLowering());
-      (lowering->*&WideConversions::setMaxLargeFPConvertBitWidthSupported)(64);
+      // NVPTX has no library to call, and yet asks for calls to convert between floats and 128-bit integers. LLVM
+      // expands them instead, as it does for AMD's GPUs.
+      (lowering->*&PtxLowering::setMaxLargeFPConvertBitWidthSupported)(64);
+      // When NVIDIA's assembler (seen in CUDA 13.0) splits an operation on a pair of shorts, it may lose a constant
+      // operand. The halves are worked on singly, as they are before sm_90.
+      void (TargetLoweringBase::*setAction)(unsigned, MVT, LegalizeAction) = &PtxLowering::setOperationAction;
+      for (unsigned operation : {ISD::ADD, ISD::SMIN, ISD::SMAX, ISD::UMIN, ISD::UMAX})
+        (lowering->*setAction)(operation, MVT::v2i16, Custom);
     }
   }
 };
@@ -53,7 +59,7 @@ extern "C" bool ferricl_emit(TargetMachine *machine, LLVMModuleRef module, bool 
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   if (machine->getTargetTriple().isNVPTX())
-    WideConversions::expandIn(*machine, *unwrap(module));
+    PtxLowering::adjust(*machine, *unwrap(module));
   Passes passes(in_order);
   auto type = as_text ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile;
   if (machine->addPassesToEmitFile(passes, stream, nullptr, type))

@@ -33,6 +33,7 @@ PURE float media_median(float, float, float) __asm("llvm.amdgcn.fmed3.f32");
 #define ATOMIC_ORDER __ATOMIC_RELAXED
 #define FLOAT_ATOMICS_ARE_EXACT true
 #define LANES_CONTEND true
+#define CAN_CALL_HOST 0
 
 // The builtin takes literals only.
 #define FENCE_IN(SCOPE)                                                                                                \

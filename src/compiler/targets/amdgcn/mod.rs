@@ -1,5 +1,6 @@
 //! AMD's GPUs.
 
+mod bus_atomics;
 mod carries;
 mod code_object;
 mod events;
@@ -23,6 +24,7 @@ pub const PIPELINE: Pipeline = Pipeline {
             Pass::edit("fit-event-calls", events::fit_calls),
         ],
         FINISH_LINKING,
+        &[Pass::edit("guard-bus-atomics", bus_atomics::guard)],
         gpu::LOWER,
         &[gpu::SIMPLIFY, gpu::PIN_ROUNDING],
     ],
@@ -110,9 +112,9 @@ impl Isa for Amdgcn {
     }
 
     fn assemble(&self, target: &Target, source: &[u8]) -> Result<(Vec<u8>, String), String> {
-        let (triple, processor, source) = (self.source_abi().triple, target.processor.clone(), source.to_vec());
-        isolated(move || {
-            let (object, log) = Machine::new(triple, &processor, &modes_named_in(&source))?.assemble(&source)?;
+        isolated(|| {
+            let machine = Machine::new(self.source_abi().triple, &target.processor, &modes_named_in(source))?;
+            let (object, log) = machine.assemble(source)?;
             Ok((llvm::link_shared_object(&object)?, log))
         })
     }

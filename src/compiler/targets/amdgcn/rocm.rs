@@ -8,11 +8,14 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-/// AMD's packages use the first, conda-forge's the second.
-const FOLDERS: [&str; 2] = ["amdgcn/bitcode", "lib/amdgcn/bitcode"];
+/// AMD's older packages use the first, conda-forge's the second, and AMD's newer ones the third.
+const FOLDERS: [&str; 3] = ["amdgcn/bitcode", "lib/amdgcn/bitcode", "lib/llvm/amdgcn/bitcode"];
 
 fn folder() -> Option<PathBuf> {
-    FOLDERS.iter().map(|folder| SETTINGS.rocm.join(folder)).find(|folder| folder.is_dir())
+    crate::rocm::roots()
+        .into_iter()
+        .flat_map(|root| FOLDERS.map(|folder| root.join(folder)))
+        .find(|folder| folder.is_dir())
 }
 
 /// Changes when the installation does.

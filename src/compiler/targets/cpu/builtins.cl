@@ -24,6 +24,7 @@ HELPER bool is_private(generic void *p) {
 #define ATOMIC_ORDER __ATOMIC_SEQ_CST
 #define FLOAT_ATOMICS_ARE_EXACT true
 #define LANES_CONTEND false
+#define CAN_CALL_HOST 1
 
 HELPER void fence(memory_order order, memory_scope scope) {
   if (scope != memory_scope_device && scope != memory_scope_all_devices)

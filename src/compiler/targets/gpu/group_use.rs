@@ -23,7 +23,7 @@ fn are_ignored_by(kernel: Function<'_>) -> bool {
     while let Some(function) = pending.pop() {
         for instruction in function.instructions() {
             if instruction.operands().any(is_local)
-                || primitive(instruction).is_some_and(|name| name != "printf_buffer")
+                || primitive(instruction).is_some_and(|name| !["printf_buffer", "crosses_bus"].contains(&&*name))
             {
                 return false;
             }

@@ -21,6 +21,7 @@ HELPER bool is_private(generic void *p) { return in_local_window(p); }
 // The addition of floats flushes subnormals.
 #define FLOAT_ATOMICS_ARE_EXACT false
 #define LANES_CONTEND true
+#define CAN_CALL_HOST 0
 
 HELPER void fence(memory_order order, memory_scope scope) {
   COMPILER_FENCE();

@@ -2,6 +2,7 @@
 
 mod approximate;
 mod arrays;
+mod assembler;
 mod bare;
 mod constants;
 mod conversions;
@@ -63,6 +64,8 @@ const SELECT_INSTRUCTIONS: &[Pass] = &[
     Pass::edit("approximate-division", approximate::select).optional(),
     Pass::edit("convert-by-adding", conversions::by_adding).optional(),
     passes::DROP_COMPILER_FENCES,
+    Pass::whole("give-loops-one-entry", assembler::give_loops_one_entry),
+    Pass::edit("set-registers", assembler::set_registers),
 ];
 
 /// The CPU shares this, since NVPTX's names and calls match libclc's, and its pointers keep their address spaces.

@@ -19,10 +19,19 @@ const NVIDIA_PROCESSORS: &[(u32, u32)] = &[
     (120, 87),
 ];
 
+/// The last version of PTX that a driver for CUDA 11 reads. It has sm_90, but not all of its instructions.
+const PTX_OF_CUDA_11: u32 = 78;
+
 impl Target {
     /// The newest known target that a GPU of this compute capability (90 for 9.0) runs.
     pub fn nvidia(capability: u32) -> Option<Self> {
+        Self::nvidia_with_driver(capability, u32::MAX)
+    }
+
+    /// The same, under a driver for this major version of CUDA.
+    pub fn nvidia_with_driver(capability: u32, cuda: u32) -> Option<Self> {
         let &(sm, ptx) = NVIDIA_PROCESSORS.iter().rfind(|(sm, _)| *sm <= capability)?;
+        let ptx = if cuda < 12 { ptx.min(PTX_OF_CUDA_11) } else { ptx };
         Some(Self {
             details: vec![format!("sm_{capability}")],
             dot_products: if sm >= 61 { DotProducts::AnySigns } else { DotProducts::None },
@@ -47,5 +56,11 @@ mod tests {
         let target = Target::nvidia(87).unwrap();
         assert_eq!(target.processor, "sm_86");
         assert_eq!(["sm_86", "sm_87", "sm_89"].map(|name| runs(&target, name)), [true, true, false]);
+    }
+
+    #[test]
+    fn a_driver_for_cuda_11_gets_ptx_that_it_reads() {
+        let version = |capability, cuda| Target::nvidia_with_driver(capability, cuda).unwrap().features;
+        assert_eq!([version(90, 11), version(90, 12), version(80, 11)], ["+ptx78", "+ptx80", "+ptx70"]);
     }
 }

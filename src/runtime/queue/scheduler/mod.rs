@@ -1,30 +1,35 @@
 //! Moves one queue's commands into its device's stream, and out again when they have ended.
 //!
 //! A command that is ready and cannot block is submitted by the thread that enqueues it. Any other waits in the
-//! [`Backlog`] for the queue's own thread. So the stream holds only work that will end by itself, and it is always
+//! [`Backlog`] for a thread of the [`pool`]. So the stream holds only work that will end by itself, and it is always
 //! safe to wait for. Whoever learns that the stream has advanced retires the commands behind it.
 
+mod failures;
+mod pool;
 mod retire;
+mod serve;
 mod submit;
-mod thread;
+
+pub use failures::Wait;
 
 use super::Command;
 use super::backlog::Backlog;
 use super::command::{Resources, Work};
 use crate::backend::{Stream, Ticket};
 use crate::clock::Times;
+use crate::process::{InUse, THREADS};
 use crate::runtime::cl::*;
-use crate::runtime::context::check_running;
+use crate::runtime::context::{Reporter, check_running};
 use crate::runtime::event::Progress;
 use crate::runtime::{Context, Device, Error, Event, Result, printf};
 use crate::trace::{Label, Track};
+use failures::Failures;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use smallvec::SmallVec;
 use std::collections::{BTreeSet, VecDeque};
-use std::os::unix::thread::JoinHandleExt;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, OnceLock, Weak};
-use std::thread::JoinHandle;
+use std::sync::{Arc, Weak};
+use std::thread::{self, ThreadId};
 
 pub(super) struct Job {
     pub command: Command,
@@ -44,24 +49,24 @@ struct InFlight {
     /// For work done on the host.
     times: Option<Times>,
     label: Option<Box<Label>>,
+    has_effect: bool,
     _resources: Resources,
 }
 
 pub struct Scheduler {
-    context: Weak<Context>,
+    this: Weak<Self>,
+    reporter: Reporter,
     stop_flag: Option<Arc<AtomicBool>>,
     device: Arc<Device>,
     stream: Box<dyn Stream>,
     state: Mutex<State>,
-    /// The queue's thread has something to do.
-    wake: Condvar,
     /// A command has left the host.
     dispatched: Condvar,
     /// Held while commands are retired, so that their events end in order. Holds when the last timed one ended.
     retiring: Mutex<u64>,
-    printf: printf::Buffer,
+    printf: printf::Printer,
     track: Option<Track>,
-    thread: OnceLock<JoinHandle<()>>,
+    _needs_threads: InUse,
 }
 
 #[derive(Default)]
@@ -73,38 +78,33 @@ struct State {
     in_flight: VecDeque<InFlight>,
     /// Tickets whose events have callbacks or dependents.
     watched: BTreeSet<Ticket>,
-    /// A device's failure that no call has returned yet.
-    failure: Option<Error>,
-    /// The queue's thread waits with no time limit.
-    asleep: bool,
-    closed: bool,
+    failures: Failures,
+    /// A thread is serving the queue, or has been asked to.
+    is_served: bool,
+    server: Option<ThreadId>,
+    own_thread: Option<serve::OwnThread>,
+    is_ticking: bool,
 }
 
 impl Scheduler {
     pub(super) fn start(context: &Arc<Context>, device: &Arc<Device>) -> Result<Arc<Self>> {
-        let scheduler = Arc::new(Self {
-            context: Arc::downgrade(context),
+        let stream = device.backend.stream()?;
+        pool::start().map_err(|error| error!(CL_OUT_OF_HOST_MEMORY, "no thread: {error}"))?;
+        let scheduler = Arc::new_cyclic(|this| Self {
+            this: this.clone(),
+            reporter: context.reporter.clone(),
             stop_flag: context.stop_flag.clone(),
             device: device.clone(),
-            stream: device.backend.stream()?,
+            stream,
             state: Mutex::default(),
-            wake: Condvar::new(),
             dispatched: Condvar::new(),
             retiring: Mutex::new(0),
-            printf: printf::Buffer::default(),
+            printf: printf::Printer::default(),
             track: Track::named(|| format!("queue on {}", device.caps().board)),
-            thread: OnceLock::new(),
+            _needs_threads: THREADS.begin_use(),
         });
-        let own = scheduler.clone();
-        let thread = crate::process::spawn("queue", move || own.serve());
-        let thread = thread.map_err(|error| error!(CL_OUT_OF_HOST_MEMORY, "no thread: {error}"))?;
-        scheduler.thread.get_or_init(|| thread);
         context.add_scheduler(&scheduler);
         Ok(scheduler)
-    }
-
-    pub(super) fn thread(&self) -> usize {
-        self.thread.get().map_or(0, |thread| thread.as_pthread_t() as usize)
     }
 
     /// Fails if the context is terminated.
@@ -116,7 +116,6 @@ impl Scheduler {
     pub fn abandon(&self) {
         let held = self.state.lock().backlog.take_all();
         self.dispatched.notify_all();
-        self.wake.notify_one();
         held.iter().filter_map(|job| job.event.as_ref()).for_each(|event| _ = event.end(CL_CONTEXT_TERMINATED_KHR));
     }
 
@@ -164,14 +163,13 @@ impl Scheduler {
     pub fn dependency_met(&self, sequence: u64) {
         let mut state = self.state.lock();
         state.backlog.meet(sequence);
-        if state.backlog.next().is_some() {
-            self.wake.notify_one();
-        }
+        self.request_service(&mut state);
     }
 
     pub fn watch(&self, ticket: Ticket) {
-        self.state.lock().watched.insert(ticket);
-        self.wake.notify_one();
+        let mut state = self.state.lock();
+        state.watched.insert(ticket);
+        self.request_service(&mut state);
     }
 
     pub fn flush(&self) {
@@ -194,17 +192,13 @@ impl Scheduler {
             |state: &mut State| state.backlog.first().into_iter().chain(state.dispatching).any(|s| s < limit);
         self.dispatched.wait_while(&mut state, is_on_host);
         self.drain(state);
-        self.take_failure()
-    }
-
-    /// Fails if a command has since the last call, for want of resources or on the device.
-    pub(super) fn take_failure(&self) -> Result<()> {
-        self.state.lock().failure.take().map_or(Ok(()), Err)
+        self.take_failure(Wait::ForCommands)
     }
 
     pub(super) fn settle(&self) {
-        if self.thread.get().is_some_and(|own| own.thread().id() != std::thread::current().id()) {
-            let mut state = self.state.lock();
+        let mut state = self.state.lock();
+        // A callback may release the queue whose command it runs for.
+        if state.server != Some(thread::current().id()) {
             self.dispatched.wait_while(&mut state, |state| state.dispatching.or(state.backlog.next()).is_some());
             self.drain(state);
         }
@@ -214,12 +208,6 @@ impl Scheduler {
         let last = state.in_flight.back().map_or(0, |command| command.ticket);
         drop(state);
         self.wait_for(last);
-    }
-
-    /// Lets the queue's thread end once all commands have.
-    pub(super) fn close(&self) {
-        self.state.lock().closed = true;
-        self.wake.notify_one();
     }
 }
 

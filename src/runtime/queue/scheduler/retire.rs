@@ -8,35 +8,38 @@ use crate::runtime::cl::*;
 use crate::runtime::event::Progress;
 use smallvec::SmallVec;
 
+/// Commands are retired so many at a time, which bounds the memory that it takes.
+const BATCH: usize = 1024;
+
 impl Scheduler {
     pub(super) fn retire(&self, reached: Ticket) {
+        while self.retire_batch(reached) == BATCH {}
+    }
+
+    fn retire_batch(&self, reached: Ticket) -> usize {
         let mut last_end = self.retiring.lock();
         let mut state = self.state.lock();
-        let count = state.in_flight.partition_point(|command| command.ticket <= reached);
+        let count = state.in_flight.partition_point(|command| command.ticket <= reached).min(BATCH);
         let ended: SmallVec<[_; 2]> = state.in_flight.drain(..count).collect();
         drop(state);
 
-        let mut problem = None;
         for command in &ended {
             let outcome = self.stream.outcome(command.ticket).map_err(Error::from);
-            if let Err(error) = &outcome {
-                self.state.lock().failure = Some(problem.get_or_insert_with(|| error.clone()).clone());
-            }
             let outcome = self.check_alive().and(outcome).and_then(|times| {
                 let lost_input = command.waits.iter().any(|event| matches!(event.progress(), Progress::Failed));
                 if lost_input { Err(failed_dependency()) } else { Ok(command.times.or(times)) }
             });
-            if let Ok(Some(times)) = outcome {
-                *last_end = self.note_times(command, times, *last_end);
+            match &outcome {
+                Ok(Some(times)) => *last_end = self.note_times(command, *times, *last_end),
+                Ok(None) => {}
+                Err(error) => self.note_failure(error, command.event.as_ref(), command.has_effect),
             }
-            command
-                .event
-                .as_ref()
-                .inspect(|event| _ = event.end(outcome.map_or_else(|error| error.code, |_| CL_COMPLETE)));
+            let status = outcome.map_or_else(|error| error.code, |_| CL_COMPLETE);
+            command.event.as_ref().inspect(|event| _ = event.end(status));
         }
         // Dropping the commands may run destructor callbacks.
         drop(last_end);
-        problem.inspect(|error| self.report(error));
+        count
     }
 
     /// A device's clock is matched to the host's only within microseconds, so the run is moved, if need be, to after
@@ -47,13 +50,5 @@ impl Scheduler {
         command.event.as_ref().inspect(|event| event.note_run_times(times));
         self.track.zip(command.label.as_ref()).inspect(|(track, label)| track.record(label, times));
         times[1]
-    }
-
-    pub(super) fn report(&self, error: &Error) {
-        log::warn!("a command failed: {error}");
-        let is_news = ![CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_CONTEXT_TERMINATED_KHR].contains(&error.code);
-        if let Some(context) = self.context.upgrade().filter(|_| is_news) {
-            context.report(format!("FerriCL: a command failed: {error}"));
-        }
     }
 }

@@ -11,42 +11,29 @@ use smallvec::SmallVec;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-const SHORTAGES: [cl_int; 3] = [CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY, CL_MEM_OBJECT_ALLOCATION_FAILURE];
-
 impl Scheduler {
     /// Submits the command that the caller has marked as `dispatching`, or ends its event with the error.
     pub(super) fn dispatch(&self, mut job: Job, was_held: bool) -> Result<()> {
+        let has_effect = job.command.has_effect();
         let work = std::mem::replace(&mut job.command.work, Work::Device(Op::Nothing));
         let submitted = catch_unwind(AssertUnwindSafe(|| self.submit(work, &mut job)));
         let submitted = submitted.unwrap_or_else(|_| Err(error!(CL_OUT_OF_RESOURCES, "internal error")));
         let Job { command, waits, event, label, .. } = job;
-        if let (Err(error), Some(event)) = (&submitted, &event) {
-            event.end(error.code);
+        if let Err(error) = &submitted {
+            if was_held {
+                self.note_failure(error, event.as_ref(), has_effect);
+            }
+            event.as_ref().inspect(|event| _ = event.end(error.code));
         }
 
         let mut state = self.state.lock();
         if let Ok((ticket, times)) = submitted {
-            state.in_flight.push_back(InFlight {
-                ticket,
-                event: event.clone(),
-                waits,
-                times,
-                label,
-                _resources: command.resources,
-            });
-        }
-        // No caller hears of this shortage, and few programs ask an event for its status. The next blocking call tells.
-        if was_held
-            && let Err(error) = &submitted
-            && SHORTAGES.contains(&error.code)
-        {
-            state.failure = Some(error.clone());
+            let (event, _resources) = (event.clone(), command.resources);
+            state.in_flight.push_back(InFlight { ticket, event, waits, times, label, has_effect, _resources });
+            self.start_ticking(&mut state);
         }
         state.dispatching = None;
-        if state.asleep || state.backlog.next().is_some() {
-            state.asleep = false;
-            self.wake.notify_one();
-        }
+        self.request_service(&mut state);
         drop(state);
         self.dispatched.notify_all();
         let (ticket, _) = submitted?;
@@ -56,7 +43,11 @@ impl Scheduler {
 
     fn submit(&self, work: Work, job: &mut Job) -> Result<(Ticket, Option<Times>)> {
         self.check_alive()?;
-        if self.state.lock().in_flight.back().and_then(|last| last.event.as_ref()).is_some_and(Event::is_wanted) {
+        let mut state = self.state.lock();
+        state.in_flight.try_reserve(1)?;
+        let is_last_wanted = state.in_flight.back().and_then(|last| last.event.as_ref()).is_some_and(Event::is_wanted);
+        drop(state);
+        if is_last_wanted {
             self.stream.mark()?;
         }
         self.follow(&mut job.waits)?;
@@ -89,7 +80,7 @@ impl Scheduler {
             Work::Device(op) => Ok((issue(op)?, None)),
             Work::Printing(launch) => {
                 let run = |launch| issue(Op::Launch(launch)).inspect(|&ticket| _ = self.stream.wait(ticket));
-                Ok((self.printf.around(&self.device, launch, run)?, None))
+                Ok((self.printf.around(&self.device, &self.reporter, launch, run)?, None))
             }
             Work::Relay(to, from, bytes) => {
                 // SAFETY: the command is validated, and keeps both ends.

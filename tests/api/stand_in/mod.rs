@@ -45,6 +45,9 @@ macro_rules! control {
     };
 }
 
+// This comes after the macros, which it uses.
+mod guest;
+
 fn symbol(name: &CStr) -> Handle {
     let path = CString::new(library().unwrap()).unwrap();
     raw!(libc::dlsym(libc::dlopen(path.as_ptr(), libc::RTLD_NOW), name.as_ptr()))
@@ -122,7 +125,7 @@ fn a_signal_from_one_device_releases_the_other_after_the_data() {
 #[test]
 fn transfers_signals_and_errors_keep_every_rule() {
     need_stand_in!();
-    let tests = include_str!("../hip/tests-without-kernels.txt").lines();
+    let tests = include_str!("../../hip/tests-without-kernels.txt").lines();
     for peers in [None, Some(("STAND_IN_NO_PEERS", "1"))] {
         let mut command = std::process::Command::new(std::env::current_exe().unwrap());
         command.env("FERRICL_BACKENDS", "hip,cpu").env("FERRICL_HIP_LIBRARY", library().unwrap()).envs(peers);

@@ -1,74 +1,12 @@
-//! The host's half of `printf`: formats the records of [`abi::printf`] and writes them to standard output.
+//! Turns a format and its arguments, packed as [`abi::printf`](crate::compiler::abi::printf) says, into text.
 
-use super::{Device, Result};
-use crate::backend::{Address, Launch, Memory, Pitched, Placement};
-use crate::compiler::abi::printf::{BUFFER_HEADER_BYTES, FLOAT, STRING};
-use parking_lot::Mutex;
+use crate::compiler::abi::printf::{CONSTANT_POINTER, FLOAT, STRING};
 use std::ffi::{CStr, CString, c_char, c_int};
 
-/// A queue's buffer for records, made on first use.
-#[derive(Default)]
-pub struct Buffer(Mutex<Option<Box<dyn Memory>>>);
+/// Gives the string at an address of constant memory, where the host can read that.
+pub type StringAt<'a> = &'a dyn Fn(u64) -> Option<&'a CStr>;
 
-impl Buffer {
-    /// Gives `launch` the buffer, has `run` carry it out to its end, and prints what it wrote.
-    pub fn around<T>(&self, device: &Device, mut launch: Launch, run: impl FnOnce(Launch) -> Result<T>) -> Result<T> {
-        let mut slot = self.0.lock();
-        let memory = match &mut *slot {
-            Some(memory) => memory,
-            empty => empty
-                .insert(device.backend.allocate(BUFFER_HEADER_BYTES + Device::PRINTF_BUFFER_BYTES, Placement::Device)?),
-        };
-        let buffer =
-            memory.address()..memory.address() + (BUFFER_HEADER_BYTES + Device::PRINTF_BUFFER_BYTES) as Address;
-        let side = |address| Pitched::linear(address, !buffer.contains(&address));
-        // SAFETY: every copy is between a part of the buffer and a local array of that size.
-        let copy = |to, from, bytes| unsafe { device.backend.copy_now(side(to), side(from), bytes) };
-        let mut header = [0, Device::PRINTF_BUFFER_BYTES as u32];
-        copy(memory.address(), header.as_ptr() as Address, BUFFER_HEADER_BYTES)?;
-        launch.header_mut().printf_buffer = memory.address();
-        let result = run(launch)?;
-
-        // If the device has failed, the stream reports that.
-        let _ = copy(header.as_mut_ptr() as Address, memory.address(), BUFFER_HEADER_BYTES);
-        let mut records = vec![0u8; (header[0] as usize).min(Device::PRINTF_BUFFER_BYTES)];
-        let first = memory.address() + BUFFER_HEADER_BYTES as Address;
-        if !records.is_empty() && copy(records.as_mut_ptr() as Address, first, records.len()).is_ok() {
-            print_records(&records);
-        }
-        Ok(result)
-    }
-}
-
-/// Goes through C's `stdout`, to keep its order with the application's own output.
-fn print(text: &[u8]) {
-    unsafe extern "C" {
-        static stdout: *mut libc::FILE;
-    }
-    // SAFETY: `stdout` is the C library's stream, which locks internally.
-    unsafe {
-        libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
-        libc::fflush(stdout);
-    }
-}
-
-/// A kernel can write over the buffer, so nothing in it is trusted.
-fn print_records(mut records: &[u8]) {
-    let mut text = Vec::new();
-    while let Some(size) = records.first_chunk().map(|&size| u32::from_le_bytes(size) as usize)
-        && let Some(mut record) = records.split_off(..size).and_then(|record| record.get(4..))
-        && let Some(format) = take_string(&mut record)
-    {
-        format_record(format.to_bytes(), record, &mut text);
-        // A short record can ask for a wide field, so all the text may not fit the memory.
-        if text.len() >= 1 << 20 {
-            print(&std::mem::take(&mut text));
-        }
-    }
-    print(&text);
-}
-
-fn take_string<'a>(bytes: &mut &'a [u8]) -> Option<&'a CStr> {
+pub fn take_string<'a>(bytes: &mut &'a [u8]) -> Option<&'a CStr> {
     let string = CStr::from_bytes_until_nul(bytes).ok()?;
     *bytes = &bytes[string.count_bytes() + 1..];
     Some(string)
@@ -78,7 +16,7 @@ fn take_while<'a>(bytes: &mut &'a [u8], set: &[u8]) -> &'a [u8] {
     bytes.split_off(..bytes.iter().take_while(|byte| set.contains(byte)).count()).unwrap_or_default()
 }
 
-fn format_record(mut format: &[u8], mut arguments: &[u8], text: &mut Vec<u8>) {
+pub fn write(mut format: &[u8], mut arguments: &[u8], string_at: StringAt<'_>, text: &mut Vec<u8>) {
     while let Some(&byte) = format.split_off_first() {
         let mut rest = format;
         if byte != b'%' {
@@ -86,7 +24,10 @@ fn format_record(mut format: &[u8], mut arguments: &[u8], text: &mut Vec<u8>) {
         } else if let Some(rest) = format.strip_prefix(b"%") {
             text.push(b'%');
             format = rest;
-        } else if Conversion::parse(&mut rest).and_then(|conversion| conversion.write(&mut arguments, text)).is_some() {
+        } else if Conversion::parse(&mut rest)
+            .and_then(|conversion| conversion.write(&mut arguments, string_at, text))
+            .is_some()
+        {
             format = rest;
         } else {
             // A conversion that is malformed or has no argument is printed as it stands.
@@ -120,13 +61,16 @@ impl<'a> Conversion<'a> {
         Some(Self { style, integer_bytes, letter: *format.split_off_first().filter(|_| is_sane)? })
     }
 
-    fn write(&self, arguments: &mut &[u8], text: &mut Vec<u8>) -> Option<()> {
+    fn write(&self, arguments: &mut &[u8], string_at: StringAt<'_>, text: &mut Vec<u8>) -> Option<()> {
         let tag = *arguments.split_off_first()?;
         if tag == STRING {
             return self.append(text, "s", Scalar::Text(take_string(arguments)?));
         }
         let &[size, lanes] = arguments.split_off(..2)? else { return None };
         let data = arguments.split_off(..usize::from(size) * usize::from(lanes)).filter(|_| (1..=8).contains(&size))?;
+        if (tag, self.letter) == (CONSTANT_POINTER, b's') {
+            return self.append(text, "s", Scalar::Text(string_at(u64::from_le_bytes(*data.first_chunk()?))?));
+        }
         data.chunks(size.into()).enumerate().try_for_each(|(index, lane)| {
             text.extend((index > 0).then_some(b','));
             self.write_lane(tag, lane, text)

@@ -1,0 +1,32 @@
+//! Starts the driver's threads. None of them takes a signal that is sent to the process.
+
+use crate::process::THREADS;
+use crate::signals;
+use std::io;
+use std::thread::{Builder, JoinHandle, Scope, ScopedJoinHandle};
+
+/// Room for the application's callbacks and kernels.
+const STACK_BYTES: usize = 16 << 20;
+
+pub fn named(name: &str) -> Builder {
+    Builder::new().name(format!("ferricl-{name}"))
+}
+
+/// Starts a thread that outlives the call.
+pub fn spawn<T: Send + 'static>(name: &str, body: impl FnOnce() -> T + Send + 'static) -> io::Result<JoinHandle<T>> {
+    let in_use = THREADS.begin_use();
+    signals::blocked(|| {
+        named(name).stack_size(STACK_BYTES).spawn(move || {
+            let _in_use = in_use;
+            body()
+        })
+    })
+}
+
+pub fn spawn_scoped<'scope, T: Send + 'scope>(
+    thread: Builder,
+    scope: &'scope Scope<'scope, '_>,
+    body: impl FnOnce() -> T + Send + 'scope,
+) -> io::Result<ScopedJoinHandle<'scope, T>> {
+    signals::blocked(|| thread.spawn_scoped(scope, body))
+}
