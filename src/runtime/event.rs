@@ -9,6 +9,7 @@ use crate::clock::{self, Times};
 use crate::heap;
 use parking_lot::{Condvar, Mutex};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub type Callback = Box<dyn FnOnce(&Arc<Event>, cl_int) + Send>;
 
@@ -36,6 +37,24 @@ struct State {
     dependents: Vec<Dependent>,
     /// Each with the status that it waits for.
     callbacks: Vec<(cl_int, Callback)>,
+    cause: Option<Cause>,
+}
+
+/// What a failed event has in common with those that failed for waiting on it.
+#[derive(Clone, Default)]
+pub(super) struct Cause(Arc<AtomicBool>);
+
+impl Cause {
+    /// Whether the application has seen the status of one of those commands.
+    pub fn is_seen(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 impl State {
@@ -114,11 +133,21 @@ impl Event {
     }
 
     /// Passes on a status that the application is about to see.
-    fn shown(&self, status: cl_int) -> cl_int {
-        if let Some(scheduler) = self.scheduler().filter(|_| status < CL_COMPLETE) {
-            scheduler.note_seen(self);
+    pub(super) fn shown(&self, status: cl_int) -> cl_int {
+        if status < CL_COMPLETE && self.queue.is_some() {
+            self.cause().inspect(|cause| cause.0.store(true, Relaxed));
         }
         status
+    }
+
+    /// `None` unless it has failed.
+    pub(super) fn cause(&self) -> Option<Cause> {
+        let mut state = self.state.lock();
+        (state.status < CL_COMPLETE).then(|| state.cause.get_or_insert_default().clone())
+    }
+
+    pub(super) fn set_cause(&self, cause: Cause) {
+        self.state.lock().cause = Some(cause);
     }
 
     /// Blocks until the command has ended, and returns how.

@@ -127,7 +127,7 @@ impl Queue {
         if !self.batches {
             self.flush();
         }
-        if let Some(status) = event.as_ref().filter(|_| how.blocking).map(|event| event.wait()) {
+        if let Some(status) = event.as_ref().filter(|_| how.blocking).map(|event| event.shown(event.wait())) {
             let earlier = self.scheduler.take_failure(Wait::ForBytes);
             ensure!(status == CL_COMPLETE, status, "the command failed");
             earlier?;

@@ -5,9 +5,9 @@
 
 use super::Scheduler;
 use crate::runtime::cl::*;
+use crate::runtime::event::Cause;
 use crate::runtime::handle::Object;
 use crate::runtime::{Error, Event, Result};
-use rustc_hash::FxHashMap;
 use std::sync::{Arc, Weak};
 
 const SHORTAGES: [cl_int; 3] = [CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY, CL_MEM_OBJECT_ALLOCATION_FAILURE];
@@ -17,8 +17,15 @@ const SHORTAGES: [cl_int; 3] = [CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY, CL_M
 pub struct Failures {
     /// Of the device, or for want of memory.
     shortage: Option<Error>,
-    /// Any other, until the application sees it in the command's event. The key is the event's address, or 0.
-    unseen: FxHashMap<usize, (Weak<Event>, Error)>,
+    others: Vec<Failure>,
+}
+
+/// The failure of some commands in a row. It no longer counts once the application has seen its cause in any event.
+struct Failure {
+    error: Error,
+    cause: Cause,
+    /// That of the last of them.
+    event: Weak<Event>,
 }
 
 /// The kinds of call that wait.
@@ -32,44 +39,45 @@ pub enum Wait {
 
 impl Scheduler {
     /// Call this before the event ends. A command that only orders others leaves nothing undone.
-    pub(super) fn note_failure(&self, error: &Error, event: Option<&Arc<Event>>, has_effect: bool) {
+    pub(super) fn note_failure(
+        &self,
+        error: &Error,
+        event: Option<&Arc<Event>>,
+        waits: &[Arc<Event>],
+        has_effect: bool,
+    ) {
         log::warn!("a command failed: {error}");
-        let failures = &mut self.state.lock().failures;
+        let cause = waits.iter().find_map(|event| event.cause()).unwrap_or_default();
+        event.inspect(|event| event.set_cause(cause.clone()));
+        let (event, mut state) = (event.map(Arc::downgrade).unwrap_or_default(), self.state.lock());
+        let Failures { shortage, others } = &mut state.failures;
         let is_news = if SHORTAGES.contains(&error.code) {
-            failures.shortage.replace(error.clone()).is_none_or(|earlier| earlier.why != error.why)
+            shortage.replace(error.clone()).is_none_or(|earlier| earlier.why != error.why)
         } else if has_effect && error.code != CL_CONTEXT_TERMINATED_KHR {
-            let (event, is_first) = (event.map(Arc::downgrade), failures.unseen.is_empty());
-            let key = event.as_ref().map_or(0, |event| event.as_ptr().addr());
-            failures.unseen.insert(key, (event.unwrap_or_default(), error.clone()));
-            is_first
+            let earlier = others.pop_if(|last| last.cause == cause);
+            others.push(Failure { error: error.clone(), cause, event });
+            earlier.is_none()
         } else {
             false
         };
+        drop(state);
         if is_news {
             self.reporter.report(format!("a command failed: {error}"));
         }
     }
 
-    /// The application has seen that the command of this event failed.
-    pub fn note_seen(&self, event: &Event) {
-        self.state.lock().failures.unseen.remove(&std::ptr::from_ref(event).addr());
-    }
-
     /// Fails once for all the failures so far.
     pub fn take_failure(&self, wait: Wait) -> Result<()> {
-        let mut state = self.state.lock();
-        if state.failures.shortage.is_none() && state.failures.unseen.is_empty() {
-            return Ok(());
-        }
         // An event may not be dropped under the lock.
-        let Failures { shortage, unseen } = std::mem::take(&mut state.failures);
-        drop(state);
+        let Failures { shortage, mut others } = std::mem::take(&mut self.state.lock().failures);
+        others.retain(|failure| !failure.cause.is_seen());
         let is_held = |event: &Weak<Event>| event.upgrade().is_some_and(|event| event.handle().references() > 0);
-        let untold = unseen.values().find(|(event, _)| wait == Wait::ForBytes || !is_held(event));
-        if let Some(error) = shortage.as_ref().or(untold.map(|(_, error)| error)) {
+        let untold = others.iter().find(|failure| wait == Wait::ForBytes || !is_held(&failure.event));
+        if let Some(error) = shortage.as_ref().or(untold.map(|failure| &failure.error)) {
             return Err(error!(error.code, "an earlier command failed: {}", error.why));
+        } else if !others.is_empty() {
+            self.state.lock().failures.others.splice(..0, others);
         }
-        self.state.lock().failures.unseen.extend(unseen);
         Ok(())
     }
 }

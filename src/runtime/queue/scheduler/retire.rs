@@ -32,7 +32,7 @@ impl Scheduler {
             match &outcome {
                 Ok(Some(times)) => *last_end = self.note_times(command, *times, *last_end),
                 Ok(None) => {}
-                Err(error) => self.note_failure(error, command.event.as_ref(), command.has_effect),
+                Err(error) => self.note_failure(error, command.event.as_ref(), &command.waits, command.has_effect),
             }
             let status = outcome.map_or_else(|error| error.code, |_| CL_COMPLETE);
             command.event.as_ref().inspect(|event| _ = event.end(status));

@@ -21,7 +21,7 @@ impl Scheduler {
         let Job { command, waits, event, label, .. } = job;
         if let Err(error) = &submitted {
             if was_held {
-                self.note_failure(error, event.as_ref(), has_effect);
+                self.note_failure(error, event.as_ref(), &waits, has_effect);
             }
             event.as_ref().inspect(|event| _ = event.end(error.code));
         }
@@ -97,14 +97,14 @@ impl Scheduler {
 
     /// Makes the stream wait for the events that are still in other streams, and forgets those that are complete.
     fn follow(&self, waits: &mut SmallVec<[Arc<Event>; 2]>) -> Result<()> {
-        for event in std::mem::take(waits) {
+        waits.retain(|event| !matches!(event.progress(), Progress::Complete));
+        for event in waits.iter() {
             match event.progress() {
-                Progress::Complete => continue,
+                Progress::Complete => {}
                 Progress::InStream(other, _) if std::ptr::eq(self, other) => {}
                 Progress::InStream(other, ticket) => self.stream.after(&*other.stream, ticket)?,
                 Progress::Failed | Progress::Held => return Err(failed_dependency()),
             }
-            waits.push(event);
         }
         Ok(())
     }
