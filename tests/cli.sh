@@ -106,6 +106,10 @@ status=0
 output=$("$ferricl" run --profile -- sh -c '"$0" && "$0" && exit 7' "$saxpy" 2>&1) || status=$?
 ((status == 7))
 has '100.0% +2 +[0-9.]+ +saxpy' "$output"
+has 'transfer' "$output"
+has ', [1-9][0-9]* bytes' "$output"
+FERRICL_TRACE=trace.json "$ferricl" run --profile -- "$saxpy" >/dev/null 2>&1
+[[ $(stat -c %a trace.json) == 600 && $(tail -n1 trace.json) == ']' ]]
 has 'No kernel ran' "$("$ferricl" run --profile -- true 2>&1)"
 
 # The passes hold LLVM's values by raw pointers. This kernel makes them delete instructions ahead of where they are.

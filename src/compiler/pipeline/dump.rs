@@ -2,9 +2,10 @@
 
 use super::{Job, Pass};
 use crate::compiler::llvm::Module;
+use crate::files;
 use std::fs::{DirBuilder, File};
-use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, FileExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -34,8 +35,9 @@ impl Dump {
     }
 
     pub fn write(&self, name: &str, contents: &[u8]) -> Result<(), String> {
-        let append = || File::options().create(true).append(true).open(self.0.join(name))?.write_all(contents);
-        crate::files::growing(append).map_err(|error| self.failure(&error))
+        let append = |file: File| file.write_all_at(contents, file.metadata()?.len());
+        files::growing(|| files::open_private(&self.0.join(name)).and_then(append))
+            .map_err(|error| self.failure(&error))
     }
 
     fn failure(&self, error: &io::Error) -> String {

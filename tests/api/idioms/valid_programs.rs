@@ -128,3 +128,17 @@ fn a_constant_is_added_to_both_shorts_of_a_pair() {
     let ptx = form_of(offline("sm_90").build_here(kernel("", body), ""), c"asm");
     assert!(!String::from_utf8(ptx).unwrap().contains("16x2"));
 }
+
+#[test]
+fn the_high_word_of_a_product_may_be_multiplied_in_a_loop() {
+    also_as_variants!();
+    let body = "global const ulong *wide = (global const ulong *)in; ulong factor = wide[i]; uint hash = 0;
+        #pragma nounroll
+        for (uint round = 1; round < 5 + zero; round++)
+            hash ^= (uint)(wide[i + round] * factor >> 32) * 77777;
+        out[i] = hash;";
+    check("", body, |i, input| {
+        let wide = |at: usize| u64::from(input[2 * at + 1]) << 32 | u64::from(input[2 * at]);
+        (1..5).fold(0, |hash, round| hash ^ ((wide(i + round).wrapping_mul(wide(i)) >> 32) as u32).wrapping_mul(77777))
+    });
+}

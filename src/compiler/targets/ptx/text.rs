@@ -5,7 +5,7 @@ use crate::compiler::role::{self, ROLES};
 use std::fmt::Write;
 
 pub fn finish(module: &Editor<'_>, ptx: &str) -> String {
-    roles(module) + &spell_out_narrowing_stores(ptx)
+    roles(module) + &shift_out_high_words(&spell_out_narrowing_stores(ptx))
 }
 
 /// The comment lines that tell a reader of PTX what each parameter is.
@@ -57,9 +57,40 @@ fn rewrite(line: &str, has_halves: bool) -> Option<String> {
     (!conversions.is_empty()).then(|| format!("\t{{ {conversions}{opcode} {}], {stored} }}", address.trim_start()))
 }
 
+/// Works round another fault of the assembler (seen in CUDA 13.0).
+///
+/// LLVM takes the high word of a register with a `mov`. The assembler then treats that of a product as the product
+/// itself, and so turns `high(a * b) * c` into `a * high(b * c)`. It handles a shift correctly, at no cost.
+fn shift_out_high_words(ptx: &str) -> String {
+    let rewrite = |line: &str| {
+        // Before PTX 7.1 the `mov` is in a block, which declares a register for the unused word.
+        let (before, unpacking) = line.split_once("mov.b64")?;
+        let (words, rest) = unpacking.trim_start().strip_prefix('{')?.split_once("}, ")?;
+        let ((low, high), (whole, after)) = (words.split_once(", ")?, rest.split_once(';')?);
+        let is_register = |word: &str| word.strip_prefix("%r").is_some_and(|number| number.parse::<u32>().is_ok());
+        let low = if low == "_" { String::new() } else { format!("cvt.u32.u64 {low}, {whole}; ") };
+        let shift = format!(".reg .b64 %high; {low}shr.u64 %high, {whole}, 32; cvt.u32.u64 {high}, %high;");
+        (is_register(high) && whole.starts_with("%rd") && !before.contains('@'))
+            .then(|| format!("{before}{{ {shift} }}{after}"))
+    };
+    ptx.lines().flat_map(|line| [rewrite(line).unwrap_or_else(|| line.to_owned()), "\n".to_owned()]).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_high_word_is_shifted_out() {
+        let unchanged = "\tmov.b64 \t%rd1, {%r1, %r2};\n\tmov.b64 \t{%r1, _}, %rd1;\n\tmov.b32 \t{%rs1, %rs2}, %r1;\n";
+        assert_eq!(shift_out_high_words(unchanged), unchanged);
+        let shift = "shr.u64 %high, %rd3, 32; cvt.u32.u64 %r2, %high; }";
+        assert_eq!(shift_out_high_words("\tmov.b64 \t{_, %r2}, %rd3;"), format!("\t{{ .reg .b64 %high; {shift}\n"));
+        assert_eq!(
+            shift_out_high_words("{ .reg .b32 tmp; mov.b64 {tmp, %r2}, %rd3; }"),
+            format!("{{ .reg .b32 tmp; {{ .reg .b64 %high; cvt.u32.u64 tmp, %rd3; {shift} }}\n")
+        );
+    }
 
     #[test]
     fn only_stores_from_wider_registers_change() {
