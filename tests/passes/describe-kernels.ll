@@ -15,7 +15,7 @@ declare ptx_kernel void @elsewhere()
 ; CHECK-SAME: name: "tile", {{[^}]*}} kind: Local { alignment: 16 }, offset: 216, size: 4,
 ; CHECK-SAME: name: "table", type_name: "int*", qualifiers: "const", kind: Constant, offset: 224, size: 8,
 ; CHECK-SAME: name: "triple", {{[^}]*}} kind: Value, offset: 232, size: 12,
-; CHECK-SAME: required_size: None, {{.*}} allows_non_uniform: true, block_bytes: 236,
+; CHECK-SAME: required_size: None, {{.*}} allows_non_uniform: true, block_bytes: 244,
 define ptx_kernel void @data(i8 %flag, ptr addrspace(1) %out, ptr addrspace(3) align 16 %tile,
     ptr addrspace(4) %table, ptr byval({ i32, i32, i32 }) %triple) "uniform-work-group-size"="false"
     !kernel_arg_name !{!"flag", !"out", !"tile", !"table", !"triple"}

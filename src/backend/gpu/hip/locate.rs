@@ -18,7 +18,8 @@ const NAMES: [&str; 3] = ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.s
 
 /// The runtime, and a note that names it.
 pub fn runtime() -> Result<(&'static Hip, String), String> {
-    let candidates: Vec<PathBuf> = match SETTINGS.hip_library.clone().or_else(loaded_copy) {
+    let is_new_enough = |path: &PathBuf| open_library(path.as_os_str()).and_then(Hip::bind).is_ok();
+    let candidates: Vec<PathBuf> = match SETTINGS.hip_library.clone().or_else(|| loaded_copy().filter(is_new_enough)) {
         Some(path) => vec![path],
         // Opening HIP takes a fifth of a second, which a machine with no AMD GPU must not pay.
         None => {
