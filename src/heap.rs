@@ -53,7 +53,8 @@ pub fn copy_of<T: Copy>(values: &[T]) -> Result<Vec<T>, Exhausted> {
 
 /// For an allocator that has failed to get so many bytes. Returns whether another try may succeed.
 pub extern "C" fn spend_reserve(bytes: usize) -> bool {
-    let is_enough = bytes < PIECES * PIECE.size();
+    // The allocation may be a fallible one, which must leave enough for the others.
+    let is_enough = bytes <= PIECES / 2 * PIECE.size();
     if is_enough {
         HAS_RESERVE.store(false, SeqCst);
         RESERVE.iter().for_each(|slot| replace_piece(slot, null_mut()));

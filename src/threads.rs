@@ -1,7 +1,7 @@
 //! Starts the driver's threads. None of them takes a signal that is sent to the process.
 
 use crate::process::THREADS;
-use crate::signals;
+use crate::{heap, signals};
 use std::io;
 use std::thread::{Builder, JoinHandle, Scope, ScopedJoinHandle};
 
@@ -9,6 +9,8 @@ use std::thread::{Builder, JoinHandle, Scope, ScopedJoinHandle};
 const STACK_BYTES: usize = 16 << 20;
 
 pub fn named(name: &str) -> Builder {
+    // The C library aborts if it has no memory for a new thread's variables. A failed probe spends the reserve.
+    _ = heap::check_room(2 << 20);
     Builder::new().name(format!("ferricl-{name}"))
 }
 

@@ -33,7 +33,7 @@ pub extern "C" fn clCreateKernelsInProgram(
 }
 
 pub extern "C" fn clCloneKernel(kernel: Raw<Kernel>, status: Out<cl_int>) -> Raw<Kernel> {
-    create(status, || Ok(kernel.get()?.duplicate()))
+    create(status, || kernel.get()?.duplicate())
 }
 
 pub extern "C" fn clRetainKernel(kernel: Raw<Kernel>) -> cl_int {

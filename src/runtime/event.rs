@@ -217,6 +217,13 @@ impl Event {
         }
     }
 
+    /// Comes before [`Event::add_dependent`], which cannot fail.
+    pub(super) fn make_room_for_dependent(&self) -> Result<()> {
+        let mut state = self.state.lock();
+        let more = usize::from(state.status > CL_COMPLETE);
+        Ok(state.dependents.try_reserve(more)?)
+    }
+
     /// Tells `scheduler`, now or later, when its command `sequence` no longer has to be held for this event.
     pub(super) fn add_dependent(&self, scheduler: &Arc<Scheduler>, sequence: u64) {
         let follows = self.scheduler().is_some_and(|own| scheduler.can_follow(own));
@@ -237,7 +244,10 @@ impl Event {
         let mut state = self.state.lock();
         state.status = state.status.min(CL_SUBMITTED);
         state.ticket = Some(ticket);
-        let followers: Vec<_> = state.dependents.extract_if(.., |dependent| dependent.follows).collect();
+        let followers = match state.dependents.iter().all(|dependent| dependent.follows) {
+            true => std::mem::take(&mut state.dependents),
+            false => state.dependents.extract_if(.., |dependent| dependent.follows).collect(),
+        };
         let due: Vec<_> = state.callbacks.extract_if(.., |(wanted, _)| *wanted == CL_SUBMITTED).collect();
         let is_awaited = state.is_awaited();
         drop(state);

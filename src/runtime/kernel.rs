@@ -11,6 +11,7 @@ use crate::backend::recycled::Recycled;
 use crate::backend::{Address, Batch, Launch, Needs, Reach};
 use crate::compiler::abi::{self, Argument, ArgumentKind};
 use crate::compiler::facts::Opaque;
+use crate::heap;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -37,6 +38,16 @@ struct Arguments {
     /// Whether it may reach any host, device or shared USM allocation.
     reaches_any: [bool; 3],
     batch: Batch,
+}
+
+impl Arguments {
+    /// A launch or a copy of the kernel keeps something for each indirect pointer.
+    fn check_room_for_indirect(&self) -> Result<()> {
+        match self.indirect.iter().map(Vec::len).sum::<usize>() {
+            0 => Ok(()),
+            count => Ok(heap::check_room(2 * size_of::<Use>() * count)?),
+        }
+    }
 }
 
 /// The lists of pointers that `clSetKernelExecInfo` replaces one by one.
@@ -97,14 +108,15 @@ impl Kernel {
         }))
     }
 
-    pub fn duplicate(&self) -> Arc<Self> {
-        Arc::new(Self {
+    pub fn duplicate(&self) -> Result<Arc<Self>> {
+        self.arguments.lock().check_room_for_indirect()?;
+        Ok(Arc::new(Self {
             handle: Handle::default(),
             program: self.program.clone(),
             entries: self.entries.clone(),
             arguments: self.arguments.lock().clone().into(),
             _attachment: self._attachment.clone(),
-        })
+        }))
     }
 
     /// What all devices agree on: the name, the arguments and the attributes.
@@ -270,6 +282,7 @@ impl Kernel {
                 Slot::InBlock | Slot::Local(_) => {}
             }
         }
+        arguments.check_room_for_indirect()?;
         arguments.indirect.iter().flatten().for_each(|&address| _ = self.reach(address, &mut resources));
         if arguments.reaches_any.contains(&true) {
             resources.others.push(self.program.context.begin_indirect_access());

@@ -6,7 +6,7 @@ use super::pool::{Pool, Task, spin_for, spin_until};
 use crate::backend::{Fault, Op, Prepared, Stream, Ticket, Tracking};
 use crate::clock::{Times, now};
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use std::collections::VecDeque;
+use std::collections::{TryReserveError, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::*};
@@ -35,6 +35,13 @@ struct State {
     posted: bool,
     /// Only the timed and the failed are listed.
     outcomes: VecDeque<(Ticket, Result<Option<Times>, Fault>)>,
+}
+
+impl State {
+    /// For one more operation, and for the outcome of each.
+    fn make_room(&mut self) -> Result<(), TryReserveError> {
+        self.ops.try_reserve(1).and_then(|()| self.outcomes.try_reserve(self.ops.len() + 1))
+    }
 }
 
 impl CpuStream {
@@ -107,7 +114,7 @@ impl Task for Shared {
 
 impl Stream for CpuStream {
     fn prepare(&self, op: Op) -> Result<Prepared<'_>, Fault> {
-        self.0.state.lock().ops.try_reserve(1).map_err(|_| Fault::OutOfMemory)?;
+        self.0.state.lock().make_room().map_err(|_| Fault::OutOfMemory)?;
         Work::of(op, &self.0.pool).map(|work| Prepared::Cpu(self, work))
     }
 

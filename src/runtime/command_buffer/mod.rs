@@ -102,7 +102,7 @@ impl CommandBuffer {
     pub fn enqueue(&self, queue: &Arc<Queue>, how: Submission) -> Result<Option<Arc<Event>>> {
         self.queue.context.check_same(&queue.context, "queue")?;
         ensure!(queue.device == self.queue.device, CL_INVALID_DEVICE, "the queue is another device's");
-        queue.enqueue(self.replay()?.command(queue), how)
+        queue.enqueue(self.replay()?.command(queue)?, how)
     }
 
     fn replay(&self) -> Result<Arc<Replay>> {

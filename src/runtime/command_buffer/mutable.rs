@@ -2,11 +2,12 @@
 
 use super::CommandBuffer;
 use super::replay::Recorded;
+use crate::heap;
 use crate::runtime::cl::*;
 use crate::runtime::handle::{Handle, object};
 use crate::runtime::{Command, Kernel, NdRange, Result, property_pairs};
 use parking_lot::Mutex;
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::{Arc, Weak};
 
 pub struct MutableCommand {
@@ -78,7 +79,7 @@ impl CommandBuffer {
             }
         }
         ensure!(!asserts || range.local.is_some(), CL_INVALID_VALUE, "a promise about groups needs a local size");
-        let dispatch = Dispatch { arguments: kernel.duplicate(), range };
+        let dispatch = Dispatch { arguments: kernel.duplicate()?, range };
         let recorded = self.capture(&dispatch, updatable)?;
         let (handle, buffer, dispatch) = (Handle::default(), Arc::downgrade(self), dispatch.into());
         self.push(recorded, |state, index| {
@@ -122,10 +123,14 @@ impl CommandBuffer {
                 CL_INVALID_OPERATION,
                 "the command was recorded without leave to change that"
             );
-            let (_, dispatch) = changed.entry(command.index).or_insert_with(|| {
-                let old = command.dispatch.lock().clone();
-                (command, Dispatch { arguments: old.arguments.duplicate(), ..old })
-            });
+            let (_, dispatch) = match changed.entry(command.index) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(place) => {
+                    heap::check()?;
+                    let old = command.dispatch.lock().clone();
+                    place.insert((command, Dispatch { arguments: old.arguments.duplicate()?, ..old }))
+                }
+            };
             let range = apply(&dispatch.arguments, &dispatch.range)?;
             // The range's own errors come first.
             range.header(dispatch.arguments.on(&self.queue.device)?, self.queue.device.caps())?;

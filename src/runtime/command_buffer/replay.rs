@@ -1,6 +1,7 @@
 //! Joins recorded commands into one.
 
 use crate::backend::{Launch, Op, Sequence, Stream};
+use crate::heap;
 use crate::runtime::cl::*;
 use crate::runtime::context::Reporter;
 use crate::runtime::pointers::Allocation;
@@ -83,7 +84,8 @@ impl Replay {
         Self { steps, needs, stream: Mutex::default(), printf: printf::Printer::default() }
     }
 
-    pub fn command(self: Arc<Self>, queue: &Queue) -> Command {
+    pub fn command(self: Arc<Self>, queue: &Queue) -> Result<Command> {
+        heap::check_room(2 * size_of::<Use>() * (self.needs.uses.len() + self.needs.allocations.len()))?;
         let work = match &self.steps[..] {
             [] => Work::Device(Op::Nothing),
             [Step::Device(op)] => Work::Device(op.clone()),
@@ -92,11 +94,11 @@ impl Replay {
                 Work::Host(Box::new(move || replay.run_by_steps(&device, &reporter)))
             }
         };
-        Command::new(CL_COMMAND_COMMAND_BUFFER_KHR, work)
+        Ok(Command::new(CL_COMMAND_COMMAND_BUFFER_KHR, work)
             .using(self.needs.uses.iter().cloned())
             .keeping_all(self.needs.allocations.iter().filter_map(Weak::upgrade))
             .keeping_all(self.needs.reaches_any.then(|| queue.context.begin_indirect_access()))
-            .keeping(self)
+            .keeping(self))
     }
 
     fn run_by_steps(&self, device: &Device, reporter: &Reporter) -> Result<()> {

@@ -56,8 +56,8 @@ impl<T> Backlog<T> {
         first.or_else(|| self.ready.range(..=self.barriers.first().copied().unwrap_or(u64::MAX)).next()).copied()
     }
 
-    pub fn take_all(&mut self) -> Vec<T> {
-        std::mem::take(self).held.into_values().map(|held| held.command).collect()
+    pub fn take_all(&mut self) -> impl Iterator<Item = T> + use<T> {
+        std::mem::take(self).held.into_values().map(|held| held.command)
     }
 
     pub fn take_next(&mut self) -> Option<(u64, T)> {

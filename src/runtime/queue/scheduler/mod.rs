@@ -116,12 +116,15 @@ impl Scheduler {
     pub fn abandon(&self) {
         let held = self.state.lock().backlog.take_all();
         self.dispatched.notify_all();
-        held.iter().filter_map(|job| job.event.as_ref()).for_each(|event| _ = event.end(CL_CONTEXT_TERMINATED_KHR));
+        held.filter_map(|job| job.event).for_each(|event| _ = event.end(CL_CONTEXT_TERMINATED_KHR));
     }
 
     /// An error means that the command was refused, and its event is of no use.
     pub(super) fn enqueue(self: &Arc<Self>, job: Job, may_block: bool) -> Result<()> {
         let can_go = job.waits.iter().all(|event| self.is_met(event)) && (may_block || !self.is_slow(&job.command));
+        if !can_go {
+            job.waits.iter().try_for_each(|event| event.make_room_for_dependent())?;
+        }
         let mut state = self.state.lock();
         let sequence = state.enqueued;
         state.enqueued += 1;
