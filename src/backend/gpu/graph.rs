@@ -31,11 +31,15 @@ fn runs(sequence: &Sequence) -> impl Iterator<Item = &[Op]> {
     sequence.ops.chunk_by(|one, next| matches!((one, next), (Op::Launch(_), Op::Launch(_))))
 }
 
+/// Counts a replay, and makes graphs if it is time.
+pub fn prepare(gpu: &'static Gpu, sequence: &Sequence) {
+    sequence.replays.lock().advance(gpu, sequence);
+}
+
 /// # Safety
 /// As for [`Prepared::submit`](crate::backend::Prepared::submit).
 pub unsafe fn replay(gpu: &'static Gpu, call: &Call, stream: Handle, sequence: &Sequence) -> Result<(), Fault> {
-    let mut replays = sequence.replays.lock();
-    replays.advance(gpu, call, sequence);
+    let replays = sequence.replays.lock();
     runs(sequence).enumerate().try_for_each(|(index, run)| {
         match replays.graphs.get(index).and_then(|graph| graph.as_ref()?.executable) {
             Some(graph) => gpu.with_room(|| vendor!(call.graph_launch(graph, stream))),
@@ -48,7 +52,7 @@ pub unsafe fn replay(gpu: &'static Gpu, call: &Call, stream: Handle, sequence: &
 impl Replays {
     /// A graph takes longer to make than its launches do, so the first replay gets none. Later ones get new graphs
     /// when kernels have got variants, ever more rarely.
-    fn advance(&mut self, gpu: &'static Gpu, call: &Call, sequence: &Sequence) {
+    fn advance(&mut self, gpu: &'static Gpu, sequence: &Sequence) {
         self.count += 1;
         if self.count == 1 {
             return;
@@ -61,7 +65,7 @@ impl Replays {
             return;
         }
         let graph = |run: &[Op]| {
-            let made = (run.len() > 1).then(|| Graph::of(gpu, call, run))?;
+            let made = (run.len() > 1).then(|| Graph::of(gpu, run))?;
             made.inspect_err(|fault| log::info!("a command buffer runs without a graph: {fault}")).ok()
         };
         self.replaced.append(&mut self.graphs);
@@ -70,7 +74,8 @@ impl Replays {
 }
 
 impl Graph {
-    fn of(gpu: &'static Gpu, call: &Call, run: &[Op]) -> Result<Self, Fault> {
+    fn of(gpu: &'static Gpu, run: &[Op]) -> Result<Self, Fault> {
+        let call = gpu.enter()?;
         let (mut nodes, mut last, mut executable) = (Handle::default(), None, Handle::default());
         vendor!(call.graph_create(&mut nodes, 0))?;
         let mut graph = Self { gpu, nodes, executable: None };

@@ -176,9 +176,11 @@ impl GpuStream {
 
 impl Stream for GpuStream {
     fn prepare(&self, op: Op) -> Result<Prepared<'_>, Fault> {
-        // Otherwise a variant is compiled in the background.
-        if let (Specialise::Always, Op::Launch(launch)) = (SETTINGS.specialise, &op) {
-            launch::code_for(launch);
+        match &op {
+            // Otherwise a variant is compiled in the background.
+            Op::Launch(launch) if SETTINGS.specialise == Specialise::Always => _ = launch::code_for(launch),
+            Op::Sequence(sequence) => graph::prepare(self.gpu, sequence),
+            _ => {}
         }
         Ok(Prepared::Gpu(self, op))
     }
