@@ -75,11 +75,12 @@ fn as_writer(file: &File, write: impl FnOnce() -> io::Result<()>) -> io::Result<
     })
 }
 
-/// Returns whether it succeeded. On a file system with no locks, one process at a time still gets its trace.
+/// Returns false if another process has the byte. On a file system with no locks, one process at a time still gets its trace.
 fn lock(file: &File, command: c_int, kind: c_int, byte: i64) -> bool {
     let range = libc::flock { l_type: kind as i16, l_whence: libc::SEEK_SET as i16, l_start: byte, l_len: 1, l_pid: 0 };
     // SAFETY: the range outlives the call.
-    unsafe { libc::fcntl(file.as_raw_fd(), command, &range) == 0 }
+    let status = unsafe { libc::fcntl(file.as_raw_fd(), command, &range) };
+    status == 0 || !matches!(io::Error::last_os_error().raw_os_error(), Some(libc::EAGAIN | libc::EACCES))
 }
 
 #[inline]
