@@ -6,10 +6,12 @@
 
 pub mod abi;
 mod bare;
+mod budget;
 mod builtins;
 mod cache;
 mod container;
 pub mod facts;
+mod frame;
 mod front;
 mod graph;
 mod ignored_options;

@@ -38,6 +38,7 @@ mod import;
 mod integers;
 mod kernels;
 mod language;
+mod large_kernels;
 mod lifetime;
 mod loader;
 mod math;

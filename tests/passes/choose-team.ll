@@ -5,6 +5,8 @@
 ; RUN(NONE): x86-64-v3 lower-cpu-signature choose-team | kernel=scales groups=8x1x1 unoptimised
 ; RUN(NONE): x86-64-v3 lower-cpu-signature choose-team | kernel=waits groups=8x1x1 team=8x1
 ; RUN(NONE): x86-64-v3 lower-cpu-signature choose-team | kernel=prints groups=8x1x1 team=8x1
+; RUN(NONE): x86-64-v3 lower-cpu-signature choose-team | kernel=branches groups=8x1x1 team=8x1 tiny-budget
+; RUN(SOME): x86-64-v3 lower-cpu-signature choose-team | kernel=branches groups=8x1x1 team=8x1
 
 declare i32 @__ferricl_position_0()
 declare i64 @__ferricl_printf_buffer()
@@ -44,5 +46,17 @@ done:
 
 define ptx_kernel void @prints() {
   %buffer = call i64 @__ferricl_printf_buffer()
+  ret void
+}
+
+; Nor with more blocks than the budget allows.
+; SOME: "ferricl-team"="8,1,
+define ptx_kernel void @branches(i1 %is_wanted, ptr addrspace(1) %data) {
+entry:
+  br i1 %is_wanted, label %then, label %done
+then:
+  store i32 1, ptr addrspace(1) %data
+  br label %done
+done:
   ret void
 }

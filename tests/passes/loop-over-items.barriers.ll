@@ -1,5 +1,6 @@
 ; RUN: x86-64-v3 lower-cpu-signature loop-over-items | kernel=waits groups=64x1x1
 ; RUN(SHARED): x86-64-v3 lower-cpu-signature loop-over-items | kernel=in_step groups=64x1x1
+; RUN(CALLED): x86-64-v3 lower-cpu-signature loop-over-items | kernel=waits groups=64x1x1 tiny-budget
 
 declare i32 @__ferricl_position_0()
 declare void @__ferricl_barrier() convergent
@@ -29,6 +30,20 @@ declare void @__ferricl_barrier() convergent
 
 ; A team's state is the value and the four bytes of the region that it waits for.
 ; CHECK: state_bytes: 12, takes_turns: true
+
+; Past the budget the function stays a call, whose region is a variable. It keeps the address too.
+; CALLED:      define internal i32 [[STEP:@[^(]+]]({{.*}}, i64 [[TEAM:%[^,]+]], i64 %{{[^,]+}}, i32 %{{.+}}) [[STAYS:#[0-9]+]]
+; CALLED:      mul {{.*}}i64 [[TEAM]], 16
+; CALLED:      store ptr addrspace(1) %{{.+}}, ptr
+; CALLED:      store i64 %{{.+}}, ptr %
+; CALLED-NEXT: ret i32 2
+; CALLED:      [[VALUE:%.+]] = load i64, ptr %
+; CALLED:      [[AT:%.+]] = load ptr addrspace(1), ptr %
+; CALLED-NEXT: store i64 [[VALUE]], ptr addrspace(1) [[AT]]
+; CALLED-DAG:  call i32 [[STEP]]({{.*}}, i64 64, i32 1)
+; CALLED-DAG:  call i32 [[STEP]]({{.*}}, i64 64, i32 %{{[0-9]+}})
+; CALLED:      attributes [[STAYS]] = { noinline
+; CALLED:      state_bytes: 20, takes_turns: true
 define ptx_kernel void @waits(ptr addrspace(1) %data) {
   %x = call i32 @__ferricl_position_0()
   %at = getelementptr i64, ptr addrspace(1) %data, i32 %x

@@ -1,4 +1,5 @@
 ; RUN: sm_90 select-array-elements
+; RUN(BUDGET): sm_90 select-array-elements | tiny-budget
 
 ; A load with a variable index reads each element, and selects by the offset in bytes.
 ; CHECK-LABEL: @reads(
@@ -49,5 +50,19 @@ define void @left_alone(i32 %i, ptr %out) {
   %y = load i32, ptr %escaping_at
   %straddled_at = getelementptr i8, ptr %straddled, i32 %i
   %z = load i32, ptr %straddled_at, align 1
+  ret void
+}
+
+; Once a function has spent its budget, the rest of its arrays stay in memory.
+; BUDGET-LABEL: @spends(
+; BUDGET-NOT:   %x = load
+; BUDGET:       %y = load i32, ptr %second_at
+define void @spends(i32 %i) {
+  %first = alloca [3 x i32]
+  %second = alloca [3 x i32]
+  %first_at = getelementptr i32, ptr %first, i32 %i
+  %x = load i32, ptr %first_at
+  %second_at = getelementptr i32, ptr %second, i32 %i
+  %y = load i32, ptr %second_at
   ret void
 }

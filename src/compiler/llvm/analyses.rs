@@ -4,6 +4,7 @@ use super::shim::{self, Sink};
 use super::{Block, Editor, Function, Value};
 use llvm_sys::core::LLVMIsAGetElementPtrInst;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 use std::ptr::with_exposed_provenance_mut as pointer;
 
 /// A loop in LoopSimplify form that has at most one exit block.
@@ -32,7 +33,7 @@ fn block_at<'c>(address: usize) -> Block<'c> {
 }
 
 impl<'c> Function<'c> {
-    fn definition(self) -> llvm_sys::prelude::LLVMValueRef {
+    pub(super) fn definition(self) -> llvm_sys::prelude::LLVMValueRef {
         assert!(!self.is_declaration(), "the function has no body");
         self.raw
     }
@@ -41,6 +42,28 @@ impl<'c> Function<'c> {
     pub fn dominators(self) -> FxHashMap<Block<'c>, Block<'c>> {
         let ((), pairs) = rows(|list| llvm!(shim::ferricl_dominators(self.definition(), list)));
         pairs.into_iter().map(|pair: [_; 2]| pair.map(block_at).into()).collect()
+    }
+
+    /// Gives a test of whether one block dominates another. One that cannot be reached dominates only itself.
+    pub fn dominance(self) -> impl Fn(Block<'c>, Block<'c>) -> bool + use<'c> {
+        let mut children = FxHashMap::<_, Vec<_>>::default();
+        self.dominators().into_iter().for_each(|(block, by)| children.entry(by).or_default().push(block));
+        // When a walk of the tree enters each block, and when it leaves it.
+        let mut spans = FxHashMap::<_, Range<usize>>::default();
+        let mut pending: Vec<_> = self.blocks().take(1).collect();
+        while let Some(block) = pending.pop() {
+            let now = spans.len();
+            if let Some(span) = spans.get_mut(&block) {
+                span.end = now;
+            } else {
+                spans.insert(block, now..now);
+                pending.push(block);
+                pending.extend(children.remove(&block).into_iter().flatten());
+            }
+        }
+        move |one, other| {
+            one == other || spans.get(&one).zip(spans.get(&other)).is_some_and(|(all, own)| all.contains(&own.start))
+        }
     }
 
     /// Outer ones first. `None` if some loop is not of that form.

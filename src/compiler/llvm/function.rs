@@ -42,14 +42,17 @@ impl<'c> Function<'c> {
         Block::new(llvm!(LLVMAppendBasicBlockInContext(self.raw_context(), self.raw, c"".as_ptr())))
     }
 
+    /// Moves a block to the end of this function.
+    pub fn take(self, block: Block<'c>) {
+        llvm!(LLVMRemoveBasicBlockFromParent(block.raw));
+        llvm!(LLVMAppendExistingBasicBlock(self.raw, block.raw));
+    }
+
     /// Appends the blocks of `old`, whose parameters become `arguments`, and deletes it. Returns its entry block.
     pub fn absorb(self, old: Self, arguments: &[Value<'c>]) -> Block<'c> {
         assert!(self != old);
         let entry = Block::new(llvm!(LLVMGetFirstBasicBlock(old.raw)));
-        for block in old.blocks() {
-            llvm!(LLVMRemoveBasicBlockFromParent(block.raw));
-            llvm!(LLVMAppendExistingBasicBlock(self.raw, block.raw));
-        }
+        old.blocks().for_each(|block| self.take(block));
         old.parameters().into_iter().zip(arguments).for_each(|(parameter, &argument)| parameter.replace_uses(argument));
         old.replace_uses(*self);
         old.erase();
@@ -118,6 +121,11 @@ impl<'c> Block<'c> {
         walk(llvm!(LLVMGetFirstInstruction(self.raw)), |at| llvm!(LLVMGetNextInstruction(at))).map(Value::new)
     }
 
+    /// As [`Self::instructions`], but takes no time for those that the caller does not reach.
+    fn leading(self) -> impl Iterator<Item = Value<'c>> + use<'c> {
+        std::iter::successors(Value::maybe(llvm!(LLVMGetFirstInstruction(self.raw))), |at| at.next())
+    }
+
     /// The block as the operand of a branch.
     pub fn label(self) -> Value<'c> {
         Value::new(llvm!(LLVMBasicBlockAsValue(self.raw)))
@@ -150,7 +158,7 @@ impl<'c> Block<'c> {
         let head = Self::new(llvm!(LLVMInsertBasicBlockInContext(context.raw, self.raw, c"".as_ptr())));
         self.label().users().for_each(|jump| jump.replace_operand(self.label(), head.label()));
         let builder = Builder::at_end(context, head);
-        for instruction in self.instructions() {
+        while let Some(instruction) = self.leading().next() {
             builder.take(instruction);
             if instruction == last {
                 break;
@@ -161,7 +169,7 @@ impl<'c> Block<'c> {
     }
 
     pub fn first_after_phis(self) -> Value<'c> {
-        self.instructions().find(|instruction| !instruction.is(Opcode::LLVMPHI)).unwrap_or(self.terminator())
+        self.leading().find(|instruction| !instruction.is(Opcode::LLVMPHI)).unwrap_or(self.terminator())
     }
 }
 
@@ -215,6 +223,13 @@ impl<'c> Function<'c> {
         let mut raw = vec![null_mut(); llvm!(LLVMGetAttributeCountAtIndex(self.raw, place.index())) as usize];
         llvm!(LLVMGetAttributesAtIndex(self.raw, place.index(), raw.as_mut_ptr()));
         raw.into_iter().map(|attribute| Attribute(attribute, PhantomData)).collect()
+    }
+
+    /// Gives this function those attributes of `other` that are text, which is how targets set their modes.
+    pub fn copy_text_attributes(self, other: Self) {
+        let all = other.attributes(Place::Function).into_iter();
+        all.filter(|each| llvm!(LLVMIsStringAttribute(each.0)) != 0)
+            .for_each(|each| self.add_attribute(Place::Function, each));
     }
 
     pub fn has_attribute(self, place: Place, name: &str) -> bool {

@@ -1,8 +1,10 @@
 //! A target machine: the optimiser and the code generator for one processor.
 
+use super::budgets::within_budgets;
 use super::shim::{Sink, ferricl_assemble, ferricl_emit, logged};
 use super::{Module, c_string, take_message};
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
+use llvm_sys::prelude::LLVMValueRef;
 use llvm_sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
 use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
@@ -56,11 +58,24 @@ impl Machine {
 
     /// Runs a pipeline written as for `opt -passes`.
     pub fn run(&self, module: &mut Module<'_>, pipeline: &str) -> Result<(), String> {
-        let pipeline = c_string(pipeline);
+        self.run_within(module, None, pipeline)
+    }
+
+    /// Runs a pipeline of function passes on the function `name` alone.
+    pub fn run_on(&self, module: &mut Module<'_>, name: &str, pipeline: &str) -> Result<(), String> {
+        let function = module.edit(|module| module.kernel(name).map(|function| function.definition()))?;
+        self.run_within(module, Some(function), pipeline)
+    }
+
+    fn run_within(&self, module: &mut Module<'_>, only: Option<LLVMValueRef>, pipeline: &str) -> Result<(), String> {
+        let (pipeline, raw) = (c_string(pipeline), module.raw_mut());
         let error = llvm!({
             let options = LLVMCreatePassBuilderOptions();
             LLVMPassBuilderOptionsSetSLPVectorization(options, 1);
-            let error = LLVMRunPasses(module.raw_mut(), pipeline.as_ptr(), self.0, options);
+            let error = within_budgets(raw, || match only {
+                Some(function) => LLVMRunPassesOnFunction(function, pipeline.as_ptr(), self.0, options),
+                None => LLVMRunPasses(raw, pipeline.as_ptr(), self.0, options),
+            });
             LLVMDisposePassBuilderOptions(options);
             error
         });
@@ -95,7 +110,8 @@ impl Machine {
     fn emitted(&self, module: &mut Module<'_>, output: Output, in_order: bool) -> Result<Vec<u8>, String> {
         let (mut code, as_text) = (Vec::new(), matches!(output, Output::Assembly));
         let mut collect = |bytes: &[u8]| code.extend(bytes);
-        if !llvm!(ferricl_emit(self.0, module.raw_mut(), as_text, in_order, Sink::new(&mut collect))) {
+        let raw = module.raw_mut();
+        if !within_budgets(raw, || llvm!(ferricl_emit(self.0, raw, as_text, in_order, Sink::new(&mut collect)))) {
             return Err("error: the code generator could not be set up\n".into());
         }
         module.session.check().map(|()| code)

@@ -18,6 +18,7 @@ macro_rules! llvm {
 }
 
 mod analyses;
+mod budgets;
 mod builder;
 mod constant;
 mod editor;
@@ -36,7 +37,7 @@ mod vectors;
 pub use analyses::NaturalLoop;
 pub use builder::Builder;
 pub use editor::{Context, Editor};
-pub use function::{Block, Function, Place};
+pub use function::{Attribute, Block, Function, Place};
 pub use instruction::FastMath;
 pub use isolate::isolated;
 pub use jit::Image;

@@ -173,6 +173,11 @@ impl<'c> Module<'c> {
         llvm!(shim::ferricl_merge_address_space(self.raw_mut(), from, to));
     }
 
+    /// Promotes the variables that are only loaded and stored whole, in each function of at least so many blocks.
+    pub fn promote_variables(&mut self, least_blocks: usize) {
+        llvm!(shim::ferricl_promote_variables(self.raw_mut(), least_blocks));
+    }
+
     /// Gives every loop a single entry.
     pub fn make_reducible(&mut self) {
         llvm!(shim::ferricl_make_reducible(self.raw_mut()));

@@ -14,6 +14,13 @@ impl<'a> From<&'a [u8]> for Bytes<'a> {
     }
 }
 
+impl<'a> Bytes<'a> {
+    pub fn view(&self) -> &'a [u8] {
+        // SAFETY: these are the parts of a slice or of a string of the shim's, which lives for `'a`.
+        if self.1 == 0 { &[] } else { unsafe { std::slice::from_raw_parts(self.0, self.1) } }
+    }
+}
+
 #[repr(C)]
 pub struct File<'a>(pub Bytes<'a>, pub Bytes<'a>);
 
@@ -58,7 +65,13 @@ unsafe extern "C" {
         in_order: bool,
         code: Sink<'_>,
     ) -> bool;
+    pub fn ferricl_begin_gate(
+        module: LLVMModuleRef,
+        allows: extern "C" fn(Bytes<'_>, LLVMValueRef) -> bool,
+    ) -> *mut c_void;
+    pub fn ferricl_end_gate(gate: *mut c_void);
     pub fn ferricl_unroll_small_loops(function: LLVMValueRef, budget: u32, most: u32);
+    pub fn ferricl_promote_variables(module: LLVMModuleRef, least_blocks: usize);
     pub fn ferricl_make_reducible(module: LLVMModuleRef);
     pub safe fn ferricl_is_editing() -> bool;
     pub fn ferricl_begin_edit(context: LLVMContextRef);

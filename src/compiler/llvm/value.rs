@@ -67,6 +67,10 @@ impl<'c> Value<'c> {
         matches!(constant.ty().class(), Class::Integer(..=64)).then(|| llvm!(LLVMConstIntGetZExtValue(self.raw)))
     }
 
+    pub fn is_parameter(self) -> bool {
+        !llvm!(LLVMIsAArgument(self.raw)).is_null()
+    }
+
     pub fn as_function(self) -> Option<Function<'c>> {
         Self::maybe(llvm!(LLVMIsAFunction(self.raw))).map(Function)
     }

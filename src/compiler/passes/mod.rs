@@ -3,6 +3,7 @@
 mod alignment;
 mod attributes;
 mod buffers;
+mod call_depth;
 mod calls;
 mod checks;
 mod collectives;
@@ -18,8 +19,10 @@ pub mod inline;
 mod link;
 mod math_intrinsics;
 mod normalise;
+mod outline;
 mod printf;
 mod processor;
+mod promote;
 mod restrict;
 pub mod signature;
 mod symbols;
@@ -29,6 +32,8 @@ mod unspecified;
 
 pub use buffers::BUFFERS_ARE_APART;
 pub use checks::check_declarations;
+pub use outline::SHARED_BY_PIECES;
+pub use promote::has_many_blocks;
 
 use super::Flags;
 use super::front::spirv::FROM_SPIRV;
@@ -83,6 +88,8 @@ pub const FINISH_LINKING: &[Pass] = &[
     Pass::edit("limit-restrict", restrict::limit),
     Pass::with_job("answer-processor-queries", processor::answer),
     Pass::with_job("give-collectives-memory", collectives::give_memory),
+    PROMOTE_VARIABLES,
+    Pass::with_job("limit-inlining", call_depth::limit).optional(),
     Pass::with_job("unify-attributes", attributes::unify),
     Pass::edit("make-division-exact", exact_math::require).when(|_, job| job.flags.has(Flags::EXACT_DIVIDE_SQRT)),
 ];
@@ -98,6 +105,11 @@ pub const INLINE_MARKED: Pass =
     Pass::llvm("inline-marked", "function(sroa),always-inline,globaldce,function(sroa,early-cse,simplifycfg)");
 pub const FIND_GROUP_WAITS: Pass = Pass::with_job("find-group-waits", group_waits::find);
 pub const NORMALISE: Pass = Pass::whole("normalise", normalise::normalise);
+
+pub const PROMOTE_VARIABLES: Pass =
+    Pass::whole("promote-variables", promote::variables).optional().when(has_many_blocks);
+pub const OUTLINE: Pass =
+    Pass::whole("outline", outline::large_functions).optional().when(outline::has_large_function).verified();
 
 pub const ASSUME_MEMORY: &[Pass] = &[ASSUME_IMAGES, SEPARATE_BUFFERS];
 pub const ASSUME_IMAGES: Pass = Pass::with_job("assume-images", images::assume).optimising();

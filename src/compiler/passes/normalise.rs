@@ -4,7 +4,10 @@
 use crate::compiler::llvm::Module;
 use crate::compiler::pipeline::Job;
 
+/// For a function whose loops have one entry each.
+pub const NORMAL_FORM: &str = "lower-switch,loop-simplify,unify-loop-exits,loop-simplify,lcssa";
+
 pub fn normalise(module: &mut Module<'_>, job: &mut Job) -> Result<(), String> {
     module.make_reducible();
-    job.machine.run(module, "function(lower-switch,loop-simplify,unify-loop-exits,loop-simplify,lcssa)")
+    job.machine.run(module, &format!("function({NORMAL_FORM})"))
 }

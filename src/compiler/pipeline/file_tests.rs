@@ -4,6 +4,7 @@
 
 use super::{Job, Pass};
 use crate::compiler::abi::{Header, Kernel};
+use crate::compiler::budget::Budget;
 use crate::compiler::facts::{Facts, Groups, Traits};
 use crate::compiler::llvm::{Editor, Module, Session, isolated};
 use crate::compiler::passes::describe;
@@ -78,7 +79,8 @@ impl Run {
         ];
         let flags = flags.into_iter().filter(|(key, _)| self.take(key).is_some());
         let job = Job::for_program(&target, flags.fold(Flags::default(), |all, (_, flag)| all | flag)).unwrap();
-        Job { local_limits: [48 << 10, 228 << 10], tag: "0123456789abcdef".into(), ..job }
+        let budget = self.take("tiny-budget").map_or(Budget::USUAL, |_| Budget::TINY);
+        Job { budget, local_limits: [48 << 10, 228 << 10], tag: "0123456789abcdef".into(), ..job }
     }
 
     fn facts(&mut self, kernel: &Kernel) -> Facts {

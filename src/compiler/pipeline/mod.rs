@@ -9,6 +9,7 @@ mod pass;
 pub use pass::Pass;
 
 use super::abi::{Fit, Kernel};
+use super::budget::Budget;
 use super::facts::Facts;
 use super::llvm::{Editor, Function, Machine, Module, Output};
 use super::{Flags, Target};
@@ -55,6 +56,7 @@ pub struct Job {
     pub facts: Facts,
     /// The local memory that a group may have, and a compute unit.
     pub local_limits: [u64; 2],
+    pub budget: Budget,
     /// The symbol that the device finds a variant by.
     pub entry: String,
     /// Differs between the variants of one kernel.
@@ -73,6 +75,7 @@ impl Job {
             kernels: Vec::new(),
             facts: Facts::NONE,
             local_limits: [0; 2],
+            budget: Budget::USUAL,
             entry: String::new(),
             tag: String::new(),
             fit: Fit::PLAIN,

@@ -41,6 +41,7 @@ pub const PIPELINE: Pipeline = Pipeline {
 };
 
 const SELECT_INSTRUCTIONS: &[Pass] = &[
+    passes::OUTLINE,
     Pass::edit("protect-carries", carries::protect),
     // This drops the hidden arguments that a kernel does not use, some of which would make HIP set up host calls.
     Pass::llvm("infer-amdgpu-attributes", "amdgpu-attributor"),

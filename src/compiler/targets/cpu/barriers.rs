@@ -5,9 +5,14 @@
 //! with a constant region gets just that region's code. A value that is live across a barrier is kept once if the
 //! whole group shares it, computed again if that is cheap, and otherwise kept in the group's *state*: an array per
 //! value, indexed by team.
+//!
+//! That takes time for each pair of regions. So past a budget the function is called instead, with the region in a
+//! variable, and keeps every such value in the state.
 
 use super::sharing::{IN_STEP, SHARED};
-use super::{BARRIER, PAUSE, memory};
+use super::{BARRIER, PAUSE, memory, no_library};
+use crate::compiler::budget::Budget;
+use crate::compiler::frame::{self, Extent};
 use crate::compiler::llvm::{Block, Builder, Editor, Function, Linkage, Opcode, Place, Type, Value};
 use crate::compiler::passes::signature::Input;
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
@@ -23,6 +28,8 @@ const RECOMPUTE_LIMIT: usize = 16;
 pub struct Step<'c> {
     pub function: Function<'c>,
     pub regions: u64,
+    /// Whether each region is to get a call of its own, which is inlined.
+    pub is_inlined: bool,
     /// The regions from this one on follow a pause.
     pub first_pause: u64,
     /// Whether all teams of a group are certain to go through the same regions.
@@ -41,33 +48,52 @@ impl Step<'_> {
     }
 }
 
-pub fn split<'c>(module: &Editor<'c>, team: Function<'c>, inputs: &[Input]) -> Step<'c> {
+pub fn split<'c>(module: &Editor<'c>, team: Function<'c>, inputs: &[Input], budget: Budget) -> Step<'c> {
     let (context, is_in_step) = (module.context, team.text_attribute(IN_STEP).is_some());
     let [barriers, pauses] =
         [BARRIER, PAUSE].map(|name| team.instructions().filter(|call| call.calls(name)).collect::<Vec<_>>());
     let (first_pause, stops) = (barriers.len() as u64 + 2, [barriers, pauses].concat());
     let (in_state, on_stack) = memory::place_private_variables(module, team, !stops.is_empty());
-    // Splitting keeps a block as the tail, so what precedes a stop has to be split off before the stop is.
-    let in_order = team.instructions().filter(|call| stops.contains(call)).collect::<Vec<_>>();
-    let tails: HashMap<_, _> =
-        in_order.into_iter().rev().map(|call| (call, call.block().split_after(call, context))).collect();
-    let resumes: Vec<_> = stops.iter().map(|call| tails[call]).collect();
+    let is_stop: HashSet<_> = stops.iter().copied().collect();
+    // In this order no instruction moves twice.
+    team.instructions()
+        .filter(|call| is_stop.contains(call))
+        .for_each(|call| _ = call.block().split_after(call, context));
+    let resumes: Vec<_> = stops.iter().flat_map(|call| call.block().successors()).collect();
+    if stops.len() > budget.stops {
+        let (function, bytes) = called_step(module, team, &stops, &resumes, [&in_state, &on_stack]);
+        return Step {
+            function,
+            regions: stops.len() as u64 + 1,
+            is_inlined: false,
+            first_pause,
+            is_in_step: false,
+            shared: Vec::new(),
+            state_bytes: bytes + 4,
+            links: HashSet::default(),
+        };
+    }
 
     let mut crossing = crossing_values(team, &resumes);
     crossing.retain(|(value, _)| !value.is(Opcode::LLVMAlloca));
     let is_shared = |value: Value<'c>| value.has_metadata(SHARED);
     let is_fixed = |value| is_recomputable(value, |_| false);
+    let shared_at: HashMap<_, _> = crossing
+        .iter()
+        .filter(|&&(value, _)| is_shared(value) && !is_fixed(value))
+        .map(|(value, at)| (*value, at))
+        .collect();
     let shared: Vec<_> =
-        crossing.iter().map(|&(value, _)| value).filter(|&value| is_shared(value) && !is_fixed(value)).collect();
+        crossing.iter().map(|&(value, _)| value).filter(|value| shared_at.contains_key(value)).collect();
     let is_kept = |(value, at): &&(Value<'c>, HashSet<usize>)| {
         // A shared value is at hand only where it is live itself.
-        let is_at_hand =
-            |part| shared.contains(&part) && crossing.iter().any(|(live, there)| *live == part && at.is_subset(there));
+        let is_at_hand = |part| shared_at.get(&part).is_some_and(|there| at.is_subset(there));
         !is_recomputable(*value, is_at_hand)
     };
     let kept: Vec<_> = crossing.iter().filter(is_kept).map(|&(value, _)| value).collect();
 
     let function = step_function(module, team, shared.len());
+    function.add_attribute(Place::Function, context.attribute("alwaysinline", 0));
     let parameters = function.parameters();
     let [base, number, count, region, ref cells @ ..] = parameters[inputs.len()..] else { unreachable!() };
     let (found, left) = cells.split_at(shared.len());
@@ -109,14 +135,7 @@ pub fn split<'c>(module: &Editor<'c>, team: Function<'c>, inputs: &[Input]) -> S
         alloca.replace(addresses[&alloca]);
     }
 
-    let returns =
-        function.blocks().map(Block::terminator).filter(|last| last.is(Opcode::LLVMRet)).map(|last| (FINISHED, last));
-    let ends: Vec<_> = returns.chain((2..).zip(stops.iter().map(|call| call.block().terminator()))).collect();
-    for (next, last) in ends {
-        Builder::before(context, last).ret(Some(context.u32(next as u32)));
-        last.erase();
-    }
-    stops.iter().copied().for_each(Value::erase);
+    return_at_stops(module, function, &stops);
     entry.terminator().erase();
     Builder::at_end(context, entry).switch(region, start, (2..).zip(landings.iter().copied()));
     let links = (1..)
@@ -125,12 +144,64 @@ pub fn split<'c>(module: &Editor<'c>, team: Function<'c>, inputs: &[Input]) -> S
     Step {
         function,
         regions: stops.len() as u64 + 1,
+        is_inlined: true,
         first_pause,
         is_in_step,
         shared: shared.iter().map(|value| value.ty()).collect(),
         state_bytes: if stops.is_empty() { bytes } else { bytes + 4 },
         links: links.collect(),
     }
+}
+
+/// Returns the function, and the bytes of a team's state, which lie together.
+fn called_step<'c>(
+    module: &Editor<'c>,
+    team: Function<'c>,
+    stops: &[Value<'c>],
+    resumes: &[Block<'c>],
+    [in_state, on_stack]: [&[Value<'c>]; 2],
+) -> (Function<'c>, u64) {
+    let (context, function) = (module.context, step_function(module, team, 0));
+    for attribute in [context.attribute("noinline", 0), context.attribute("nounwind", 0), no_library(context)] {
+        function.add_attribute(Place::Function, attribute);
+    }
+    let parameters = function.parameters();
+    let [.., base, number, _, region] = parameters[..] else { unreachable!() };
+    let builder = Builder::at_end(context, function.add_block());
+    let start = function.absorb(team, &parameters);
+    in_state.iter().chain(on_stack).for_each(|&alloca| builder.take(alloca));
+    return_at_stops(module, function, stops);
+    // The size is set once it is known.
+    let before = builder.multiply(number, context.u64(0));
+    let own = builder.offset(base, before);
+    builder.switch(region, start, (2..).zip(resumes.iter().copied()));
+
+    // A value is live across a barrier if it no longer dominates its use.
+    let dominates = function.dominance();
+    let if_live = |value: Value<'c>, at: Value<'c>| {
+        (!is_always_available(value) && !dominates(value.block(), at.block())).then_some(at)
+    };
+    let mut extent = Extent::EMPTY;
+    for slot in frame::demote_far_values(module, function, if_live) {
+        slot.place(module, extent.add(module, slot.ty, 1), |_| own);
+    }
+    for &alloca in in_state {
+        frame::place_variable(module, alloca, extent.add(module, alloca.allocated_type(), alloca.alignment()), |_| own);
+    }
+    before.set_operand(1, context.u64(extent.bytes()));
+    (function, extent.bytes())
+}
+
+/// Has the function return the next region at each stop, and at its end.
+fn return_at_stops<'c>(module: &Editor<'c>, function: Function<'c>, stops: &[Value<'c>]) {
+    let context = module.context;
+    let returns = function.instructions().filter(|last| last.is(Opcode::LLVMRet)).map(|last| (FINISHED, last));
+    let ends: Vec<_> = returns.chain((2..).zip(stops.iter().map(|call| call.block().terminator()))).collect();
+    for (next, last) in ends {
+        Builder::before(context, last).ret(Some(context.u32(next as u32)));
+        last.erase();
+    }
+    stops.iter().copied().for_each(Value::erase);
 }
 
 fn step_function<'c>(module: &Editor<'c>, team: Function<'c>, shared: usize) -> Function<'c> {
@@ -142,7 +213,6 @@ fn step_function<'c>(module: &Editor<'c>, team: Function<'c>, shared: usize) -> 
     types.extend(vec![context.pointer(0); 2 * shared]);
     let function = module.add_function("", context.int(32), &types);
     function.set_linkage(Linkage::LLVMInternalLinkage);
-    function.add_attribute(Place::Function, context.attribute("alwaysinline", 0));
     unaliased.into_iter().for_each(|place| function.add_attribute(place, context.attribute("noalias", 0)));
     function
 }

@@ -4,6 +4,7 @@
 use super::assume::{Order, Walk};
 use super::barriers::{self, FINISHED, Step};
 use super::lanes::Layout;
+use super::no_library;
 use crate::compiler::abi::{Fit, Header};
 use crate::compiler::llvm::{Builder, Compare, Editor, Opcode, Place, Value};
 use crate::compiler::passes::signature::{self, Input};
@@ -14,7 +15,7 @@ use std::mem::offset_of;
 pub fn wrap(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
     let (team, kernel) = (job.function(module)?, job.kernel());
     let (inputs, layout) = (signature::inputs(team, kernel), Layout::of(team).unwrap_or(Layout::SCALAR));
-    let step = barriers::split(module, team, &inputs);
+    let step = barriers::split(module, team, &inputs, job.budget);
     // A kernel may well be called `memcpy`, and its variants share a namespace.
     let entry = format!("{}.{}", kernel.name, job.tag);
     emit_entry(module, &entry, &step, &inputs, Walk::of(job), layout.tile());
@@ -37,8 +38,7 @@ fn emit_entry<'c>(module: &Editor<'c>, symbol: &str, step: &Step<'c>, inputs: &[
     let types = [pointer, word, word, word, word, context.pointer(space::LOCAL), pointer];
     let run = module.add_function(symbol, context.void(), &types);
     run.add_attribute(Place::Function, context.attribute("nounwind", 0));
-    // There is no C library to turn loops into calls of.
-    run.add_attribute(Place::Function, context.text_attribute("no-builtins", ""));
+    run.add_attribute(Place::Function, no_library(context));
     [0, 5, 6].into_iter().for_each(|index| run.add_attribute(Place::Parameter(index), context.attribute("noalias", 0)));
     let [block, x_begin, x_end, y, z, local, state] = run.parameters()[..] else { return };
 
@@ -68,13 +68,14 @@ fn emit_entry<'c>(module: &Editor<'c>, symbol: &str, step: &Step<'c>, inputs: &[
         let id = [x, y, z];
         let group =
             Group { builder: &builder, step, inputs, fixed: &fixed, id, extent, tile, state, shared: &shared, next };
-        let alone = |position| _ = group.call(position, context.u64(0), context.u64(1), 1);
+        let alone = |position| _ = group.call(position, context.u64(0), context.u64(1), context.u32(1));
         match walk.order {
             Order::Range => {
                 alone([0, 1, 2].map(|d| builder.multiply(builder.resize(id[d], context.int(32)), context.u32(tile[d]))))
             }
             _ if step.regions == 1 => group.for_each_team(|position, _| alone(position)),
-            _ => group.run_regions(),
+            _ if step.is_inlined => group.run_regions(),
+            _ => group.call_regions(),
         }
     });
     builder.ret(None);
@@ -125,7 +126,7 @@ impl<'c> Group<'_, 'c> {
         });
     }
 
-    fn call(&self, position: [Value<'c>; 3], team: Value<'c>, count: Value<'c>, region: u64) -> Value<'c> {
+    fn call(&self, position: [Value<'c>; 3], team: Value<'c>, count: Value<'c>, region: Value<'c>) -> Value<'c> {
         let value = |((input, &fixed), parameter): ((&Input, &Value<'c>), Value<'c>)| match *input {
             Input::Position(dimension) => position[dimension],
             Input::GroupId(dimension) => self.builder.resize(self.id[dimension], parameter.ty()),
@@ -133,7 +134,7 @@ impl<'c> Group<'_, 'c> {
         };
         let mut arguments: Vec<_> =
             self.inputs.iter().zip(self.fixed).zip(self.step.function.parameters()).map(value).collect();
-        arguments.extend([self.state, team, count, self.builder.context.u32(region as u32)]);
+        arguments.extend([self.state, team, count, region]);
         arguments.extend(self.shared.concat());
         self.builder.call(self.step.function, &arguments)
     }
@@ -149,7 +150,7 @@ impl<'c> Group<'_, 'c> {
             builder.go_to(start);
             if self.step.is_in_step {
                 self.for_each_team(|position, team| {
-                    _ = builder.store(self.call(position, team, count, region), self.next)
+                    _ = builder.store(self.call(position, team, count, context.u32(region as u32)), self.next)
                 });
                 let [found, left] = self.shared;
                 found
@@ -157,7 +158,7 @@ impl<'c> Group<'_, 'c> {
                     .zip(left)
                     .for_each(|(&found, &left)| _ = builder.store(builder.load(left.allocated_type(), left), found));
             } else {
-                self.run_those_waiting(region, count);
+                self.run_those_waiting(context.u32(region as u32), count);
             }
             if region > self.step.first_pause {
                 // Each pause gets its turn, since the teams at one may wait for those at another.
@@ -175,22 +176,39 @@ impl<'c> Group<'_, 'c> {
         builder.go_to(done);
     }
 
+    /// The same, in one loop for all regions but the first.
+    fn call_regions(&self) {
+        let (builder, context, [width, height, depth]) = (self.builder, self.builder.context, self.teams());
+        let count = builder.multiply(builder.multiply(width, height), depth);
+        let [test, body, done] = [(); 3].map(|()| builder.add_block());
+        self.run_those_waiting(context.u32(1), count);
+        builder.jump(test);
+        builder.go_to(test);
+        let region = builder.load(context.int(32), self.next);
+        builder.branch(builder.compare(Compare::LLVMIntEQ, region, context.u32(FINISHED as u32)), done, body);
+        builder.go_to(body);
+        self.run_those_waiting(region, count);
+        let is_late_pause = builder.compare(Compare::LLVMIntUGT, region, context.u32(self.step.first_pause as u32));
+        let (earlier, wanted) = (builder.with(Opcode::LLVMSub, region, 1), builder.load(context.int(32), self.next));
+        builder.store(builder.select(is_late_pause, earlier, wanted), self.next);
+        builder.jump(test);
+        builder.go_to(done);
+    }
+
     /// Each team remembers the region that it waits for, and the last of those runs next. The specification has all
     /// of them agree, but kernels written for GPUs let some work-items return before a barrier that others reach.
-    fn run_those_waiting(&self, region: u64, count: Value<'c>) {
+    fn run_those_waiting(&self, region: Value<'c>, count: Value<'c>) {
         let (builder, context, next) = (self.builder, self.builder.context, self.next);
         let waiting = builder.offset(self.state, builder.multiply(count, context.u64(self.step.state_bytes - 4)));
         builder.store(context.u32(FINISHED as u32), next);
         self.for_each_team(|position, team| {
             let mine = builder.element(context.int(32), waiting, team);
             let run = || vec![self.call(position, team, count, region)];
-            let wanted = if region == 1 {
+            let wanted = if region.as_integer() == Some(1) {
                 run()[0]
             } else {
                 let wanted = builder.load(context.int(32), mine);
-                builder.either(builder.compare(Compare::LLVMIntEQ, wanted, context.u32(region as u32)), run, || {
-                    vec![wanted]
-                })[0]
+                builder.either(builder.compare(Compare::LLVMIntEQ, wanted, region), run, || vec![wanted])[0]
             };
             builder.store(wanted, mine);
             builder.store(builder.intrinsic("umax", wanted.ty(), &[wanted, builder.load(wanted.ty(), next)]), next);

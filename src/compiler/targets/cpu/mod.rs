@@ -23,7 +23,7 @@ mod volatile;
 
 use crate::compiler::abi::split_dimension;
 use crate::compiler::builtins::{Archive, embedded};
-use crate::compiler::llvm::{Builder, Editor, Module, Output, Value};
+use crate::compiler::llvm::{Attribute, Builder, Context, Editor, Module, Output, Value};
 use crate::compiler::passes::{self, primitive};
 use crate::compiler::pipeline::{Job, Pass};
 use crate::compiler::target::Id;
@@ -79,8 +79,20 @@ pub const ASSUME: &[Pass] = &[
          sroa,gvn<no-pre>,instcombine<no-verify-fixpoint>,correlated-propagation,dse,loop-mssa(licm<allowspeculation>),\
          adce,simplifycfg<hoist-common-insts;sink-common-insts;switch-to-lookup>,instcombine<no-verify-fixpoint>)",
     )
-    .optimising(),
+    .optional()
+    .when(|module, job| job.is_optimised() && !is_intricate(module, job)),
+    // LLVM goes over the whole function for each loop that it rotates or unrolls, and `instcombine` over all dominators
+    // for each `freeze`.
+    Pass::llvm("simplify-quickly", "function(sroa,early-cse,adce,simplifycfg)")
+        .optional()
+        .when(|module, job| job.is_optimised() && is_intricate(module, job)),
 ];
+
+fn is_intricate(module: &Editor<'_>, job: &Job) -> bool {
+    let mut defined = module.functions().filter(|function| !function.is_declaration());
+    passes::has_many_blocks(module, job)
+        || defined.any(|function| function.back_edge_targets().len() > job.budget.loops)
+}
 
 /// From there to a function for a team of work-items, if the kernel gets one.
 pub const VECTORISE: &[Pass] = &[
@@ -100,10 +112,11 @@ pub const VECTORISE: &[Pass] = &[
     Pass::with_job("split-uniform-loads", lanes::uniform_loads::split).optional().when(has_vector_team),
     Pass::with_job("mark-streaming-stores", lanes::streaming::mark_stores).optional().when(has_team),
     Pass::with_job("widen", lanes::widen).when(has_team).verified(),
+    passes::PROMOTE_VARIABLES,
     // `instcombine` is left out, since it would narrow the masks.
     Pass::llvm("tidy-team", "function(sroa<preserve-cfg>,early-cse,adce,simplifycfg<no-speculate-blocks>)")
         .optional()
-        .when(has_team),
+        .when(|module, job| has_team(module, job) && !passes::has_many_blocks(module, job)),
 ];
 
 /// From there to the [entry point](crate::compiler::abi::CpuEntry).
@@ -116,6 +129,7 @@ pub const FINISH: &[Pass] = &[
     Pass::with_job("mark-regions-noalias", regions::mark_noalias).optimising(),
     Pass::with_job("loop-over-items", item_loops::wrap).verified(),
     Pass::llvm("inline-regions", "always-inline,globaldce"),
+    passes::OUTLINE,
     // This is `default<O3>` less `rel-lookup-table-converter`, which makes invalid IR of a table in `constant` memory.
     Pass::llvm("finish-scalars", "lto-pre-link<O3>").optional().when(|_, job| job.fit.lanes == 1 && job.is_optimised()),
     passes::OPTIMISE_LIGHTLY.when(|_, job| job.fit.lanes == 1 && !job.is_optimised()),
@@ -136,6 +150,11 @@ pub fn emit(module: &mut Module<'_>, job: &Job, output: Output) -> Result<Vec<u8
         [1, 1] => job.machine.emit(module, output),
         _ => job.machine.emit_in_order(module, output),
     }
+}
+
+/// There is no C library to turn loops into calls of.
+fn no_library(context: &Context) -> Attribute<'_> {
+    context.text_attribute("no-builtins", "")
 }
 
 pub fn id_read_by(instruction: Value<'_>) -> Option<Id> {

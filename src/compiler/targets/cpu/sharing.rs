@@ -20,6 +20,10 @@ pub const SHARED: &str = "ferricl.shared";
 
 pub fn mark(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
     let team = job.function(module)?;
+    if module.calls_of(BARRIER).len() > job.budget.stops {
+        // Every value will be kept for each team.
+        return Ok(());
+    }
     if let Some(shared) = shared_values(module, team, job.kernel()) {
         team.add_attribute(Place::Function, module.context.text_attribute(IN_STEP, ""));
         shared.into_iter().for_each(|value| value.mark(SHARED));

@@ -31,6 +31,7 @@ pub const LOWER: &[Pass] = &[
     passes::INLINE_MARKED,
     passes::FIND_GROUP_WAITS,
     LOWER_SIGNATURES,
+    passes::OUTLINE,
 ];
 
 pub const LOWER_SIGNATURES: Pass = Pass::with_job("lower-gpu-signatures", signature::lower).verified();

@@ -4,7 +4,8 @@
 //! AMD's code generator has such a pass of its own.
 
 use crate::compiler::llvm::Opcode::*;
-use crate::compiler::llvm::{Builder, Compare, Editor, Value};
+use crate::compiler::llvm::{Builder, Compare, Editor, Function, Value};
+use crate::compiler::passes::SHARED_BY_PIECES;
 use crate::compiler::pipeline::Job;
 
 const MOST_ELEMENTS: u64 = 16;
@@ -12,12 +13,18 @@ const MOST_ELEMENTS: u64 = 16;
 const MOST_SELECTIONS: u64 = 512;
 
 pub fn are_left(module: &Editor<'_>, _: &Job) -> bool {
-    module.instructions().any(|instruction| instruction.is(LLVMAlloca))
+    module.instructions().any(|instruction| instruction.is(LLVMAlloca) && !instruction.has_metadata(SHARED_BY_PIECES))
 }
 
 /// Turns each access with a variable index into selections among fixed elements, which `sroa` then promotes.
-pub fn select_elements(module: &Editor<'_>) {
-    for array in module.instructions().filter(|instruction| instruction.is(LLVMAlloca)) {
+pub fn select_elements(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
+    module.functions().for_each(|function| select_in(module, function, job.budget.selections as u64));
+    Ok(())
+}
+
+/// `sroa` takes time for each pair of elements, so only `left` selections are made.
+fn select_in<'c>(module: &Editor<'c>, function: Function<'c>, mut left: u64) {
+    for array in function.instructions().filter(|instruction| instruction.is(LLVMAlloca)) {
         let mut indexed = Vec::new();
         if !find_indexed(module, array, false, &mut indexed) {
             continue;
@@ -30,7 +37,9 @@ pub fn select_elements(module: &Editor<'_>) {
                     && u64::from(access.alignment().min(array.alignment())) >= size
             })
         };
-        if indexed.iter().map(|&access| count(access)).sum::<Option<u64>>().is_some_and(|all| all <= MOST_SELECTIONS) {
+        let selections = indexed.iter().map(|&access| count(access)).sum::<Option<u64>>();
+        if let Some(all) = selections.filter(|&all| all <= MOST_SELECTIONS.min(left)) {
+            left -= all;
             indexed.into_iter().for_each(|access| select_among(module, array, access, count(access).unwrap_or(0)));
         }
     }

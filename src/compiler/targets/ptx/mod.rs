@@ -52,7 +52,7 @@ pub const PROMOTE_ARRAYS: &[Pass] = &[
     )
     .optional()
     .when(arrays::are_left),
-    Pass::edit("select-array-elements", arrays::select_elements).optional().when(arrays::are_left),
+    Pass::with_job("select-array-elements", arrays::select_elements).optional().when(arrays::are_left),
     Pass::llvm("promote-arrays", "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)")
         .optional()
         .when(arrays::are_left),
@@ -63,6 +63,7 @@ const SELECT_INSTRUCTIONS: &[Pass] = &[
     Pass::edit("approximate-division", approximate::select).optional(),
     Pass::edit("convert-by-adding", conversions::by_adding).optional(),
     passes::DROP_COMPILER_FENCES,
+    passes::OUTLINE,
 ];
 
 /// The CPU shares this, since NVPTX's names and calls match libclc's, and its pointers keep their address spaces.

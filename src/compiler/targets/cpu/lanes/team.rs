@@ -58,6 +58,8 @@ fn best_layout<'c>(
     } else if job.kernel().prints {
         // Each work-item's lines then stay together.
         return Err("it calls printf");
+    } else if graph.nodes.len() > job.budget.blocks {
+        return Err("it has too many branches");
     }
     let Some([lanes, rows]) = job.target.settings.cpu_team else {
         let inputs = signature::inputs(function, job.kernel());
