@@ -1,7 +1,5 @@
-/* objects ROW COUNT: makes, uses and releases so many objects of one kind on the first device, for growth.py. Prints the
- * processor's seconds that this took. */
+/* objects ROW COUNT: makes, uses and releases so many objects of one kind on the first device, for growth.py. */
 #include "../examples/example.h"
-#include "timing.h"
 
 #include <string.h>
 
@@ -118,9 +116,15 @@ static const struct {
   const char *name;
   void (*run)(Setup setup, int count, void **all);
 } rows[] = {
-    {"mappings", mappings},       {"svm-mappings", svm_mappings}, {"sub-buffers", sub_buffers},
-    {"buffers", buffers},         {"allocations", allocations},   {"wait-list", wait_list},
-    {"command-buffer", command_buffer}, {"queue-barriers", queue_barriers}, {"queues", queues},
+    {"mappings", mappings},
+    {"svm-mappings", svm_mappings},
+    {"sub-buffers", sub_buffers},
+    {"buffers", buffers},
+    {"allocations", allocations},
+    {"wait-list", wait_list},
+    {"command-buffer", command_buffer},
+    {"queue-barriers", queue_barriers},
+    {"queues", queues},
 };
 
 int main(int argc, char **argv) {
@@ -128,10 +132,8 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[1], rows[row].name)) {
       Setup setup = open_device(0);
       int count = atoi(argv[2]);
-      double start = clock_s(CLOCK_PROCESS_CPUTIME_ID);
       rows[row].run(setup, count, calloc(count, sizeof(void *)));
       CHECK(clFinish(setup.queue));
-      printf("%f\n", clock_s(CLOCK_PROCESS_CPUTIME_ID) - start);
       return 0;
     }
   fputs("usage: objects ROW COUNT\n", stderr);

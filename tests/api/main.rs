@@ -39,6 +39,7 @@ mod import;
 mod integers;
 mod kernels;
 mod language;
+mod large_kernels;
 mod lifetime;
 mod loader;
 mod math;

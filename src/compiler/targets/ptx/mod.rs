@@ -53,7 +53,7 @@ pub const PROMOTE_ARRAYS: &[Pass] = &[
     )
     .optional()
     .when(arrays::are_left),
-    Pass::edit("select-array-elements", arrays::select_elements).optional().when(arrays::are_left),
+    Pass::with_job("select-array-elements", arrays::select_elements).optional().when(arrays::are_left),
     Pass::llvm("promote-arrays", "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)")
         .optional()
         .when(arrays::are_left),
@@ -64,6 +64,7 @@ const SELECT_INSTRUCTIONS: &[Pass] = &[
     Pass::edit("approximate-division", approximate::select).optional(),
     Pass::edit("convert-by-adding", conversions::by_adding).optional(),
     passes::DROP_COMPILER_FENCES,
+    passes::OUTLINE,
     Pass::whole("give-loops-one-entry", assembler::give_loops_one_entry),
     Pass::edit("set-registers", assembler::set_registers),
 ];
