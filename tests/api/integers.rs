@@ -89,3 +89,20 @@ fn shorts_of_which_some_are_uniform_are_shuffled_in_a_branch() {
     let expected: Vec<_> = (0..16).map(|x| (((x ^ 22) * 3 + (1 ^ x)) * 3 + (22 ^ 6)) * 3).collect();
     assert_eq!(env.read::<u32>(out), expected);
 }
+
+#[test]
+fn a_long_product_of_shorts_is_shifted_by_any_amount() {
+    let source = "kernel void k(global short4 *p) {
+        short4 x = p[get_global_id(0)];
+        long product = (long)x.x * x.y;
+        p[get_global_id(0)] = (short4)(product >> 20, (long)x.y * x.z >> 32, (ulong)(ushort)x.z * (ushort)x.w >> 33, x.w * -77L >> 17);
+    }";
+    let edges = [0, 1, -1, 77, -3000, 12345, i16::MAX, i16::MIN];
+    let inputs: Vec<_> = (0..4096).map(|at| [0, 3, 6, 9].map(|shift| edges[at >> shift & 7])).collect();
+    let expected = |input: &[i16; 4]| {
+        let [x, y, z, w] = input.map(i64::from);
+        [(x * y) >> 20, (y * z) >> 32, 0, (w * -77) >> 17].map(|wide| wide as i16)
+    };
+    let env = Env::new();
+    assert_eq!(env.apply(env.build(source, ""), &inputs), inputs.iter().map(expected).collect::<Vec<_>>());
+}

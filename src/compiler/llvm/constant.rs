@@ -30,6 +30,12 @@ impl<'c> Value<'c> {
         self.is_constant() && llvm!(LLVMIsAGlobalValue(self.raw)).is_null() && self.operands().next().is_none()
     }
 
+    /// A part of a constant struct, array or vector.
+    pub fn part(self, index: u32) -> Option<Self> {
+        let constant = Self::maybe(llvm!(LLVMIsAConstant(self.raw)))?;
+        Self::maybe(llvm!(LLVMGetAggregateElement(constant.raw, index)))
+    }
+
     /// Of a constant expression.
     pub(super) fn constant_opcode(self) -> Option<Opcode> {
         Self::maybe(llvm!(LLVMIsAConstantExpr(self.raw))).map(|_| llvm!(LLVMGetConstOpcode(self.raw)))

@@ -3,6 +3,7 @@
 mod alignment;
 mod halves;
 mod processors;
+mod products;
 
 use super::{cpu, gpu, ptx};
 use crate::compiler::builtins::{Archive, GENERIC_LIBCLC};
@@ -56,8 +57,11 @@ pub const PIPELINE_AS_GPU: Pipeline = Pipeline {
     has_general_code: false,
 };
 
-const SELECT_INSTRUCTIONS: &[Pass] =
-    &[Pass::edit("forget-alignment", alignment::forget), Pass::edit("keep-half-rounding", halves::keep_rounding)];
+const SELECT_INSTRUCTIONS: &[Pass] = &[
+    Pass::edit("forget-alignment", alignment::forget),
+    Pass::edit("keep-half-rounding", halves::keep_rounding),
+    Pass::edit("protect-products", products::protect),
+];
 
 pub struct X86_64;
 
