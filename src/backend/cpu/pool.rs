@@ -78,11 +78,15 @@ impl Pool {
 
     fn wake(self: &Arc<Self>, state: &mut State) {
         for _ in 0..WAKE_UPS.min(state.tasks.len().saturating_sub(state.spinning)) {
-            if !self.posted.notify_one() && state.threads < self.width + state.reserved {
+            if !self.posted.notify_one() && state.threads < self.most_threads(state) {
                 let pool = self.clone();
                 state.threads += usize::from(crate::threads::spawn("cpu", move || pool.work()).is_ok());
             }
         }
+    }
+
+    fn most_threads(&self, state: &State) -> usize {
+        state.reserved + if crate::heap::is_short() { 1 } else { self.width }
     }
 
     pub fn width(&self) -> usize {

@@ -89,7 +89,7 @@ pub unsafe fn copy(gpu: &'static Gpu, stream: Handle, to: Pitched, from: Pitched
     thread::scope(|scope| {
         let help = || Buffer::take(gpu).map_or(Ok(()), |buffer| job.work(buffer));
         let spawn = |_| threads::spawn_scoped(threads::named("copy"), scope, help).ok();
-        let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
+        let helpers: Vec<_> = (1..threads).take_while(|_| !crate::heap::is_short()).map_while(spawn).collect();
         let joined = |helper: thread::ScopedJoinHandle<'_, _>| {
             helper.join().unwrap_or(Err(Fault::Failed("internal error".into())))
         };

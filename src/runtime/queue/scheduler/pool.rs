@@ -4,7 +4,7 @@
 //! grows at once to [`PROMPT_THREADS`], and past that only while no task gets a thread. A timer thread watches for
 //! that, and posts the tasks that are due at the next tick.
 
-use crate::threads;
+use crate::{heap, threads};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::VecDeque;
 use std::io;
@@ -88,7 +88,7 @@ impl State {
         }
         if WAKE_WORKER.notify_one() {
             self.idle -= 1;
-        } else if self.idle == 0 && (self.threads >= PROMPT_THREADS || self.add_thread().is_err()) {
+        } else if self.idle == 0 && (self.threads >= PROMPT_THREADS || heap::is_short() || self.add_thread().is_err()) {
             self.start_timer();
         }
     }
