@@ -92,17 +92,16 @@ fn shorts_of_which_some_are_uniform_are_shuffled_in_a_branch() {
 
 #[test]
 fn a_long_product_of_shorts_is_shifted_by_any_amount() {
-    let source = "kernel void k(global short4 *p) {
-        short4 x = p[get_global_id(0)];
-        long product = (long)x.x * x.y;
-        p[get_global_id(0)] = (short4)(product >> 20, (long)x.y * x.z >> 32, (ulong)(ushort)x.z * (ushort)x.w >> 33, x.w * -77L >> 17);
-    }";
-    let edges = [0, 1, -1, 77, -3000, 12345, i16::MAX, i16::MIN];
-    let inputs: Vec<_> = (0..4096).map(|at| [0, 3, 6, 9].map(|shift| edges[at >> shift & 7])).collect();
-    let expected = |input: &[i16; 4]| {
-        let [x, y, z, w] = input.map(i64::from);
-        [(x * y) >> 20, (y * z) >> 32, 0, (w * -77) >> 17].map(|wide| wide as i16)
-    };
+    let inputs: Vec<_> = (i16::MIN..=i16::MAX).step_by(16).collect();
     let env = Env::new();
-    assert_eq!(env.apply(env.build(source, ""), &inputs), inputs.iter().map(expected).collect::<Vec<_>>());
+    for shift in [16, 17, 31, 32, 40] {
+        let source = format!(
+            "kernel void k(global short *p) {{
+                p += get_global_id(0);
+                *p = (long)*p * (short)(*p ^ 0x5555) >> {shift};
+            }}"
+        );
+        let expected = |&x: &i16| ((i64::from(x) * i64::from(x ^ 0x5555)) >> shift) as i16;
+        assert!(env.apply(env.build(&source, ""), &inputs).into_iter().eq(inputs.iter().map(expected)), "{shift}");
+    }
 }
