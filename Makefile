@@ -7,7 +7,7 @@ PIGLIT ?= /usr/lib/x86_64-linux-gnu/piglit
 HEADER := vendor-headers/CL/cl_ext_ferricl.h
 FERRICL := target/release/ferricl
 PYTHON_TOOLS := target/venv/bin
-APPS := $(FERRICL) run -- $(PYTHON_TOOLS)/pytest -q -rs -p no:cacheprovider tests/apps
+PYTEST := $(FERRICL) run -- $(PYTHON_TOOLS)/pytest -q -rs -p no:cacheprovider
 EXAMPLES := $(patsubst examples/%.c,target/examples/%,$(wildcard examples/*.c))
 
 .PHONY: build demo test test-apps lint bench cts dist bundle install uninstall setup setup-test setup-apps clean
@@ -31,7 +31,7 @@ test: setup-test build $(EXAMPLES)
 	cargo run --release --example histogram
 	for example in $(EXAMPLES); do $(FERRICL) run -- $$example || exit; done
 	tests/cli.sh $(FERRICL) target/examples/saxpy
-	$(APPS) -m 'not slow'
+	$(PYTEST) -m 'not slow' tests/apps tests/capture
 	$(FERRICL) run -- $(PYTHON_TOOLS)/python tests/field_cases.py
 	tests/cts_runner.py
 	rm -f target/piglit.jsonl
@@ -39,7 +39,7 @@ test: setup-test build $(EXAMPLES)
 	else echo "skipped piglit: it is not installed"; fi
 
 test-apps: setup-apps build
-	$(APPS)
+	$(PYTEST) tests/apps
 
 lint: setup-test
 	cargo fmt --all --check

@@ -32,6 +32,12 @@ pub struct Settings {
     pub log: Option<String>,
     /// `FERRICL_TRACE`: the file for a timeline.
     pub trace: Option<PathBuf>,
+    /// `FERRICL_CAPTURE`: the folder to record launches in.
+    pub capture: Option<PathBuf>,
+    /// `FERRICL_CAPTURE_SIZE`: the most that a capture holds. The variable is in MiB.
+    pub capture_bytes: u64,
+    /// `FERRICL_CAPTURE_KERNELS`: the names of the kernels to capture; all of them if `None`.
+    pub captured_kernels: Option<Vec<String>>,
 }
 
 /// The settings that change the machine code, and so are part of its identity in the cache and in binaries.
@@ -72,10 +78,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
         Some(folder) => Some(folder.into()),
         None => user_cache().map(|folder| folder.join("ferricl")),
     },
-    cache_bytes: text("FERRICL_CACHE_SIZE")
-        .and_then(|size| size.parse().ok())
-        .unwrap_or(1024u64)
-        .saturating_mul(1 << 20),
+    cache_bytes: size("FERRICL_CACHE_SIZE"),
     bus_addressable: variable("FERRICL_BUS_ADDRESSABLE").is_some_and(|value| value == "1"),
     cpu_level: text("FERRICL_CPU_LEVEL"),
     compiler: CompilerSettings {
@@ -93,6 +96,10 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     },
     log: text("FERRICL_LOG"),
     trace: variable("FERRICL_TRACE").map(PathBuf::from),
+    capture: variable("FERRICL_CAPTURE").map(PathBuf::from),
+    capture_bytes: size("FERRICL_CAPTURE_SIZE"),
+    captured_kernels: text("FERRICL_CAPTURE_KERNELS")
+        .map(|list| list.split(',').map(|name| name.trim().into()).collect()),
 });
 
 /// An empty variable counts as unset.
@@ -102,6 +109,11 @@ fn variable(name: &str) -> Option<OsString> {
 
 fn text(name: &str) -> Option<String> {
     variable(name).map(|value| value.to_string_lossy().into_owned())
+}
+
+/// The bytes of a number of MiB, which is 1024 by default.
+fn size(name: &str) -> u64 {
+    text(name).and_then(|size| size.parse().ok()).unwrap_or(1024u64).saturating_mul(1 << 20)
 }
 
 fn pass_words() -> Vec<String> {

@@ -1,4 +1,5 @@
-//! A small safe client of the driver. It needs no ICD loader: it finds functions the way a loader does.
+//! A small safe client of the driver. It needs no ICD loader: it finds functions the way a loader does. For a replay
+//! it can use a loader instead, and so any other driver.
 
 use anyhow::{Context as _, Result, bail, ensure};
 use bytemuck::Pod;
@@ -34,18 +35,29 @@ pub type Handle = *mut c_void;
 pub const NONE: *const c_void = null();
 
 pub fn check(name: &str, status: cl_int) -> Result<()> {
-    ensure!(status == CL_SUCCESS, "{name} returned {status}; FERRICL_LOG=warn says why");
+    let is_other = DRIVER.get().is_some_and(|driver| matches!(driver.functions, Functions::OfLoader(_)));
+    ensure!(
+        status == CL_SUCCESS,
+        "{name} returned {status}{}",
+        if is_other { "" } else { "; FERRICL_LOG=warn says why" }
+    );
     Ok(())
 }
 
+static DRIVER: OnceLock<Driver> = OnceLock::new();
+
 pub struct Driver {
     platform: usize,
-    find: extern "C" fn(usize, *const c_char) -> usize,
+    functions: Functions,
+}
+
+enum Functions {
+    Own(extern "C" fn(usize, *const c_char) -> usize),
+    OfLoader(libloading::Library),
 }
 
 impl Driver {
     pub fn get() -> Result<&'static Self> {
-        static DRIVER: OnceLock<Driver> = OnceLock::new();
         match DRIVER.get() {
             Some(driver) => Ok(driver),
             None => Self::open().map(|driver| DRIVER.get_or_init(|| driver)),
@@ -64,15 +76,36 @@ impl Driver {
                 library.get::<extern "C" fn(*const c_char) -> Option<_>>("clGetExtensionFunctionAddress")?;
             let mut platform = 0;
             check("clIcdGetPlatformIDsKHR", platforms(1, &mut platform, 0))?;
-            Ok(Self {
-                platform,
-                find: extension(c"clIcdGetFunctionAddressForPlatformKHR".as_ptr()).context("not a driver")?,
-            })
+            let find = extension(c"clIcdGetFunctionAddressForPlatformKHR".as_ptr()).context("not a driver")?;
+            Ok(Self { platform, functions: Functions::Own(find) })
         }
     }
 
+    /// Makes this process a client of the loader's first platform. It comes before any other call.
+    pub fn use_loader(name: &str) -> Result<()> {
+        let mut platform = 0;
+        // SAFETY: a loader does nothing until it is called, and the signature is the specification's.
+        let loader = unsafe {
+            let loader = libloading::Library::new(name).context("cannot load an ICD loader")?;
+            let platforms = loader.get::<extern "C" fn(cl_uint, &mut usize, usize) -> cl_int>("clGetPlatformIDs")?;
+            ensure!(platforms(1, &mut platform, 0) == CL_SUCCESS && platform != 0, "it has no platform");
+            loader
+        };
+        DRIVER.get_or_init(|| Self { platform, functions: Functions::OfLoader(loader) });
+        Ok(())
+    }
+
+    pub fn name(&self) -> Result<String> {
+        query(|room, value, size| call!(clGetPlatformInfo(self.platform, CL_PLATFORM_NAME, room, value, size)))
+            .map(text)
+    }
+
     pub fn function(&self, name: &str) -> Result<usize> {
-        let address = (self.find)(self.platform, CString::new(name)?.as_ptr());
+        let address = match &self.functions {
+            Functions::Own(find) => find(self.platform, CString::new(name)?.as_ptr()),
+            // SAFETY: only the address is taken.
+            Functions::OfLoader(loader) => *unsafe { loader.get::<usize>(name) }?,
+        };
         ensure!(address != 0, "the driver has no {name}; is it from another release than this command?");
         Ok(address)
     }
@@ -188,19 +221,21 @@ impl Context {
 
     /// A failure holds the build log.
     pub fn build(&self, source: &[u8], options: &str) -> Result<Object> {
-        if is_spirv(source) {
-            let program =
-                make!(clCreateProgramWithIL(self.object.raw, source.as_ptr(), source.len()), "clReleaseProgram");
-            let program = program.or_else(|_| bail!("{}", self.device.objection_to(source)?))?;
-            return self.finish_build(program, options);
-        }
+        let program = match is_spirv(source) {
+            true => self.program_with_il(source).or_else(|_| bail!("{}", self.device.objection_to(source)?))?,
+            false => self.program_with_source(source)?,
+        };
+        self.finish_build(program, options)
+    }
+
+    pub fn program_with_il(&self, module: &[u8]) -> Result<Object> {
+        make!(clCreateProgramWithIL(self.object.raw, module.as_ptr(), module.len()), "clReleaseProgram")
+    }
+
+    pub fn program_with_source(&self, source: &[u8]) -> Result<Object> {
         let (text, length) = ([source, b"\0"].concat(), source.len());
         let strings = [text.as_ptr()];
-        let program = make!(
-            clCreateProgramWithSource(self.object.raw, 1u32, strings.as_ptr(), &raw const length),
-            "clReleaseProgram"
-        )?;
-        self.finish_build(program, options)
+        make!(clCreateProgramWithSource(self.object.raw, 1u32, strings.as_ptr(), &raw const length), "clReleaseProgram")
     }
 
     pub fn finish_build(&self, program: Object, options: &str) -> Result<Object> {

@@ -1,5 +1,6 @@
 //! The `ferricl` command. It is an ordinary client of `libferricl.so`.
 
+mod capture;
 #[allow(dead_code, reason = "these are all of the driver's tokens")]
 #[path = "../../src/runtime/cl.rs"]
 mod cl;
@@ -8,12 +9,12 @@ mod compile;
 mod doctor;
 mod install;
 mod profile;
+mod replay;
 mod run;
 mod selftest;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -28,13 +29,12 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run a program with FerriCL as its only OpenCL driver; needs no installation
-    Run {
-        /// When it has ended, print the time that each kernel took
-        #[arg(long)]
-        profile: bool,
-        #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true, value_name = "PROGRAM")]
-        program: Vec<OsString>,
-    },
+    Run(run::Request),
+    /// Run a capture's launches on FerriCL and other drivers, compare the results and time them; the exit status is 0
+    /// if they agree
+    Replay(replay::Request),
+    #[command(hide = true)]
+    ReplayWorker(replay::Assignment),
     /// Register this copy of the driver with the system's ICD loader
     Install(Registry),
     /// Remove the registration
@@ -75,8 +75,9 @@ struct Registry {
 /// Returns whether all went well.
 fn execute(command: Command) -> Result<bool> {
     match command {
-        Command::Run { profile: false, program } => run::exec(&program),
-        Command::Run { profile: true, program } => std::process::exit(profile::run(&program)?),
+        Command::Run(request) => std::process::exit(run::run(&request)?),
+        Command::Replay(request) => replay::run(&request),
+        Command::ReplayWorker(assignment) => replay::serve(&assignment).map(|()| true),
         Command::Install(registry) => install::install(&registry.vendors).map(|()| true),
         Command::Uninstall(registry) => install::uninstall(&registry.vendors).map(|()| true),
         Command::Doctor => doctor::report(&mut std::io::stdout()),

@@ -3,13 +3,12 @@
 use anyhow::{Context, Result};
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// The trace's categories, each with its heading.
 const SECTIONS: [(&str, &str); 4] =
@@ -22,20 +21,25 @@ struct Sum {
     bytes: u64,
 }
 
-/// Returns the program's exit status, as a shell would.
-pub fn run(words: &[OsString]) -> Result<i32> {
-    let scratch = tempfile::tempdir().context("cannot make a folder for the trace")?;
-    let asked = std::env::var_os("FERRICL_TRACE").filter(|path| !path.is_empty());
-    let path = std::path::absolute(asked.map_or_else(|| scratch.path().join("trace.json"), PathBuf::from))?;
-    let trace = begin(&path).with_context(|| format!("cannot write {}", path.display()))?;
+pub struct Profile {
+    trace: File,
+    _scratch: tempfile::TempDir,
+}
 
-    let child = crate::run::command(words)?.env("FERRICL_TRACE", &path).spawn();
-    let mut child = child.with_context(|| format!("cannot run {}", words[0].display()))?;
-    // SAFETY: no handler is installed. Ctrl-C should end the program, and leave us to tell what it did until then.
-    unsafe { libc::signal(libc::SIGINT, libc::SIG_IGN) };
-    let status = child.wait()?;
-    eprint!("{}", table(&sums(trace)));
-    Ok(status.code().unwrap_or(128 + status.signal().unwrap_or(0)))
+impl Profile {
+    /// Has the program write a trace.
+    pub fn begin(program: &mut Command) -> Result<Self> {
+        let scratch = tempfile::tempdir().context("cannot make a folder for the trace")?;
+        let asked = std::env::var_os("FERRICL_TRACE").filter(|path| !path.is_empty());
+        let path = std::path::absolute(asked.map_or_else(|| scratch.path().join("trace.json"), PathBuf::from))?;
+        let trace = begin(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        program.env("FERRICL_TRACE", &path);
+        Ok(Self { trace, _scratch: scratch })
+    }
+
+    pub fn table(self) -> String {
+        table(&sums(self.trace))
+    }
 }
 
 /// Starts the trace as the driver would. While the file is open, each of the program's processes adds to it and none

@@ -241,6 +241,13 @@ pub extern "C" fn clGetKernelSuggestedLocalWorkSize(
     })
 }
 
+#[inline]
+fn launch(kind: cl_command_type, queue: &Queue, kernel: &Kernel, range: &NdRange) -> Result<Command> {
+    let mut command = Command::launch(kind, queue, kernel, range)?;
+    command.capture(queue, kernel, range);
+    Ok(command)
+}
+
 pub extern "C" fn clEnqueueNDRangeKernel(
     queue: Raw<Queue>,
     kernel: Raw<Kernel>,
@@ -254,12 +261,7 @@ pub extern "C" fn clEnqueueNDRangeKernel(
 ) -> cl_int {
     guard(|| {
         Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            Command::launch(
-                CL_COMMAND_NDRANGE_KERNEL,
-                queue,
-                &*kernel.get()?,
-                &range(dimensions, offset, global, local)?,
-            )
+            launch(CL_COMMAND_NDRANGE_KERNEL, queue, &*kernel.get()?, &range(dimensions, offset, global, local)?)
         })
     })
 }
@@ -273,7 +275,7 @@ pub extern "C" fn clEnqueueTask(
 ) -> cl_int {
     guard(|| {
         Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            Command::launch(CL_COMMAND_TASK, queue, &*kernel.get()?, &NdRange::new(1, &[], &[1], &[1])?)
+            launch(CL_COMMAND_TASK, queue, &*kernel.get()?, &NdRange::new(1, &[], &[1], &[1])?)
         })
     })
 }

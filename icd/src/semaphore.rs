@@ -8,10 +8,10 @@ use driver::runtime::Semaphore;
 fn properties(list: In<u64>) -> Result<Vec<u64>> {
     let mut length = 0;
     while let [name @ (1..)] = *list.skip(length).slice(1) {
-        let is_list = name == CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into();
+        let is_list = name == u64::from(CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR);
         length += 2 + if is_list { list.skip(length + 1).until(0, 1).len() } else { 0 };
         // What follows a mistake need not be a list any more.
-        if !is_list && (name != CL_SEMAPHORE_TYPE_KHR.into() || ![2, 5].contains(&length)) || length > 5 {
+        if !is_list && (name != u64::from(CL_SEMAPHORE_TYPE_KHR) || ![2, 5].contains(&length)) || length > 5 {
             return Ok(heap::copy_of(list.slice(length))?);
         }
     }

@@ -228,6 +228,8 @@ impl Kernel {
 pub struct Argument {
     pub name: String,
     pub type_name: String,
+    /// The same with no typedef.
+    pub base_type: String,
     /// The words `const`, `restrict` and `volatile`, as far as they apply.
     pub qualifiers: String,
     pub kind: ArgumentKind,
@@ -239,7 +241,8 @@ pub struct Argument {
 
 impl Argument {
     pub(super) fn new(name: String, kind: ArgumentKind, offset: u32, size: u32) -> Self {
-        Self { name, type_name: String::new(), qualifiers: String::new(), kind, offset, size, is_integer: false }
+        let (type_name, base_type, qualifiers) = Default::default();
+        Self { name, type_name, base_type, qualifiers, kind, offset, size, is_integer: false }
     }
 }
 

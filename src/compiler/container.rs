@@ -10,7 +10,7 @@ const MAGIC: [u8; 8] = *b"FerriCL\0";
 const VERSION: u32 = 1;
 
 /// The numbers are stored in program binaries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Kind {
     Object = 1,
     Library = 2,

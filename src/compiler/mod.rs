@@ -29,7 +29,7 @@ pub use bare::assemble;
 pub use cache::Folder as Cache;
 pub use container::{Binary, Code, Kind};
 pub use front::spirv::{self, Spirv};
-pub use front::{Input, Text, Unit};
+pub use front::{Input, Text, Unit, inline_includes};
 pub use llvm::{Image, make_room, out_of_memory};
 pub use lower::Listing;
 pub use options::{Flags, Options};

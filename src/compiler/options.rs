@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::BitOr;
 
 /// The options that act after the front end. The bits are stored in program binaries.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Flags(pub(super) u32);
 
 impl Flags {
@@ -98,6 +98,19 @@ impl Options {
         Ok(Self { create_library, flags, ..Self::default() })
     }
 
+    /// The options for a source that holds its headers, in the application's own spelling.
+    pub fn without_includes(text: &[u8]) -> Vec<u8> {
+        let (mut words, mut kept) = (spelt_words(text).unwrap_or_default().into_iter(), Vec::new());
+        while let Some((word, spelling)) = words.next() {
+            match &word[..] {
+                b"-I" | b"-include" | b"-isystem" => _ = words.next(),
+                [b'-', b'I', ..] => {}
+                _ => kept.push(spelling),
+            }
+        }
+        kept.join(&b' ')
+    }
+
     fn parse(words: Vec<Vec<u8>>) -> Result<Self, String> {
         let (mut options, mut words) = (Self::default(), words.into_iter());
         while let Some(word) = words.next() {
@@ -135,26 +148,39 @@ impl Options {
     }
 }
 
+fn split(text: &[u8]) -> Result<Vec<Vec<u8>>, String> {
+    Ok(spelt_words(text)?.into_iter().map(|(word, _)| word).collect())
+}
+
+/// A word, and the part of the text that it came from.
+type SpeltWord<'a> = (Vec<u8>, &'a [u8]);
+
 /// Splits at white space. Double quotes group and are dropped, and a backslash protects a quote or a space.
 /// Single quotes stay, since `-DC='x'` means a character.
-fn split(text: &[u8]) -> Result<Vec<Vec<u8>>, String> {
-    let (mut words, mut word, mut quoted) = (Vec::new(), None::<Vec<u8>>, false);
-    let mut bytes = text.iter().copied().peekable();
-    while let Some(byte) = bytes.next() {
+fn spelt_words(text: &[u8]) -> Result<Vec<SpeltWord<'_>>, String> {
+    let (mut words, mut word, mut start, mut quoted) = (Vec::new(), None::<Vec<u8>>, 0, false);
+    let mut bytes = text.iter().copied().enumerate().peekable();
+    while let Some((at, byte)) = bytes.next() {
         match byte {
-            b'\\' => word.get_or_insert_default().push(bytes.next_if(|next| b"\" ".contains(next)).unwrap_or(byte)),
+            b'\\' => {
+                let protected = bytes.next_if(|(_, next)| b"\" ".contains(next));
+                word.get_or_insert_default().push(protected.map_or(byte, |(_, next)| next));
+            }
             b'"' => {
                 word.get_or_insert_default();
                 quoted = !quoted;
             }
-            _ if byte.is_ascii_whitespace() && !quoted => words.extend(word.take()),
+            _ if byte.is_ascii_whitespace() && !quoted => {
+                words.extend(word.take().map(|word| (word, &text[start..at])));
+                start = at + 1;
+            }
             _ => word.get_or_insert_default().push(byte),
         }
     }
     if quoted {
         return Err("a quote is not closed".into());
     }
-    words.extend(word);
+    words.extend(word.map(|word| (word, &text[start..])));
     Ok(words)
 }
 
@@ -171,6 +197,12 @@ mod tests {
     fn quotes_group_and_backslashes_protect() {
         let words = for_clang(r#" -I "a b"  -DX="(1 + 2)" -D S=\"s\" -DC='c' -Ia\ b\c"#);
         assert_eq!(words, ["-Ia b", "-DX=(1 + 2)", "-DS=\"s\"", "-DC='c'", "-Ia b\\c"]);
+    }
+
+    #[test]
+    fn dropping_the_include_options_leaves_the_others_as_they_are_spelt() {
+        let options = Options::without_includes(br#"-I "a b"  -DX="1 + 2" -Ic\ d -include e.h -D S=\"s\""#);
+        assert_eq!(options, br#"-DX="1 + 2" -D S=\"s\""#);
     }
 
     #[test]

@@ -69,6 +69,16 @@ enum Slot {
     Pointer(Address),
 }
 
+/// What the application has given for an argument.
+pub(super) enum Given {
+    Bytes(Vec<u8>),
+    Memory(Arc<Memory>),
+    Local(usize),
+    Pointer(Address),
+    /// The value of its literal.
+    Sampler(u32),
+}
+
 fn put(block: &mut [u64], argument: &Argument, bytes: &[u8]) {
     bytemuck::cast_slice_mut::<_, u8>(block)[argument.offset as usize..][..bytes.len()].copy_from_slice(bytes);
 }
@@ -244,8 +254,26 @@ impl Kernel {
         end
     }
 
+    /// The present arguments, which [`Kernel::bind`] has accepted.
+    pub(super) fn given(&self) -> Vec<Given> {
+        let Arguments { block, slots, .. } = &*self.arguments.lock();
+        let given = |(argument, slot): (&Argument, &Slot)| {
+            let bytes = &bytemuck::cast_slice::<_, u8>(block)[argument.offset as usize..][..argument.size as usize];
+            match slot {
+                Slot::Buffer(memory) => memory.upgrade().map_or(Given::Pointer(0), Given::Memory),
+                &Slot::Local(size) => Given::Local(size),
+                &Slot::Pointer(address) => Given::Pointer(address),
+                _ if argument.kind == ArgumentKind::Sampler => {
+                    Given::Sampler(bytemuck::pod_read_unaligned(&bytes[..4]))
+                }
+                Slot::InBlock | Slot::Unset => Given::Bytes(bytes.to_vec()),
+            }
+        };
+        self.info().arguments.iter().zip(slots).map(given).collect()
+    }
+
     /// A launch with the present arguments and an empty header, and what it uses.
-    pub(super) fn capture(&self, entry: &Entry, device: &Arc<Device>) -> Result<(Launch, Resources)> {
+    pub(super) fn bind(&self, entry: &Entry, device: &Arc<Device>) -> Result<(Launch, Resources)> {
         // Declared before the lock is taken, so that no buffer is dropped under it.
         let mut resources = Resources::default();
         let arguments = self.arguments.lock();

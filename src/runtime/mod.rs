@@ -7,6 +7,7 @@
 mod error;
 
 mod callbacks;
+mod capture;
 pub mod cl;
 mod command_buffer;
 pub mod commands;

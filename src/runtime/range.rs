@@ -74,7 +74,7 @@ impl NdRange {
     pub fn suggest(&self, queue: &Queue, kernel: &Kernel) -> Result<[usize; 3]> {
         queue.context.check_same(&kernel.program.context, "kernel")?;
         let entry = kernel.on(&queue.device)?;
-        kernel.capture(entry, &queue.device)?;
+        kernel.bind(entry, &queue.device)?;
         ensure!(!self.global.contains(&0), CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
         Ok(required_size(entry, queue.device.caps())
             .unwrap_or_else(|| self.choose_local(queue.device.caps(), entry.function.needs().max_group_items, false)))

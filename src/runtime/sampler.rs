@@ -26,7 +26,7 @@ impl Sampler {
         let names = [CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE];
         let mut values = [CL_TRUE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST].map(u64::from);
         for &[name, value] in property_pairs(&properties, CL_INVALID_VALUE)? {
-            let index = names.iter().position(|&known| name == known.into());
+            let index = names.iter().position(|&known| name == u64::from(known));
             values[index.ok_or_else(|| error!(CL_INVALID_VALUE, "{name:#x} is not a sampler property"))?] = value;
         }
         Self::checked(context, values, properties)
@@ -56,5 +56,10 @@ impl Sampler {
     pub(super) fn bits(&self) -> u64 {
         u64::from(self.is_normalised)
             | u64::from((self.addressing - CL_ADDRESS_NONE) << 1 | 0x10 << (self.filter - CL_FILTER_NEAREST))
+    }
+
+    /// Undoes [`Sampler::bits`].
+    pub(super) fn modes_of(bits: u32) -> (bool, cl_addressing_mode, cl_filter_mode) {
+        (bits & 1 == 1, CL_ADDRESS_NONE + (bits >> 1 & 7), CL_FILTER_NEAREST + (bits >> 5 & 1))
     }
 }

@@ -33,7 +33,7 @@ impl Semaphore {
         while let [name @ (1..), values @ ..] = rest {
             rest = match (u32::try_from(*name), values) {
                 (Ok(CL_SEMAPHORE_TYPE_KHR), [kind, rest @ ..])
-                    if !has_type && *kind == CL_SEMAPHORE_TYPE_BINARY_KHR.into() =>
+                    if !has_type && *kind == u64::from(CL_SEMAPHORE_TYPE_BINARY_KHR) =>
                 {
                     has_type = true;
                     rest

@@ -1,7 +1,7 @@
 //! Runs clang on one source.
 
 use super::Unit;
-use crate::compiler::llvm::{Linkage, Module, Session};
+use crate::compiler::llvm::{Clang, Linkage, Module, Session};
 
 const SOURCE_NAME: &str = "<source>";
 pub const OWN_FOLDER: &str = "/<ferricl>";
@@ -107,22 +107,28 @@ fn prelude(unit: &Unit) -> String {
     start.to_owned() + &unit.language.iter().map(declare).collect::<String>() + version
 }
 
+fn with_clang<T>(source: &[u8], unit: &Unit, prelude: &str, run: impl FnOnce(Clang<'_>) -> T) -> T {
+    let [base_name, prelude_name] = ["opencl-c-base.h", "prelude.h"].map(|name| format!("{OWN_FOLDER}/{name}"));
+    let mut files = vec![
+        (SOURCE_NAME.as_bytes(), source),
+        (base_name.as_bytes(), BASE_HEADER),
+        (prelude_name.as_bytes(), prelude.as_bytes()),
+    ];
+    files.extend(unit.headers.iter().map(|(name, text)| (&name[..], &text[..])));
+    run(Clang { arguments: arguments(unit), files })
+}
+
+pub fn inline_includes(source: &[u8], unit: &Unit) -> Result<Vec<u8>, String> {
+    with_clang(source, unit, &prelude(unit), |clang| clang.inline_includes(OWN_FOLDER))
+}
+
 pub fn parse<'s>(
     session: &'s Session,
     source: &[u8],
     unit: &Unit,
     mut probed: impl FnMut(&[u8]),
 ) -> Result<(Module<'s>, String), String> {
-    let [base_name, prelude_name] = ["opencl-c-base.h", "prelude.h"].map(|name| format!("{OWN_FOLDER}/{name}"));
-    let mut run = |prelude: String| {
-        let mut files = vec![
-            (SOURCE_NAME.as_bytes(), source),
-            (base_name.as_bytes(), BASE_HEADER),
-            (prelude_name.as_bytes(), prelude.as_bytes()),
-        ];
-        files.extend(unit.headers.iter().map(|(name, text)| (&name[..], &text[..])));
-        session.compile(&arguments(unit), &files, &mut probed)
-    };
+    let mut run = |prelude: String| with_clang(source, unit, &prelude, |clang| clang.compile(session, &mut probed));
     let (module, log) = match run(prelude(unit)) {
         // cl_amd_popcnt's function is defined only on demand, since programs have functions of that name.
         (None, log) if log.contains("undeclared identifier 'popcnt'") => {

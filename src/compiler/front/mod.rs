@@ -6,7 +6,7 @@ mod text;
 
 pub(super) use clang::OWN_FOLDER;
 
-use super::llvm::{Module, Session, out_of_memory};
+use super::llvm::{Module, Session, isolated, out_of_memory};
 use super::{Options, Target};
 use crate::heap;
 use serde::Serialize;
@@ -14,7 +14,7 @@ use spirv::Spirv;
 use std::sync::Arc;
 
 /// Everything that shapes a compilation, but for files on disk.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Unit {
     pub target: Target,
     /// The device's extensions and OpenCL C features.
@@ -65,6 +65,14 @@ pub(super) fn parse<'s>(
         Input::Source(source) => clang::parse(session, source, unit, probed),
         Input::Spirv(module) => Ok((parse_spirv(session, module, unit)?, String::new())),
     }
+}
+
+/// A source that needs no other file: its headers stand in place of their `#include` lines. A failure is a build log.
+pub fn inline_includes(mut unit: Unit) -> Result<Vec<u8>, String> {
+    unit.prepare()?;
+    let Input::Source(source) = &unit.input else { return Err("error: SPIR-V has no headers\n".into()) };
+    let text = isolated(|| clang::inline_includes(source, &unit))?;
+    Ok(text::without_marks(&text).unwrap_or(text))
 }
 
 fn parse_spirv<'s>(session: &'s Session, spirv: &Spirv, unit: &Unit) -> Result<Module<'s>, String> {

@@ -20,6 +20,7 @@ macro_rules! llvm {
 mod analyses;
 mod budgets;
 mod builder;
+mod clang;
 mod constant;
 mod editor;
 mod function;
@@ -36,6 +37,7 @@ mod vectors;
 
 pub use analyses::NaturalLoop;
 pub use builder::Builder;
+pub use clang::Clang;
 pub use editor::{Context, Editor};
 pub use function::{Attribute, Block, Function, Place};
 pub use instruction::FastMath;

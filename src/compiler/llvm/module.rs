@@ -1,7 +1,7 @@
 //! Sessions, and modules as wholes.
 
-use super::shim::{self, File, Sink, logged};
-use super::{Context, Editor, Machine, c_string, take_buffer, take_message};
+use super::shim;
+use super::{Context, Editor, Machine, take_buffer, take_message};
 use llvm_sys::LLVMDiagnosticSeverity;
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
@@ -14,7 +14,7 @@ use std::ptr::null_mut;
 
 /// Owns all IR of one job, and collects the errors that LLVM reports about it.
 pub struct Session {
-    raw: LLVMContextRef,
+    pub(super) raw: LLVMContextRef,
     errors: Box<RefCell<String>>,
 }
 
@@ -49,26 +49,8 @@ impl Session {
         Some(self.errors.take()).filter(|errors| !errors.is_empty()).map_or(Ok(()), Err)
     }
 
-    fn own(&self, raw: LLVMModuleRef) -> Result<Module<'_>, String> {
+    pub(super) fn own(&self, raw: LLVMModuleRef) -> Result<Module<'_>, String> {
         if raw.is_null() { Err(self.errors.take()) } else { Ok(Module { raw, session: self }) }
-    }
-
-    /// Runs `clang -cc1` with `files` laid over the disk, telling `probed` each disk path that it looks at.
-    /// Returns the module, unless there were errors, and the log.
-    pub fn compile(
-        &self,
-        arguments: &[Vec<u8>],
-        files: &[(&[u8], &[u8])],
-        mut probed: impl FnMut(&[u8]),
-    ) -> (Option<Module<'_>>, String) {
-        let arguments: Vec<_> = arguments.iter().map(c_string).collect();
-        let argv: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).collect();
-        let files: Vec<_> = files.iter().map(|&(name, text)| File(name.into(), text.into())).collect();
-        let probed = Sink::new(&mut probed);
-        let (raw, log) = logged(|log| {
-            llvm!(shim::ferricl_compile(self.raw, argv.as_ptr(), argv.len(), files.as_ptr(), files.len(), log, probed))
-        });
-        (self.own(raw).ok(), log)
     }
 
     /// A module of the function `name` and what it refers to. No other function's body is read.

@@ -46,6 +46,16 @@ pub fn logged<T>(call: impl FnOnce(Sink<'_>) -> T) -> (T, String) {
     (call(Sink::new(&mut |text: &[u8]| log.push_str(&String::from_utf8_lossy(text)))), log)
 }
 
+#[repr(C)]
+pub struct Invocation<'a> {
+    pub arguments: *const *const c_char,
+    pub argument_count: usize,
+    pub files: *const File<'a>,
+    pub file_count: usize,
+    pub log: Sink<'a>,
+    pub probed: Sink<'a>,
+}
+
 /// `Job::Ending`.
 #[repr(C)]
 #[expect(dead_code, reason = "C++ makes the values")]
@@ -64,15 +74,8 @@ unsafe extern "C" {
         is_locked: bool,
         reason: Sink<'_>,
     ) -> Ending;
-    pub fn ferricl_compile(
-        context: LLVMContextRef,
-        arguments: *const *const c_char,
-        argument_count: usize,
-        files: *const File<'_>,
-        file_count: usize,
-        log: Sink<'_>,
-        probed: Sink<'_>,
-    ) -> LLVMModuleRef;
+    pub fn ferricl_compile(invocation: &Invocation<'_>, context: LLVMContextRef) -> LLVMModuleRef;
+    pub fn ferricl_inline_includes(invocation: &Invocation<'_>, own_folder: Bytes<'_>, output: Sink<'_>) -> bool;
     pub fn ferricl_lld(arguments: *const *const c_char, count: usize, log: Sink<'_>) -> bool;
     pub fn ferricl_assemble(machine: LLVMTargetMachineRef, source: Bytes<'_>, object: Sink<'_>, log: Sink<'_>) -> bool;
     pub fn ferricl_emit(

@@ -55,6 +55,7 @@ fn describe<'c>(module: &Editor<'c>, target: &Target, function: Function<'c>) ->
         };
         let argument = kernel.add_argument(name, kind, size).map_err(|why| format!("error: {why}\n"))?;
         (argument.type_name, argument.qualifiers) = (type_name, qualifiers[index].clone());
+        argument.base_type = bases[index].clone();
     }
     Ok(kernel)
 }

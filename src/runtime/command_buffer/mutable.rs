@@ -80,7 +80,7 @@ impl CommandBuffer {
         }
         ensure!(!asserts || range.local.is_some(), CL_INVALID_VALUE, "a promise about groups needs a local size");
         let dispatch = Dispatch { arguments: kernel.duplicate()?, range };
-        let recorded = self.capture(&dispatch, updatable)?;
+        let recorded = self.bind(&dispatch, updatable)?;
         let (handle, buffer, dispatch) = (Handle::default(), Arc::downgrade(self), dispatch.into());
         self.push(recorded, |state, index| {
             let command = MutableCommand { handle, buffer, properties, kernel, index, updatable, dispatch };
@@ -89,11 +89,8 @@ impl CommandBuffer {
     }
 
     /// `None` if arguments are missing that can still be given.
-    fn capture(
-        &self,
-        Dispatch { arguments, range }: &Dispatch,
-        updatable: cl_bitfield,
-    ) -> Result<Option<Arc<Recorded>>> {
+    fn bind(&self, Dispatch { arguments, range }: &Dispatch, updatable: cl_bitfield) -> Result<Option<Arc<Recorded>>> {
+        crate::runtime::capture::leave_out_recorded(&self.queue, arguments);
         match Command::launch(CL_COMMAND_NDRANGE_KERNEL, &self.queue, arguments, range) {
             Err(error)
                 if error.code == CL_INVALID_KERNEL_ARGS
@@ -141,7 +138,7 @@ impl CommandBuffer {
             );
             dispatch.range = range;
         }
-        let captured = changed.values().map(|(command, dispatch)| self.capture(dispatch, command.updatable));
+        let captured = changed.values().map(|(command, dispatch)| self.bind(dispatch, command.updatable));
         let mut captured = captured.collect::<Result<Vec<_>>>()?;
 
         // The old ones are swapped out, to be dropped once the lock is let go.

@@ -41,7 +41,9 @@ impl Recorded {
             Work::Device(op) => Step::Device(op),
             Work::Printing(launch) => Step::Printing(launch),
             Work::Relay(to, from, bytes) => Step::Relay(to, from, bytes),
-            Work::Host(_) => return Err(error!(CL_INVALID_OPERATION, "the command cannot be recorded")),
+            Work::Host(_) | Work::After(..) => {
+                return Err(error!(CL_INVALID_OPERATION, "the command cannot be recorded"));
+            }
         };
         let others = command.resources.others;
         let reaches_any = others.iter().any(|other| other.is::<()>());

@@ -41,7 +41,7 @@ impl Command {
     pub fn launch(kind: cl_command_type, queue: &Queue, kernel: &Kernel, range: &NdRange) -> Result<Self> {
         queue.context.check_same(&kernel.program.context, "kernel")?;
         let entry = kernel.on(&queue.device)?;
-        let (mut launch, mut resources) = kernel.capture(entry, &queue.device)?;
+        let (mut launch, mut resources) = kernel.bind(entry, &queue.device)?;
         let Some(mut header) = range.header(entry, queue.device.caps())? else { return Ok(Self::empty(kind)) };
         let stop_flag = queue.context.stop_flag.as_ref();
         header.stop_flag = stop_flag.map_or(0, |flag| flag.as_ptr() as u64);

@@ -76,7 +76,7 @@ impl Rectangle {
     }
 
     pub(in crate::runtime) fn is_solid(&self) -> bool {
-        self.end - self.start == self.extent.iter().product()
+        self.end - self.start == self.extent.iter().product::<usize>()
     }
 
     /// The rows in rising order, moved by `shift`.

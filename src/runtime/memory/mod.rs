@@ -83,7 +83,7 @@ fn check_size(context: &Context, size: usize) -> Result<()> {
 /// Whether a buffer's properties ask for device addresses.
 fn wants_addresses(properties: &[u64]) -> Result<bool> {
     property_pairs(properties, CL_INVALID_PROPERTY)?.iter().try_fold(false, |_, &[name, value]| {
-        let is_valid = name == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT.into() && value <= 1;
+        let is_valid = name == u64::from(CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT) && value <= 1;
         ensure!(is_valid, CL_INVALID_PROPERTY, "buffer property {name:#x} = {value:#x} is not supported");
         Ok(value == 1)
     })

@@ -228,8 +228,9 @@ impl Context {
         let allowed = CL_MEM_ALLOC_WRITE_COMBINED_INTEL | if kind == Kind::SharedUsm { placements } else { 0 };
         let mut flags = 0;
         for &[name, value] in property_pairs(properties, CL_INVALID_PROPERTY)? {
-            let is_valid =
-                name == CL_MEM_ALLOC_FLAGS_INTEL.into() && value & !allowed == 0 && value & placements != placements;
+            let is_valid = name == u64::from(CL_MEM_ALLOC_FLAGS_INTEL)
+                && value & !allowed == 0
+                && value & placements != placements;
             ensure!(is_valid, CL_INVALID_PROPERTY, "allocation property {name:#x} = {value:#x} is not valid here");
             flags = value;
         }

@@ -4,6 +4,7 @@ use super::load::load;
 use super::{Build, Origin, Program};
 use crate::compiler::{self, Binary, Built, Flags, Input, Kind, Options, Target, Text, Unit};
 use crate::heap::{self, Exhausted};
+use crate::runtime::capture::{self, Recipe};
 use crate::runtime::cl::*;
 use crate::runtime::{Context, Device, Result};
 use crate::trace::Span;
@@ -24,7 +25,7 @@ impl Program {
             options,
             |device, old, options| match (&self.origin, old) {
                 _ if let Some(input) = self.input() => {
-                    compiler::compile(self.unit(device, input, options, &[]), Kind::Executable)
+                    compile(self.unit(device, input, options, &[]), Kind::Executable, text)
                 }
                 (Origin::Assembly(text), _) => heap::check_room(super::GROWTH_WHEN_READ * text.len())
                     .map_err(compiler::out_of_memory)
@@ -49,7 +50,7 @@ impl Program {
         let (codes, options) =
             ([CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE], read_options(text, Options::for_compiler)?);
         self.each_device(devices, text, codes, options, |device, _, options| {
-            compiler::compile(self.unit(device, input.clone(), options, &headers), Kind::Object)
+            compile(self.unit(device, input.clone(), options, &headers), Kind::Object, text)
         })
     }
 
@@ -80,7 +81,9 @@ impl Program {
         let program = Self::new(context, devices, Origin::Linked, builds);
         let codes = [CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE];
         let linked = program.each_device(&linkable, text, codes, Ok(options), |device, _, options| {
-            compiler::link(&target_for(&program.context, device), parts_for(device), kind, options.flags)
+            let (target, parts) = (target_for(&program.context, device), parts_for(device));
+            let built = compiler::link(&target, parts.clone(), kind, options.flags)?;
+            Ok(with_recipe(built, || Recipe::of_link(&parts, text)))
         });
         Ok((program, linked))
     }
@@ -147,6 +150,18 @@ impl Program {
         };
         Ok(indices.into_iter().map(begin).collect())
     }
+}
+
+fn compile(unit: Unit, kind: Kind, options: &[u8]) -> Outcome {
+    Ok(with_recipe(compiler::compile(unit.clone(), kind)?, || Recipe::of_unit(&unit, options)))
+}
+
+/// Tells the capture, if there is one, what the binary is made from.
+fn with_recipe(built: Built, recipe: impl FnOnce() -> Recipe) -> Built {
+    if capture::is_on() {
+        recipe().note_as_origin_of(&built.binary);
+    }
+    built
 }
 
 /// Each word of the options is a vector of its own, and is copied several times on its way to clang.

@@ -6,8 +6,8 @@ use crate::compiler::abi::Kernel;
 use crate::compiler::{self, Built};
 use crate::heap;
 use crate::runtime::{Context, Device, NdRange, Result, printf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 const COPIES_TO_LOAD: usize = 4;
 
@@ -18,8 +18,12 @@ pub fn load(context: &Context, device: &Device, built: &Built) -> Result<Option<
     let failed = |why: &dyn std::fmt::Display| format!("{}error: {why}\n", built.log);
     heap::check_room(COPIES_TO_LOAD * (code.bytes.len() + code.halfway.len())).map_err(compiler::out_of_memory)?;
     let functions = device.backend.load(code).map_err(|fault| failed(&fault))?;
-    let entries =
-        code.kernels.iter().cloned().zip(functions).map(|(info, function)| Arc::new(Entry { info, function }));
+    let entries = code
+        .kernels
+        .iter()
+        .cloned()
+        .zip(functions)
+        .map(|(info, function)| Arc::new(Entry { info, function, subject: OnceLock::new() }));
     let (constructors, kernels): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.info.name == Kernel::CONSTRUCTOR);
     if let Some(constructor) = constructors.first().filter(|_| device.caps().is_present) {
         construct(context, device, constructor)

@@ -3,6 +3,7 @@
 mod build;
 mod load;
 
+use super::capture::Subject;
 use super::cl::*;
 use super::handle::{Handle, object};
 use super::{Context, Device, Result};
@@ -10,7 +11,7 @@ use crate::backend::Function;
 use crate::compiler::{Binary, Input, Kind, Spirv, Text, abi};
 use crate::heap;
 use parking_lot::Mutex;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 pub struct Program {
     handle: Handle,
@@ -57,6 +58,8 @@ type Executable = Arc<[Arc<Entry>]>;
 pub(super) struct Entry {
     pub info: abi::Kernel,
     pub function: Function,
+    /// What a capture knows it by, if it is wanted there.
+    pub subject: OnceLock<Option<Arc<Subject>>>,
 }
 
 impl Build {

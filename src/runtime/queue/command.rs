@@ -39,6 +39,8 @@ pub enum Work {
     Relay(End, End, usize),
     /// Runs once all before it has ended: on a thread of the driver, or on the caller's if the call blocks.
     Host(Box<dyn FnOnce() -> Result<()> + Send>),
+    /// A launch, and what the host does just before it, once all earlier commands have ended.
+    After(Box<dyn FnOnce() + Send>, Box<Work>),
 }
 
 /// A command's place among the others of its queue, besides what its wait list says.
@@ -132,7 +134,7 @@ impl Command {
     }
 
     /// Whether it does more than order other commands.
-    pub(super) fn has_effect(&self) -> bool {
+    pub(in crate::runtime) fn has_effect(&self) -> bool {
         let is_nothing = matches!(self.work, Work::Device(Op::Nothing)) && self.resources.uses.is_empty();
         !is_nothing && self.kind != CL_COMMAND_MARKER
     }
@@ -143,7 +145,7 @@ impl Command {
         let (category, bytes) = match &self.work {
             _ if self.bytes.is_some() => ("transfer", self.bytes),
             Work::Device(Op::Nothing) => return None,
-            Work::Device(Op::Launch(_)) | Work::Printing(_) => ("kernel", None),
+            Work::Device(Op::Launch(_)) | Work::Printing(_) | Work::After(..) => ("kernel", None),
             Work::Device(Op::Copy(copy)) => ("transfer", Some(copy.extent.iter().product())),
             Work::Device(Op::Fill(fill)) => ("transfer", Some(fill.extent.iter().product())),
             Work::Relay(.., bytes) => ("transfer", Some(*bytes)),

@@ -58,8 +58,9 @@ impl Reader<'_> {
     fn insert(&self, whole: &Constant, path: &[u32], new: &Constant) -> Result<Constant> {
         let Some((&at, rest)) = path.split_first() else { return Ok(new.clone()) };
         self.charge((whole.ty.count() as usize).saturating_mul(size_of::<Constant>()))?;
-        let part =
-            |index| if index == at.into() { self.insert(&whole.part(index)?, rest, new) } else { whole.part(index) };
+        let part = |index| {
+            if index == u64::from(at) { self.insert(&whole.part(index)?, rest, new) } else { whole.part(index) }
+        };
         Constant::composite(whole.ty.clone(), (0..whole.ty.count()).map(part).collect::<Result<_>>()?)
     }
 

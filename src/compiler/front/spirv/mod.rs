@@ -88,6 +88,11 @@ impl Spirv {
         }
     }
 
+    /// The constants that have been given a value, by their ids.
+    pub fn specialised(&self) -> impl Iterator<Item = (u32, Vec<u8>)> {
+        self.constants.iter().filter_map(|(&id, &(size, value))| Some((id, value?.to_le_bytes()[..size].to_vec())))
+    }
+
     pub(super) fn translate(&self, target: &Target, options: &Options) -> Result<String> {
         let instructions = words::split(&self.words)?;
         support::check(&self.words, &instructions)?;

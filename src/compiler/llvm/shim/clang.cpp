@@ -1,11 +1,13 @@
 // Runs clang's front end over files held in memory.
 
+#include "inlined_includes.h"
 #include "source_limits.h"
 #include "shim.h"
 
 #include <clang/Basic/Stack.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -48,42 +50,80 @@ IntrusiveRefCntPtr<vfs::FileSystem> overDisk(ArrayRef<File> files, Sink probed) 
   return both;
 }
 
-struct LimitedAction final : clang::EmitLLVMOnlyAction {
-  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+// Clang's command line, the files that lie over the disk, and who hears of the outcome.
+struct Invocation {
+  const char *const *arguments;
+  size_t argumentCount;
+  const File *files;
+  size_t fileCount;
+  Sink log, probed;
+};
+
+template <typename Action> struct Limited : Action {
+  using Action::Action;
 
   void ExecuteAction() override {
     // Near the end of its first 8 MiB of stack, clang would move to a new thread with no more than that. Beyond them it
     // trusts the stack that it has.
     asm volatile("" ::"r"(__builtin_alloca(clang::DesiredStackSize)));
-    clang::Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
+    clang::Preprocessor &preprocessor = this->getCompilerInstance().getPreprocessor();
     preprocessor.setPreprocessToken(true);
     auto limits = std::make_unique<Limits>(preprocessor);
     preprocessor.setTokenWatcher([limits = limits.get()](const clang::Token &token) { limits->see(token); });
     preprocessor.addPPCallbacks(std::move(limits));
-    EmitLLVMOnlyAction::ExecuteAction();
+    Action::ExecuteAction();
   }
 };
 
-} // namespace
+struct InlineAction : clang::PreprocessorFrontendAction {
+  StringRef ownFolder;
+  Sink output;
 
-extern "C" LLVMModuleRef ferricl_compile(LLVMContextRef context, const char *const *arguments, size_t argumentCount,
-                                         const File *files, size_t fileCount, Sink log, Sink probed) {
+  InlineAction(StringRef ownFolder, Sink output) : ownFolder(ownFolder), output(output) {}
+
+  void ExecuteAction() override {
+    clang::Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
+    preprocessor.addPPCallbacks(std::make_unique<InlinedIncludes>(preprocessor, ownFolder, output));
+    preprocessor.IgnorePragmas();
+    preprocessor.EnterMainSourceFile();
+    preprocessor.LexTokensUntilEOF();
+  }
+};
+
+// The action is made by `run`, since it has to end before the compiler does.
+void withCompiler(const Invocation &given, function_ref<void(clang::CompilerInstance &)> run) {
   std::string text;
   raw_string_ostream stream(text);
-  std::unique_ptr<Module> module;
-
   auto invocation = std::make_shared<clang::CompilerInvocation>();
   clang::DiagnosticOptions plain;
   clang::DiagnosticsEngine early(clang::DiagnosticIDs::create(), plain, new clang::TextDiagnosticPrinter(stream, plain));
-  if (clang::CompilerInvocation::CreateFromArgs(*invocation, {arguments, argumentCount}, early)) {
+  if (clang::CompilerInvocation::CreateFromArgs(*invocation, {given.arguments, given.argumentCount}, early)) {
     clang::CompilerInstance compiler(invocation);
-    compiler.setVirtualFileSystem(overDisk({files, fileCount}, probed));
+    compiler.setVirtualFileSystem(overDisk({given.files, given.fileCount}, given.probed));
     compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
     compiler.setVerboseOutputStream(stream);
-    LimitedAction action(unwrap(context));
+    run(compiler);
+  }
+  given.log(text);
+}
+
+} // namespace
+
+extern "C" LLVMModuleRef ferricl_compile(const Invocation &invocation, LLVMContextRef context) {
+  std::unique_ptr<Module> module;
+  withCompiler(invocation, [&](clang::CompilerInstance &compiler) {
+    Limited<clang::EmitLLVMOnlyAction> action(unwrap(context));
     if (compiler.ExecuteAction(action))
       module = action.takeModule();
-  }
-  log(text);
+  });
   return wrap(module.release());
+}
+
+extern "C" bool ferricl_inline_includes(const Invocation &invocation, Bytes ownFolder, Sink output) {
+  bool succeeded = false;
+  withCompiler(invocation, [&](clang::CompilerInstance &compiler) {
+    Limited<InlineAction> action(ownFolder.view(), output);
+    succeeded = compiler.ExecuteAction(action);
+  });
+  return succeeded;
 }

@@ -53,7 +53,7 @@ impl Scheduler {
         self.follow(&mut job.waits)?;
         let resources = &job.command.resources;
         // Buffers move between devices synchronously, and so only once their writers have ended.
-        if matches!(work, Work::Host(_) | Work::Relay(..)) || self.needs_migration(resources) {
+        if matches!(work, Work::Host(_) | Work::Relay(..) | Work::After(..)) || self.needs_migration(resources) {
             self.wait_for(self.take_ticket()?);
         }
         let mut staged = Vec::new();
@@ -85,6 +85,10 @@ impl Scheduler {
             Work::Relay(to, from, bytes) => {
                 // SAFETY: the command is validated, and keeps both ends.
                 self.start_work(Work::Host(Box::new(move || unsafe { transfer::copy(&to, &from, bytes) })), job)
+            }
+            Work::After(first, work) => {
+                first();
+                self.start_work(*work, job)
             }
             Work::Host(work) => {
                 start_timing();
