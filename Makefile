@@ -1,4 +1,4 @@
-# make demo | test | test-apps | lint | bench | cts | dist | bundle. Each first installs the system packages that it lacks.
+# make demo | test | test-apps | lint | bench | bench-apps | cts | dist | bundle. Each first installs the system packages that it lacks.
 
 PREFIX ?= /usr/local
 LIST ?= smoke
@@ -10,7 +10,7 @@ PYTHON_TOOLS := target/venv/bin
 PYTEST := $(FERRICL) run -- $(PYTHON_TOOLS)/pytest -q -rs -p no:cacheprovider
 EXAMPLES := $(patsubst examples/%.c,target/examples/%,$(wildcard examples/*.c))
 
-.PHONY: build demo test test-apps lint bench cts dist bundle install uninstall setup setup-test setup-apps clean
+.PHONY: build demo test test-apps lint bench bench-apps cts dist bundle install uninstall setup setup-test setup-apps clean
 .NOTPARALLEL:
 
 build: setup
@@ -46,12 +46,16 @@ lint: setup-test
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --release --workspace --all-targets -- -D warnings
 	$(PYTHON_TOOLS)/ruff check --no-cache .
-	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy benches
+	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy benches/*.py
+	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy --config-file benches/apps/mypy.ini benches/apps
 	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy cts-subset scripts
 
 bench: setup-test build target/benches/pointers
 	$(FERRICL) run -- target/benches/pointers
 	benches/run $(FERRICL) $(PEERS)
+
+bench-apps: setup-apps build
+	SUITE=$(PYTHON_TOOLS)/python benches/run $(FERRICL) $(PEERS)
 
 # The results add up in their file; delete that to start afresh.
 cts: build

@@ -55,9 +55,17 @@ def api(device: str, scratch: str) -> Measure:
     return lambda vendors: rows(output_of(command, vendors))
 
 
+def kernels_in(folder: str, group: str, device: str, scratch: str) -> Measure:
+    command = [compiled("clbench", scratch), device, *sorted(map(str, HERE.glob(f"{folder}/*.cl")))]
+    return lambda vendors: rows(output_of(command, vendors).replace("kernel/", f"{group}/").replace("build/", f"build-of-{group}/"))
+
+
 def shapes(device: str, scratch: str) -> Measure:
-    command = [compiled("clbench", scratch), device, *sorted(map(str, HERE.glob("shapes/*.cl")))]
-    return lambda vendors: rows(output_of(command, vendors).replace("kernel/", "shape/").replace("build/", "build-of-shape/"))
+    return kernels_in("shapes", "shape", device, scratch)
+
+
+def slow(device: str, scratch: str) -> Measure:
+    return kernels_in("slow", "slow", device, scratch)
 
 
 def clblast(device: str, scratch: str) -> Measure:
@@ -90,4 +98,4 @@ def hashcat(device: str, scratch: str) -> Measure:
     return lambda vendors: {f"hashcat/{name}": (seconds(mode, vendors), 0) for name, mode in HASHCAT_MODES.items()}
 
 
-ALL = {make.__name__: make for make in [kernels, api, shapes, clblast, clpeak, hashcat]}
+ALL = {make.__name__: make for make in [kernels, api, shapes, slow, clblast, clpeak, hashcat]}
