@@ -3,6 +3,7 @@
 use crate::command_buffers::Recording;
 use crate::extensions::*;
 use crate::support::{Arg::*, *};
+use std::sync::{Barrier, OnceLock};
 
 const MIB: usize = 1 << 20;
 /// A build needs 256 MiB for its stack.
@@ -113,10 +114,44 @@ fn more_objects_than_fit() {
     );
 }
 
+/// The C library gives each thread an arena, and what is freed in one is of no use to the others.
+#[test]
+fn more_objects_than_fit_on_several_threads() {
+    const THREADS: usize = 4;
+    let (steps, sent) = (&Barrier::new(THREADS + 1), &OnceLock::new());
+    std::thread::scope(|scope| {
+        let fill_and_release = move || {
+            let mut events = Vec::with_capacity(2 * MIB);
+            steps.wait();
+            steps.wait();
+            for _ in 0..5 {
+                let context = *sent.get().unwrap() as Handle;
+                events.extend(std::iter::repeat_with(|| try_make!(clCreateUserEvent(context))).map_while(Result::ok));
+                events.drain(..).for_each(|event| ok!(clReleaseEvent(event)));
+            }
+            steps.wait();
+        };
+        under_cap(
+            |env| {
+                sent.set(env.context as usize).unwrap();
+                (0..THREADS).for_each(|_| _ = scope.spawn(fill_and_release));
+                steps.wait();
+            },
+            |_, ()| squeezed(|| (0..2).for_each(|_| _ = steps.wait())),
+        );
+    });
+}
+
+/// It takes longer than its submission, so that launches pile up in the stream.
+const SLOWLY_ADD_ONE: &str = "kernel void k(volatile global uint *p) {
+    for (int i = 0; i < 20000; i++) *p ^= 1 << 31;
+    ++*p;
+}";
+
 #[test]
 fn more_commands_than_fit() {
     under_cap(
-        |env| (env.buffer(&[0u32]), env.kernel(ADD_ONE), env.gate(), Recording::new(env, 0)),
+        |env| (env.buffer(&[0u32]), env.kernel(SLOWLY_ADD_ONE), env.gate(), Recording::new(env, 0)),
         |env, (buffer, kernel, gate, recording)| {
             wait(env.run(kernel, &[Mem(buffer)], &[1], &[]));
             squeezed(|| {

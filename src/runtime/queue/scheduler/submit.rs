@@ -3,6 +3,7 @@
 use super::{InFlight, Job, Scheduler, failed_dependency};
 use crate::backend::{Op, Prepared, Ticket, Tracking};
 use crate::clock::{self, Times};
+use crate::heap;
 use crate::runtime::cl::*;
 use crate::runtime::event::Progress;
 use crate::runtime::queue::Work;
@@ -11,12 +12,20 @@ use smallvec::SmallVec;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+/// A held command waits while so many are in flight.
+const MOST_IN_FLIGHT: usize = 2048;
+
 impl Scheduler {
     /// Submits the command that the caller has marked as `dispatching`, or ends its event with the error.
     pub(super) fn dispatch(&self, mut job: Job, was_held: bool) -> Result<()> {
         let has_effect = job.command.has_effect();
         let work = std::mem::replace(&mut job.command.work, Work::Device(Op::Nothing));
-        let submitted = catch_unwind(AssertUnwindSafe(|| self.submit(work, &mut job)));
+        let submitted = catch_unwind(AssertUnwindSafe(|| {
+            if was_held {
+                self.limit_in_flight();
+            }
+            self.submit(work, &mut job)
+        }));
         let submitted = submitted.unwrap_or_else(|_| Err(error!(CL_OUT_OF_RESOURCES, "internal error")));
         let Job { command, waits, event, label, .. } = job;
         if let Err(error) = &submitted {
@@ -39,6 +48,16 @@ impl Scheduler {
         let (ticket, _) = submitted?;
         event.inspect(|event| event.submitted(ticket));
         Ok(())
+    }
+
+    /// A held command has been accepted, so it should not fail for the host memory that those in flight take.
+    fn limit_in_flight(&self) {
+        let (most, state) = (if heap::is_short() { 1 } else { MOST_IN_FLIGHT }, self.state.lock());
+        if state.in_flight.len() >= most {
+            let ticket = state.in_flight[state.in_flight.len() - most.div_ceil(2)].ticket;
+            drop(state);
+            self.wait_for(ticket);
+        }
     }
 
     fn submit(&self, work: Work, job: &mut Job) -> Result<(Ticket, Option<Times>)> {
