@@ -108,8 +108,7 @@ int main(int argc, char **argv) {
   bool isLibclc = StringRef(argv[3]).starts_with("libclc");
 
   // The overlay defines these by way of libclc's own.
-  for (auto [symbol, renamed] : {std::pair{"_Z4asind", "libclc_asin"}, {"_Z4atand", "libclc_atan"},
-                                 {"_Z3sind", "libclc_sin"}, {"_Z3cosd", "libclc_cos"}})
+  for (auto [symbol, renamed] : {std::pair{"_Z3sind", "libclc_sin"}, {"_Z3cosd", "libclc_cos"}})
     if (Function *function = library->getFunction(symbol); function && isLibclc)
       function->setName(renamed);
 

@@ -51,10 +51,28 @@ fn functions_of_one_float_stay_within_their_bounds() {
     check("cos", f64::cos, 4.0);
     check("asin", f64::asin, 4.0);
     check("acos", f64::acos, 4.0);
+    check("atan", f64::atan, 5.0);
     check("tanh", f64::tanh, 5.0);
     check("erf", |x| erf(x), 16.0);
     check("cbrt", f64::cbrt, 2.0);
     check("log1p", f64::ln_1p, 2.0);
+}
+
+#[test]
+fn native_exponentials_are_near_and_keep_their_limits() {
+    let (env, inputs) = (Env::new(), floats());
+    for (name, base) in [("exp", std::f64::consts::E), ("exp2", 2.0), ("exp10", 10.0)] {
+        let results = env.apply(in_place(env, "float", &format!("*p = native_{name}(*p)")), &inputs);
+        for (&x, got) in inputs.iter().zip(results) {
+            let is_right = match base.powf(x.into()) {
+                exact if exact.is_nan() => got.is_nan(),
+                ..1e-37 => (0.0..1.1e-37).contains(&got),
+                2e38.. => got > 1.9e38,
+                exact => (f64::from(got) / exact - 1.0).abs() < 2e-5,
+            };
+            assert!(is_right, "native_{name}({x:e}) is {got:e}");
+        }
+    }
 }
 
 #[test]
@@ -73,6 +91,40 @@ fn powers_stay_within_their_bound() {
         assert!(
             ulps(got, exact) <= 16.0 && (got != 0.0 || got.is_sign_negative() == exact.is_sign_negative()),
             "pow({x:e}, {y:e}) is {got:e}"
+        );
+    }
+}
+
+#[test]
+fn whole_powers_stay_within_their_bound() {
+    let env = Env::new();
+    let exponents = [0, 1, 2, 3, 4, 5, -1, -2, -7, 100, (1 << 24) + 1, -(1 << 24) - 3, i32::MAX, i32::MIN];
+    let near_one = [1.0, -1.0, 1.0 + f32::EPSILON, -1.0 - 3.0 * f32::EPSILON, -0.0];
+    let bases = floats().into_iter().step_by(7).chain(near_one).map(|x| if x.is_nan() { f32::NAN } else { x });
+    let inputs: Vec<_> = bases.flat_map(|x| exponents.map(|n| [f64::from(x), n.into()])).collect();
+    let program = in_place(env, "double2", "*p = (double2)(pown((float)p->x, (int)p->y), pown(p->x, (int)p->y))");
+    for (&[x, n], [narrow, wide]) in inputs.iter().zip(env.apply(program, &inputs)) {
+        let exact = x.powf(n);
+        let is_near = wide.to_bits().abs_diff(exact.to_bits()) <= 15 || wide.is_nan() && exact.is_nan();
+        let has_sign = exact.is_nan() || narrow.is_sign_negative() == exact.is_sign_negative();
+        assert!(ulps(narrow as f32, exact) <= 16.0 && has_sign && is_near, "pown({x:e}, {n}) is {narrow:e}, {wide:e}");
+    }
+}
+
+#[test]
+fn the_angle_of_a_point_is_right_in_every_quadrant_and_on_the_axes() {
+    let env = Env::new();
+    let sides = [0.0, 1.0, 0.99, 3.7, 1e-42, 3e38, f32::INFINITY, f32::NAN].map(|side| [side, -side]);
+    let others = floats().into_iter().step_by(11).chain(sides.concat());
+    let inputs: Vec<_> = others.flat_map(|y| sides.concat().into_iter().map(move |x| [y, x].map(f64::from))).collect();
+    let program = in_place(env, "double2", "*p = (double2)(atan2((float)p->x, (float)p->y), atan2(p->x, p->y))");
+    for (&[y, x], [narrow, wide]) in inputs.iter().zip(env.apply(program, &inputs)) {
+        let exact = y.atan2(x);
+        let is_near = wide.to_bits().abs_diff(exact.to_bits()) <= 5 || wide.is_nan() && exact.is_nan();
+        let has_sign = exact.is_nan() || narrow.is_sign_negative() == exact.is_sign_negative();
+        assert!(
+            ulps(narrow as f32, exact) <= 6.0 && has_sign && is_near,
+            "atan2({y:e}, {x:e}) is {narrow:e}, {wide:e}"
         );
     }
 }
@@ -109,6 +161,9 @@ fn functions_of_one_double_stay_within_their_bounds() {
         ("tanh", f64::tanh),
         ("sin", f64::sin),
         ("cos", f64::cos),
+        ("asin", f64::asin),
+        ("acos", f64::acos),
+        ("atan", f64::atan),
     ] {
         for (&x, got) in inputs.iter().zip(env.apply(in_place(env, "double", &format!("*p = {name}(*p)")), &inputs)) {
             let is_near = got.to_bits().abs_diff(exact(x).to_bits()) <= 3 || got.is_nan() && exact(x).is_nan();

@@ -70,20 +70,3 @@ HELPER double tanh_of_magnitude(double a) {
 FLOAT_1(erf, with_sign_of(x, erf_of_magnitude(__builtin_fabsf(x))))
 FLOAT_1(tanh, with_sign_of(x, tanh_of_magnitude(__builtin_fabsf(x))))
 DOUBLE_1(tanh, with_sign_of(x, tanh_of_magnitude(__builtin_fabs(x))))
-
-// Arcs. Beyond this bound, acos(a) is twice the arcsine of sqrt((1 - a) / 2).
-
-#define IS_STEEP(x) (__builtin_fabsf(x) > 0.58f)
-
-HELPER float reduced_arcsine(float x) {
-  float a = __builtin_fabsf(x), z = IS_STEEP(x) ? FMA(a, -0.5f, 0.5f) : a * a, s = IS_STEEP(x) ? native_sqrt(z) : a;
-  float p = POLYNOMIAL(z, 0x1.55550ap-3f, 0x1.3353dp-4f, 0x1.690cf8p-5f, 0x1.1f6ac6p-5f, 0x1.c64508p-9f, 0x1.a33dc8p-5f);
-  return FMA(p * z, s, s);
-}
-
-HELPER float complement(float angle) { return (M_PI_2_F - angle) - 0x1.777a5cp-25f; }
-
-FLOAT_1(asin, with_sign_of(x, IS_STEEP(x) ? complement(2 * reduced_arcsine(x)) : reduced_arcsine(x)))
-FLOAT_1(acos, !IS_STEEP(x) ? complement(with_sign_of(x, reduced_arcsine(x)))
-              : x > 0      ? 2 * reduced_arcsine(x)
-                           : 2 * complement(reduced_arcsine(x)))

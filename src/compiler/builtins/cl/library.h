@@ -38,6 +38,7 @@
 
 #include "polynomials.h"
 
+#include "arcs.h"
 #include "elementary.h"
 
 #include "sub_groups.h"

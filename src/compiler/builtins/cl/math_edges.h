@@ -25,15 +25,26 @@ HELPER double split_at(double least, double x, private double *power) {
   return as_double(as_ulong(x) - exponent);
 }
 
+static __attribute__((RARE, const)) double far_power(double x, int n);
+
 // Given power_of_magnitude, which need not know that 1 to any power and anything to the power 0 are 1.
 #define POWERS(T, BITS)                                                                                                \
   BUILTIN T pow(T x, T y) {                                                                                            \
     bool is_whole = RINT(y) == y, is_odd = is_whole && RINT(y / 2) != y / 2;                                           \
     T result = as_##T(as_##BITS(power_of_magnitude(x, y)) | (is_odd ? as_##BITS(x) & ~(~(BITS)0 >> 1) : 0));           \
     result = x < 0 && x > -INFINITY && !is_whole ? NAN : result;                                                       \
-    return x == 1 || y == 0 || (x == -1 && __builtin_elementwise_abs(y) == INFINITY) ? 1 : result;                     \
+    return x == 1 || y == 0 || (x == -1 && __builtin_elementwise_abs(y) == INFINITY) ? 1 : y == 2 ? x * x : result;    \
   }                                                                                                                    \
   BUILTIN T powr(T x, T y) { return x < 0 ? NAN : power_of_magnitude(x, y); }                                          \
+  /* Kernels mostly ask for a small constant power. A float cannot hold every n, but a double can. */                  \
+  BUILTIN T pown(T x, int n) {                                                                                         \
+    if ((uint)n <= 4)                                                                                                  \
+      return (n & 1 ? x : 1) * (n >= 2 ? x * x : 1) * (n == 4 ? x * x : 1);                                            \
+    if (sizeof(T) == 4 && __builtin_expect(n > 1 << 24 || n < -(1 << 24), 0))                                          \
+      return far_power(x, n);                                                                                          \
+    return as_##T(as_##BITS(power_of_magnitude(x, (T)n)) | (n & 1 ? as_##BITS(x) & ~(~(BITS)0 >> 1) : 0));             \
+  }                                                                                                                    \
+  VECTORS_OF_2(T, pown, T, int)                                                                                        \
   VECTORS_OF_2(T, pow, T, T)                                                                                           \
   VECTORS_OF_2(T, powr, T, T)
 
@@ -56,6 +67,7 @@ HELPER double power_of_magnitude(double x, double y) {
   return root * (1 + t_low) * root;
 }
 POWERS(double, ulong)
+static double far_power(double x, int n) { return pow(x, (double)n); }
 
 // Each factor is a normal number. The early ones keep a mantissa's bits to spare, so that only the last rounds.
 #define LDEXP_BY_SCALAR(N, T)                                                                                          \
@@ -105,13 +117,7 @@ EACH_WIDTH(REMQUO, global) EACH_WIDTH(REMQUO, local) EACH_WIDTH(REMQUO, generic)
 HALF_TURNS(float, M_PI_F, -0x1.777a5cp-24f)
 HALF_TURNS(double, M_PI, 0x1.1a62633145c07p-53)
 
-PURE double libclc_asin(double);
-PURE double libclc_atan(double);
-DOUBLE_1(asin, copysign(libclc_asin(x), x))
-DOUBLE_1(atan, copysign(libclc_atan(x), x))
 DOUBLE_1(tanpi, sinpi(x) / cospi(x))
-DOUBLE_1(asinpi, asin(x) * M_1_PI)
-DOUBLE_1(atanpi, atan(x) * M_1_PI)
 FLOAT_1(tanpi, tanpi((double)x))
 
 // libclc's read outside a table for NaN and large arguments. Half of exp(|x|) is finite a little further than the whole.

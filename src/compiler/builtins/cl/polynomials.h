@@ -133,15 +133,24 @@ HELPER double with_sign_of(double x, double value) { return as_double(as_ulong(v
 
 PURE double libclc_sin(double);
 PURE double libclc_cos(double);
-#define IS_NEAR(x) __builtin_expect(__builtin_fabs(x) < 0x1p30, 1)
-DOUBLE_1(sin, IS_NEAR(x) ? with_sign_of(x, near_sine(__builtin_fabs(x), false)) : libclc_sin(x))
-DOUBLE_1(cos, IS_NEAR(x) ? near_sine(__builtin_fabs(x), true) : libclc_cos(x))
+static __attribute__((RARE, const)) double far_sine_of_double(double a, bool is_cosine) {
+  return is_cosine ? libclc_cos(a) : libclc_sin(a);
+}
 
-#define SINCOS_IN(N, SPACE)                                                                                            \
-  BUILTIN float##N sincos(float##N x, SPACE float##N *cosine) {                                                        \
+HELPER double sine(double a, bool is_cosine) {
+  double near = near_sine(a, is_cosine);
+  return __builtin_expect(a < 0x1p30, 1) ? near : far_sine_of_double(a, is_cosine);
+}
+
+DOUBLE_1(sin, with_sign_of(x, sine(__builtin_fabs(x), false)))
+DOUBLE_1(cos, sine(__builtin_fabs(x), true))
+
+#define SINCOS_IN(N, T, SPACE)                                                                                         \
+  BUILTIN T##N sincos(T##N x, SPACE T##N *cosine) {                                                                    \
     *cosine = cos(x);                                                                                                  \
     return sin(x);                                                                                                     \
   }
-EACH_WIDTH(SINCOS_IN, global)
-EACH_WIDTH(SINCOS_IN, local)
-EACH_WIDTH(SINCOS_IN, generic)
+#define SINCOS(SPACE) EACH_WIDTH(SINCOS_IN, float, SPACE) EACH_WIDTH(SINCOS_IN, double, SPACE)
+SINCOS(global)
+SINCOS(local)
+SINCOS(generic)

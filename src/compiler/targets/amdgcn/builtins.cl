@@ -105,7 +105,7 @@ BUILTIN void wait_group_events(int count, private event_t *events) {
 
 DIRECTED_STORES(private)
 EACH_WIDTH(REMQUO, private)
-EACH_WIDTH(SINCOS_IN, private)
+SINCOS(private)
 
 // LLVM builds these on the hardware's instructions, within OpenCL's bounds; libclc uses tables.
 FLOAT_1(log, __builtin_logf(x))

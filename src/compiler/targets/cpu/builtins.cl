@@ -41,10 +41,10 @@ HELPER void meet(cl_mem_fence_flags flags, memory_scope scope) {
   fence(memory_order_acquire, scope);
 }
 
-// The Taylor series, to the seventh power.
+// A minimax fit of the relative error.
 HELPER float exp2_of_fraction(float x) {
-  float p = ((1.52527338e-5f * x + 1.54035304e-4f) * x + 1.33335581e-3f) * x + 9.61812911e-3f;
-  return (((p * x + 5.55041087e-2f) * x + 2.40226507e-1f) * x + M_LN2_F) * x + 1;
+  float p = ((0x1.41ea16p-13f * x + 0x1.5f354ep-10f) * x + 0x1.3b2d5ap-7f) * x + 0x1.c6afp-5f;
+  return ((p * x + 0x1.ebfbdcp-3f) * x + M_LN2_F) * x + 1;
 }
 
 HELPER float scale(float x, float power) { return scale_in_two_steps(x, power); }
