@@ -65,6 +65,13 @@ impl<'c> Function<'c> {
         llvm!(super::shim::ferricl_unroll_small_loops(self.raw, budget, most));
     }
 
+    /// Has the unroller unroll in full the loops whose counters alone index a private array. All such arrays
+    /// together have up to `most_bytes`, and their loops up to `budget` scalar operations once unrolled.
+    pub fn unroll_array_loops(self, most_bytes: u64, budget: u64) {
+        assert!(!self.is_declaration(), "the function has no body");
+        llvm!(super::shim::ferricl_unroll_array_loops(self.raw, most_bytes, budget));
+    }
+
     pub fn convention(self) -> u32 {
         llvm!(LLVMGetFunctionCallConv(self.raw))
     }

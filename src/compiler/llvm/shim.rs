@@ -91,6 +91,7 @@ unsafe extern "C" {
     ) -> *mut c_void;
     pub fn ferricl_end_gate(gate: *mut c_void);
     pub fn ferricl_unroll_small_loops(function: LLVMValueRef, budget: u32, most: u32);
+    pub fn ferricl_unroll_array_loops(function: LLVMValueRef, most_bytes: u64, budget: u64);
     pub fn ferricl_promote_variables(module: LLVMModuleRef, least_blocks: usize);
     pub fn ferricl_make_reducible(module: LLVMModuleRef);
     pub safe fn ferricl_is_editing() -> bool;

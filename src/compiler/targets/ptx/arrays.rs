@@ -12,8 +12,21 @@ const MOST_ELEMENTS: u64 = 16;
 /// The selections that one array may cost, by the sum of its elements over its accesses.
 const MOST_SELECTIONS: u64 = 512;
 
+/// The arrays for which a function's loops are unrolled take at most half of a work-item's registers.
+const MOST_UNROLLED_BYTES: u64 = 512;
+/// The scalar operations that those loops may have then.
+const MOST_UNROLLED_OPERATIONS: u64 = 2048;
+
 pub fn are_left(module: &Editor<'_>, _: &Job) -> bool {
     module.instructions().any(|instruction| instruction.is(LLVMAlloca) && !instruction.has_metadata(SHARED_BY_PIECES))
+}
+
+/// Marks loops for full unrolling where that leaves an array with only fixed indices. LLVM's own limit takes no account
+/// of that on this target.
+pub fn mark_loops(module: &Editor<'_>) {
+    for function in module.functions().filter(|function| !function.is_declaration()) {
+        function.unroll_array_loops(MOST_UNROLLED_BYTES, MOST_UNROLLED_OPERATIONS);
+    }
 }
 
 /// Turns each access with a variable index into selections among fixed elements, which `sroa` then promotes.

@@ -46,6 +46,7 @@ pub const PIPELINE: Pipeline = Pipeline {
 };
 
 pub const PROMOTE_ARRAYS: &[Pass] = &[
+    Pass::edit("mark-array-loops", arrays::mark_loops).optional().when(arrays::are_left),
     // A loop that ends early or at a small bound leaves mostly fixed indices.
     Pass::llvm(
         "unroll-to-bounds",
