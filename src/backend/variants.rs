@@ -101,6 +101,10 @@ impl<T> Slot<T> {
         Box::new(Self { facts, code: OnceLock::new(), compiling: Mutex::default() })
     }
 
+    pub fn facts(&self) -> &Facts {
+        &self.facts
+    }
+
     pub fn code(&self) -> Option<&T> {
         self.code.get()
     }

@@ -19,6 +19,16 @@ pub struct Variant {
     pub bytes: Vec<u8>,
 }
 
+/// Which of a GPU kernel's codes has proved the fastest for some facts.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Choice {
+    /// The variant for those facts.
+    Favourite,
+    /// The one for the same facts that merges no groups.
+    Unmerged,
+    General,
+}
+
 /// What a program's variants are made from.
 pub struct Source {
     target: Target,
@@ -44,10 +54,22 @@ impl Source {
         self.flags.has(Flags::FLUSH_SUBNORMALS)
     }
 
+    fn cache_entry(&self, what: &str, kernel: &Kernel, facts: &Facts) -> cache::Entry {
+        let digest = self.digest.get_or_init(|| blake3::hash(&self.halfway)).as_bytes();
+        cache::Entry::named(&(what, &self.target, self.flags, digest, self.local_limits, &kernel.name, facts))
+    }
+
+    pub fn kept_choice(&self, kernel: &Kernel, facts: &Facts) -> Option<Choice> {
+        self.cache_entry("choice", kernel, facts).load_value()
+    }
+
+    pub fn keep_choice(&self, kernel: &Kernel, facts: &Facts, choice: Choice) {
+        self.cache_entry("choice", kernel, facts).store_value(&choice);
+    }
+
     /// An error says why there is none.
     pub fn variant(&self, kernel: &Kernel, facts: &Facts) -> Result<Variant, String> {
-        let digest = self.digest.get_or_init(|| blake3::hash(&self.halfway)).as_bytes();
-        let entry = cache::Entry::named(&(&self.target, self.flags, digest, self.local_limits, &kernel.name, facts));
+        let entry = self.cache_entry("variant", kernel, facts);
         if let Some(variant) = entry.load_value() {
             return Ok(variant);
         }

@@ -3,6 +3,8 @@
 use super::api::Handle;
 use super::call::Call;
 use super::module::{Entry, GpuFunction};
+use super::variants::Candidates;
+use crate::backend::variants::Slot;
 use crate::backend::{Fault, Function, Launch};
 use crate::compiler::abi::Part;
 use crate::compiler::facts::SMALL_RANGE;
@@ -23,15 +25,24 @@ pub struct Dispatch<'a> {
 }
 
 pub fn launch(call: &Call, stream: Handle, launch: Launch) -> Result<(), Fault> {
-    split(launch, &mut |Dispatch { entry, groups: [gx, gy, gz], local_size: [lx, ly, lz], local_bytes, values }| {
-        let (code, values) = (entry.handle, values.as_ptr().cast_mut());
-        // Private memory is allocated at the launch, or by HIP even later, where a lack of it is fatal.
-        if entry.needs.private_bytes > 0 {
-            entry.module.gpu.shed_excess_spares();
-        }
-        let attempt = || vendor!(call.launch(code, gx, gy, gz, lx, ly, lz, local_bytes, stream, values, null_mut()));
-        entry.module.gpu.with_room(attempt)
-    })
+    let (function, items) = (function_of(&launch)?, launch.header().global_size.iter().product());
+    let slot = slot_for(&function, &launch);
+    let mut issue =
+        |Dispatch { entry, groups: [gx, gy, gz], local_size: [lx, ly, lz], local_bytes, values }: Dispatch<'_>| {
+            let (code, values) = (entry.handle, values.as_ptr().cast_mut());
+            // Private memory is allocated at the launch, or by HIP even later, where a lack of it is fatal.
+            if entry.needs.private_bytes > 0 {
+                entry.module.gpu.shed_excess_spares();
+            }
+            let attempt =
+                || vendor!(call.launch(code, gx, gy, gz, lx, ly, lz, local_bytes, stream, values, null_mut()));
+            entry.module.gpu.with_room(attempt)
+        };
+    let with_code = |variant: Option<&Entry>| split_between(&function, variant, launch, &mut issue);
+    match slot {
+        Some(slot) => function.launch_from(slot, (call, stream, items), with_code),
+        None => with_code(None),
+    }
 }
 
 fn function_of(launch: &Launch) -> Result<Arc<GpuFunction>, Fault> {
@@ -41,10 +52,14 @@ fn function_of(launch: &Launch) -> Result<Arc<GpuFunction>, Fault> {
     }
 }
 
-fn variant_for<'a>(function: &'a Arc<GpuFunction>, launch: &Launch) -> Option<&'a Entry> {
+fn slot_for<'a>(function: &'a Arc<GpuFunction>, launch: &Launch) -> Option<&'a Slot<Candidates>> {
     let (header, most) = (launch.header(), function.general.module.gpu.max_groups);
     let fits = (0..3).all(|d| header.global_size[d] <= SMALL_RANGE && header.group_count[d] <= most[d]);
-    fits.then(|| function.variant_for(launch)).flatten()
+    fits.then(|| function.slot_for(launch)).flatten()
+}
+
+fn variant_for<'a>(function: &'a Arc<GpuFunction>, launch: &Launch) -> Option<&'a Entry> {
+    slot_for(function, launch)?.code()?.best()
 }
 
 /// The code that would run the bulk of a launch now.
@@ -54,21 +69,31 @@ pub fn code_for(launch: &Launch) -> Handle {
 }
 
 /// Cuts the range into as many parts as its sizes of group and the device's limits require.
-pub fn split(mut launch: Launch, issue: &mut impl FnMut(Dispatch<'_>) -> Result<(), Fault>) -> Result<(), Fault> {
-    let (function, header) = (function_of(&launch)?, *launch.header());
+pub fn split(launch: Launch, issue: &mut impl FnMut(Dispatch<'_>) -> Result<(), Fault>) -> Result<(), Fault> {
+    let function = function_of(&launch)?;
+    split_between(&function, variant_for(&function, &launch), launch, issue)
+}
+
+fn split_between(
+    function: &GpuFunction,
+    variant: Option<&Entry>,
+    mut launch: Launch,
+    issue: &mut impl FnMut(Dispatch<'_>) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let header = *launch.header();
     let mut bulk = header.bulk();
-    if let Some(variant) = variant_for(&function, &launch).filter(|_| !bulk.is_empty()) {
+    if let Some(variant) = variant.filter(|_| !bulk.is_empty()) {
         let ([x, y, z], merged) = (bulk.groups, u64::from(variant.fit.merged));
         if x >= merged {
-            dispatch((&function, variant), &mut launch, [x / merged, y, z], issue)?;
+            dispatch((function, variant), &mut launch, [x / merged, y, z], issue)?;
         }
         (bulk.first_group[0], bulk.groups[0]) = (x - x % merged, x % merged);
     }
     // The general code takes what no variant has: the groups that merging leaves over, and the edges.
     if !bulk.is_empty() {
-        in_pieces(&function, &mut launch, bulk, issue)?;
+        in_pieces(function, &mut launch, bulk, issue)?;
     }
-    header.edges().try_for_each(|edge| in_pieces(&function, &mut launch, edge, issue))
+    header.edges().try_for_each(|edge| in_pieces(function, &mut launch, edge, issue))
 }
 
 fn in_pieces(

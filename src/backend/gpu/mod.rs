@@ -13,6 +13,7 @@ mod launch;
 mod marker;
 mod memory;
 mod module;
+mod race;
 mod registrations;
 mod spares;
 mod staging;

@@ -3,6 +3,7 @@
 use super::Gpu;
 use super::api::{FUNCTION_MAX_THREADS, FUNCTION_PRIVATE_BYTES, FUNCTION_SHARED_BYTES, Handle};
 use super::exit::Running;
+use super::variants::Candidates;
 use crate::backend::variants::Variants;
 use crate::backend::{Fault, Function, Needs};
 use crate::compiler::Code;
@@ -60,7 +61,7 @@ pub struct GpuFunction {
     pub general: Entry,
     /// `None` if it is to have no variants.
     pub(super) source: Option<Arc<Source>>,
-    pub(super) variants: Variants<Entry>,
+    pub(super) variants: Variants<Candidates>,
 }
 
 pub fn load(gpu: &'static Gpu, code: &Code) -> Result<Vec<Function>, Fault> {

@@ -1,39 +1,145 @@
-//! Watches a kernel's launches, and has a variant compiled for them in the background once they are hot.
+//! Watches a kernel's launches, has a variant compiled for them in the background once they are hot, and then finds out
+//! whether other code does better.
 
+use super::api::Handle;
+use super::call::Call;
 use super::module::{Entry, GpuFunction, Module};
-use crate::backend::{Caps, Launch};
+use super::race::Race;
+use crate::backend::variants::Slot;
+use crate::backend::{Caps, Fault, Launch};
 use crate::compiler::facts::{Facts, MERGE_COUNTS, Traits};
-use crate::compiler::variant::Source;
+use crate::compiler::variant::{Choice, Source};
 use crate::settings::{SETTINGS, Specialise};
-use std::sync::{Arc, LazyLock, Weak, mpsc};
+use parking_lot::Mutex;
+use std::sync::{Arc, LazyLock, OnceLock, mpsc};
 
 /// Merged groups have to leave each compute unit this many work-items: twice what it holds at once.
 const ITEMS_FOR_A_UNIT: u64 = 4096;
 
+/// The codes for the launches that one slot is for.
+pub struct Candidates {
+    /// What the compiler's rules of thumb give. `None` if an earlier run has chosen the general code.
+    favourite: Option<Entry>,
+    /// The same with its groups not merged, if they are.
+    unmerged: OnceLock<Entry>,
+    /// From when all the entrants are loaded until the choice is made.
+    race: Mutex<Option<Race>>,
+    choice: OnceLock<Choice>,
+}
+
+impl Candidates {
+    /// In the order of the race.
+    fn entrants(&self) -> &'static [Choice] {
+        match self.unmerged.get() {
+            Some(_) => &[Choice::Favourite, Choice::General, Choice::Unmerged],
+            None => &[Choice::Favourite, Choice::General],
+        }
+    }
+
+    /// `None` stands for the general code.
+    fn code(&self, choice: Choice) -> Option<&Entry> {
+        match choice {
+            Choice::Favourite => self.favourite.as_ref(),
+            Choice::Unmerged => self.unmerged.get().or(self.favourite.as_ref()),
+            Choice::General => None,
+        }
+    }
+
+    /// The best so far.
+    pub fn best(&self) -> Option<&Entry> {
+        self.code(self.choice.get().copied().unwrap_or(Choice::Favourite))
+    }
+}
+
 impl GpuFunction {
-    /// The code for the whole groups of a small range that the device takes in one piece.
-    pub fn variant_for<'a>(self: &'a Arc<Self>, launch: &Launch) -> Option<&'a Entry> {
+    /// For the whole groups of a small range that the device takes in one piece.
+    pub fn slot_for<'a>(self: &'a Arc<Self>, launch: &Launch) -> Option<&'a Slot<Candidates>> {
         let traits = self.source.as_ref().map(|_| traits_of(launch, &self.general.module.gpu.caps))?;
         if let Some(slot) = self.variants.find(&launch.block, &traits) {
-            return slot.code();
+            return Some(slot);
         }
         let is_forced = SETTINGS.specialise == Specialise::Always;
         let index = self.variants.claim_if_hot(&self.kernel, launch, &traits, is_forced)?;
         if is_forced {
-            return self.compile(index);
+            return self.variants.slot(index).inspect(|slot| _ = self.compile(slot, Some(Choice::Favourite)));
         }
-        _ = ORDERS.send((Arc::downgrade(self), index));
+        self.in_background(move |function| {
+            _ = function.variants.slot(index).and_then(|slot| function.prepare_race(slot))
+        });
         None
     }
 
-    fn compile(&self, index: usize) -> Option<&Entry> {
+    /// Has `issue` launch one of the slot's codes in `stream`: the best, or the one whose turn it is.
+    pub fn launch_from(
+        self: &Arc<Self>,
+        slot: &Slot<Candidates>,
+        (call, stream, items): (&Call, Handle, u64),
+        issue: impl FnOnce(Option<&Entry>) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let Some(candidates) = slot.code() else { return issue(None) };
+        if candidates.choice.get().is_none()
+            && let Some(mut guard) = candidates.race.try_lock()
+            && let Some(race) = &mut *guard
+        {
+            if let Some(entrant) = race.next() {
+                let code = candidates.code(candidates.entrants()[entrant]);
+                return race.run((self.general.module.gpu, call, stream), items, || issue(code));
+            } else if let Some(winner) = race.winner(call).transpose() {
+                let choice = *candidates.choice.get_or_init(|| candidates.entrants()[*winner.as_ref().unwrap_or(&0)]);
+                *guard = None;
+                log::debug!("'{}' runs fastest as {choice:?}", self.kernel.name);
+                if winner.is_ok() {
+                    let facts = slot.facts().clone();
+                    self.in_background(move |own| {
+                        own.source.iter().for_each(|from| from.keep_choice(&own.kernel, &facts, choice))
+                    });
+                }
+            }
+        }
+        issue(candidates.best())
+    }
+
+    /// The favourite is in use as soon as it is loaded.
+    fn prepare_race(&self, slot: &Slot<Candidates>) -> Option<()> {
+        let source = self.source.as_ref()?;
+        let candidates = self.compile(slot, source.kept_choice(&self.kernel, slot.facts()))?;
+        if candidates.choice.get().is_none() {
+            if candidates.favourite.as_ref()?.fit.merged > 1 {
+                _ = self.load(source, &slot.facts().unmerged()).map(|entry| candidates.unmerged.set(entry));
+            }
+            *candidates.race.lock() = Some(Race::new(candidates.entrants().len()));
+        }
+        Some(())
+    }
+
+    /// If the choice is made already, only that code is loaded.
+    fn compile<'a>(&self, slot: &'a Slot<Candidates>, choice: Option<Choice>) -> Option<&'a Candidates> {
         let (source, name) = (self.source.as_ref()?, &self.kernel.name);
-        let compiled = self.variants.slot(index)?.code_or_compile(&self.kernel, |facts| self.load(source, facts));
-        match &compiled {
-            Ok(entry) => log::debug!("'{name}' has a variant, of {} groups in one", entry.fit.merged),
+        let compiled = slot.code_or_compile(&self.kernel, |facts| {
+            let favourite = match choice {
+                None | Some(Choice::Favourite) => Some(self.load(source, facts)?),
+                Some(Choice::Unmerged) => Some(self.load(source, &facts.unmerged())?),
+                Some(Choice::General) => None,
+            };
+            let choice = choice.map(OnceLock::from).unwrap_or_default();
+            Ok(Candidates { favourite, unmerged: OnceLock::new(), race: Mutex::default(), choice })
+        });
+        match compiled.as_ref().map(|candidates| candidates.best()) {
+            Ok(Some(entry)) => log::debug!("'{name}' has a variant, of {} groups in one", entry.fit.merged),
+            Ok(None) => log::debug!("'{name}' gets no variant: an earlier run found it slower"),
             Err(why) => log::debug!("'{name}' gets no variant: {}", why.trim_end()),
         }
         compiled.ok()
+    }
+
+    /// Nothing is done for a kernel that has been released meanwhile.
+    fn in_background(self: &Arc<Self>, job: impl FnOnce(&Self) + Send + 'static) {
+        let function = Arc::downgrade(self);
+        _ = ORDERS.send(Box::new(move || {
+            if let Some(function) = function.upgrade() {
+                job(&function);
+            }
+        }));
     }
 
     fn load(&self, source: &Arc<Source>, facts: &Facts) -> Result<Entry, String> {
@@ -54,14 +160,12 @@ impl GpuFunction {
     }
 }
 
+type Order = Box<dyn FnOnce() + Send>;
+
 /// One thread compiles for all kernels, so that the application keeps the other cores.
-static ORDERS: LazyLock<mpsc::Sender<(Weak<GpuFunction>, usize)>> = LazyLock::new(|| {
-    let (orders, arrivals) = mpsc::channel::<(Weak<GpuFunction>, _)>();
-    let serve = move || {
-        arrivals
-            .iter()
-            .for_each(|(function, slot)| _ = function.upgrade().inspect(|function| _ = function.compile(slot)))
-    };
+static ORDERS: LazyLock<mpsc::Sender<Order>> = LazyLock::new(|| {
+    let (orders, arrivals) = mpsc::channel::<Order>();
+    let serve = move || arrivals.iter().for_each(|order| order());
     if let Err(error) = crate::threads::spawn("variants", serve) {
         log::warn!("no kernel gets a variant: {error}");
     }

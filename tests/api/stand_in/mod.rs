@@ -220,6 +220,31 @@ fn a_hot_kernel_gets_a_variant_in_the_background_for_the_launches_that_are_like_
 }
 
 #[test]
+fn a_variant_that_proves_slower_is_dropped_and_a_later_run_remembers() {
+    need_stand_in!();
+    let Some(task) = child_task() else {
+        let cache = tempfile::tempdir().unwrap();
+        let run = |task| on_stand_in(task, &[("FERRICL_CACHE", cache.path().to_str().unwrap())]);
+        return drop(["races", "remembers"].map(run));
+    };
+    let env = Env::new();
+    let (kernel, buffer) = (env.kernel("kernel void k(global int *p) { p[get_global_id(0)] += 1; }"), env.buffer(&[0]));
+    let (merged, whole) = (1 << 14, 1 << 16);
+    control!(c"stand_in_slow_groups", extern "C" fn(u32), merged);
+    let groups = || {
+        wait(env.run(kernel, &[Mem(buffer)], &[256 << 16], &[256]));
+        control!(c"stand_in_last_groups", extern "C" fn() -> u32)
+    };
+    if task == "races" {
+        eventually(|| groups() == merged);
+        // In the race, every third launch is merged.
+        eventually(|| (0..20).all(|_| groups() == whole));
+    }
+    // That is time enough to store the choice, or to compile a variant in spite of it.
+    assert!((0..1000).all(|_| groups() == whole));
+}
+
+#[test]
 fn exit_waits_for_a_variant_that_takes_long_to_load() {
     continue_on_stand_in!("exit");
     let env = Env::new();

@@ -7,6 +7,7 @@ use object::{Object, ObjectSection, ObjectSymbol};
 use rmpv::Value;
 use std::ffi::{CStr, c_char};
 use std::sync::atomic::{AtomicI64, AtomicU32, Ordering::SeqCst};
+use std::time::Duration;
 
 /// The header of the metadata's note, with the name `AMDGPU`.
 const NOTE_HEADER_BYTES: usize = 20;
@@ -44,6 +45,14 @@ static LAST_GROUPS: AtomicU32 = AtomicU32::new(0);
 #[unsafe(no_mangle)]
 extern "C" fn stand_in_last_groups() -> u32 {
     LAST_GROUPS.load(SeqCst)
+}
+
+static SLOW_GROUPS: AtomicU32 = AtomicU32::new(0);
+
+/// From now on launches take time, and those with so many groups in x far more than the others.
+#[unsafe(no_mangle)]
+extern "C" fn stand_in_slow_groups(groups: u32) {
+    SLOW_GROUPS.store(groups, SeqCst);
 }
 
 static LAST_CROSSES_BUS: AtomicI64 = AtomicI64::new(-1);
@@ -107,7 +116,13 @@ exports! {
     ) {
         rule!(extra == 0, "the arguments are given twice");
         let launch = check_launch(function, [gx, gy, gz], [lx, ly, lz], local_bytes, values);
-        stream::own(stream).push(move || launch.run());
+        stream::own(stream).push(move || {
+            launch.run();
+            match SLOW_GROUPS.load(SeqCst) {
+                0 => {}
+                slow => std::thread::sleep(Duration::from_millis(if gx == slow { 200 } else { 1 })),
+            }
+        });
     }
 }
 
