@@ -46,9 +46,10 @@ impl Comparison<'_> {
             Some(image) => vec![Element::of_channel(image.channel)],
             None => Element::readings_of(argument.map_or("", |argument| &argument.base_type)),
         };
-        let found = readings.iter().map(|element| element.compare(one, other, self.tolerance));
+        // The first reading is the one to report.
+        let mut found = readings.iter().map(|element| element.compare(one, other, self.tolerance));
         let Some(Mismatches { count, of, first }) =
-            found.min_by_key(|found| found.as_ref().map(|found| found.count)).flatten()
+            found.next().flatten().filter(|_| found.all(|other| other.is_some()))
         else {
             return Verdict::Close;
         };
