@@ -47,8 +47,9 @@ pub struct CompilerSettings {
     pub left_out: Vec<String>,
     /// The number in `FERRICL_PASSES`: no optional pass after that one runs.
     pub last: Option<usize>,
-    /// `FERRICL_CPU_TEAM`: the lanes and rows of work-items that run together, in place of the compiler's choice.
-    pub cpu_team: Option<[u32; 2]>,
+    /// `FERRICL_CPU_TEAM`: the lanes and rows of work-items that run together and the lanes' axis, in place of the
+    /// compiler's choice.
+    pub cpu_team: Option<[u32; 3]>,
     /// `FERRICL_CPU_AS_GPU`: whether the CPU's kernels go through the GPUs' passes first.
     pub cpu_as_gpu: bool,
 }
@@ -126,9 +127,10 @@ fn user_cache() -> Option<PathBuf> {
     xdg.or_else(|| Some(PathBuf::from(variable("HOME")?).join(".cache")))
 }
 
-/// `8` or `8x2`.
-fn team(text: &str) -> Option<[u32; 2]> {
+/// `8`, `8x2` or `8x2y`.
+pub(crate) fn team(text: &str) -> Option<[u32; 3]> {
+    let (text, axis) = text.strip_suffix('y').map_or((text, 0), |rest| (rest, 1));
     let (lanes, rows) = text.split_once('x').unwrap_or((text, "1"));
     let side = |text: &str| text.parse().ok().filter(|&side: &u32| side.is_power_of_two() && side <= 64);
-    Some([side(lanes)?, side(rows)?])
+    Some([side(lanes)?, side(rows)?, axis])
 }

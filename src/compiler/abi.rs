@@ -131,6 +131,10 @@ pub struct Fit {
     pub merged: u32,
     /// CPU: the work-items that run together, in x and y.
     pub tile: [u32; 2],
+    /// CPU: if the kernel ignores groups, a call runs a column of tiles, and its x and y are exchanged.
+    pub is_transposed: bool,
+    /// CPU: its optimised code shows that [`Kernel::waits_for_groups`] was too cautious.
+    pub never_waits: bool,
     /// CPU: as [`Kernel::local_bytes`].
     pub local_bytes: u64,
     /// CPU: the width of the vectors that a tile runs in.
@@ -141,8 +145,16 @@ pub struct Fit {
 }
 
 impl Fit {
-    pub const PLAIN: Self =
-        Self { merged: 1, tile: [1, 1], local_bytes: 0, lanes: 1, state_bytes: 0, takes_turns: false };
+    pub const PLAIN: Self = Self {
+        merged: 1,
+        tile: [1, 1],
+        is_transposed: false,
+        never_waits: false,
+        local_bytes: 0,
+        lanes: 1,
+        state_bytes: 0,
+        takes_turns: false,
+    };
 
     pub fn group_state_bytes(self, [x, y, z]: [u64; 3]) -> u64 {
         let tiles = x.div_ceil(self.tile[0].into()) * y.div_ceil(self.tile[1].into()) * z;

@@ -23,6 +23,59 @@ fn in_place(env: Env, memory: &mut [u8]) -> Handle {
 }
 
 #[test]
+fn lanes_run_along_y_where_the_rows_are_in_dimension_0() {
+    if child_task().is_none() {
+        let log = in_child("run", &[("FERRICL_BACKENDS", "cpu"), ("FERRICL_LOG", "info")]).1;
+        return assert_eq!(log.matches("with the lanes along y").count(), 3, "{log}");
+    }
+    let env = Env::new();
+    let free = "size_t row = get_global_id(0), column = get_global_id(1); uint found = in[row * n + column];";
+    let grouped = "local uint tile[8][16]; size_t row = get_global_id(0), column = get_global_id(1);
+        tile[get_local_id(0)][15 - get_local_id(1)] = in[row * n + column];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        uint found = tile[get_local_id(0)][15 - get_local_id(1)];";
+    // The rows of the second range are no multiple of any team.
+    for (start, rows, local) in [(free, 128, &[][..]), (free, 101, &[]), (grouped, 128, &[8, 16])] {
+        let source = format!(
+            "kernel void k(global uint *out, global const uint *in, uint n) {{ {start} out[row * n + column] = found * 3 + row; }}"
+        );
+        let (out, from) = (env.buffer(&vec![0u32; 128 * 96]), env.buffer(&ramp(128 * 96)));
+        env.run(
+            kernel_of(env.build_here(source, "")),
+            &[Arg::Mem(out), Arg::Mem(from), Arg::Int(96)],
+            &[rows, 96],
+            local,
+        );
+        let expected = (0..128 * 96).map(|at| if at / 96 < rows as u32 { at * 3 + at / 96 } else { 0 });
+        assert!(env.read::<u32>(out).into_iter().eq(expected), "{rows} rows in {local:?}");
+    }
+}
+
+#[test]
+fn retries_and_tickets_run_in_teams_and_lose_no_update() {
+    if let Some(logs) = logs_in_teams(&["8", "16x2", "1x4"]) {
+        return assert!(logs.iter().all(|log| log.contains("runs in teams")), "{logs:?}");
+    }
+    let source = "kernel void k(volatile global uint *bins, global uint *next) {
+        for (;;) {
+            uint job = atomic_inc(next), seen, old;
+            if (job >= 50000) break;
+            seen = bins[job / 100 % 7];
+            do {
+                old = seen;
+                seen = atomic_cmpxchg(bins + job / 100 % 7, old, as_uint(as_float(old) + (job & 3)));
+            } while (seen != old);
+        }
+    }";
+    let env = Env::new();
+    let (bins, next) = (env.buffer(&[0f32; 7]), env.buffer(&[0u32]));
+    env.run(kernel_of(env.build_here(source, "")), &[Arg::Mem(bins), Arg::Mem(next)], &[256, 2], &[32, 2]);
+    let sum_of = |bin| (0..50000).filter(|job| job / 100 % 7 == bin).map(|job| (job & 3) as f32).sum::<f32>();
+    assert_eq!(env.read::<f32>(bins), (0..7).map(sum_of).collect::<Vec<_>>());
+    assert_eq!(env.read::<u32>(next), [50000 + 512]);
+}
+
+#[test]
 fn an_inactive_lane_touches_no_memory() {
     if let Some(logs) = logs_in_teams(&["4", "8", "32", "8x4", "1x4"]) {
         return assert!(

@@ -10,10 +10,10 @@ declare ptx_kernel void @elsewhere()
 
 ; Arguments follow the header's 200 bytes. Each is aligned to its size, up to 8, and a `local` one is a 32-bit offset.
 ; CHECK:      Kernel { name: "data"
-; CHECK-SAME: name: "flag", type_name: "char", qualifiers: "", kind: Value, offset: 200, size: 1,
-; CHECK-SAME: name: "out", type_name: "int*", qualifiers: "restrict", kind: Global, offset: 208, size: 8,
+; CHECK-SAME: name: "flag", type_name: "char", base_type: "char", qualifiers: "", kind: Value, offset: 200, size: 1,
+; CHECK-SAME: name: "out", type_name: "int*", base_type: "int*", qualifiers: "restrict", kind: Global, offset: 208, size: 8,
 ; CHECK-SAME: name: "tile", {{[^}]*}} kind: Local { alignment: 16 }, offset: 216, size: 4,
-; CHECK-SAME: name: "table", type_name: "int*", qualifiers: "const", kind: Constant, offset: 224, size: 8,
+; CHECK-SAME: name: "table", type_name: "int*", base_type: "int*", qualifiers: "const", kind: Constant, offset: 224, size: 8,
 ; CHECK-SAME: name: "triple", {{[^}]*}} kind: Value, offset: 232, size: 12,
 ; CHECK-SAME: required_size: None, {{.*}} allows_non_uniform: true, block_bytes: 244,
 define ptx_kernel void @data(i8 %flag, ptr addrspace(1) %out, ptr addrspace(3) align 16 %tile,

@@ -19,7 +19,7 @@ define ptx_kernel void @alone(ptr addrspace(1) %out) {
 ; They would narrow the masks of a team of lanes, so that is left alone.
 ; TEAM-LABEL: define void @team.
 ; TEAM: and <8 x i32>
-define ptx_kernel void @team(ptr addrspace(1) %out, <8 x i32> %x) "ferricl-team"="8,1,0,32" {
+define ptx_kernel void @team(ptr addrspace(1) %out, <8 x i32> %x) "ferricl-team"="8,1,0,0,32" {
   %is_above = icmp sgt <8 x i32> %x, zeroinitializer
   %is_below = icmp slt <8 x i32> %x, splat (i32 9)
   %left = sext <8 x i1> %is_above to <8 x i32>

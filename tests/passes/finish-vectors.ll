@@ -8,7 +8,7 @@ declare i32 @__ferricl_position_0()
 ; CHECK:     [[MASK:%.+]] = and <8 x i32>
 ; CHECK:     phi i64
 ; CHECK:     store <8 x i32> [[MASK]],
-define ptx_kernel void @k(ptr addrspace(1) %out, <8 x i32> %x) "ferricl-team"="8,1,0,32" {
+define ptx_kernel void @k(ptr addrspace(1) %out, <8 x i32> %x) "ferricl-team"="8,1,0,0,32" {
   %is_above = icmp sgt <8 x i32> %x, zeroinitializer
   %is_below = icmp slt <8 x i32> %x, splat (i32 9)
   %left = sext <8 x i1> %is_above to <8 x i32>

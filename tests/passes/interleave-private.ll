@@ -48,4 +48,4 @@ define ptx_kernel void @filled() #0 {
   ret void
 }
 
-attributes #0 = { "ferricl-team"="8,1,0,32" }
+attributes #0 = { "ferricl-team"="8,1,0,0,32" }

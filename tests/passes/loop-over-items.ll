@@ -26,7 +26,7 @@ declare void @use(ptr, ptr)
 ; RANGE-NEXT: [[X:%.+]] = mul {{.*}}i32 [[NARROW]], 8
 ; RANGE-NOT:  phi
 ; RANGE:      call i32 @{{[^(]+}}(ptr addrspace(1) %{{[^,]+}}, i32 [[X]],
-define ptx_kernel void @plain(ptr addrspace(1) %out) "ferricl-team"="8,1,0,32" {
+define ptx_kernel void @plain(ptr addrspace(1) %out) "ferricl-team"="8,1,0,0,32" {
   %x = call i32 @__ferricl_position_0()
   store i32 %x, ptr addrspace(1) %out
   ret void

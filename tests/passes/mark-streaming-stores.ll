@@ -41,4 +41,4 @@ done:
   ret void
 }
 
-attributes #0 = { "ferricl-team"="8,1,0,32" }
+attributes #0 = { "ferricl-team"="8,1,0,0,32" }

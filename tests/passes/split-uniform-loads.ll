@@ -4,7 +4,7 @@ declare i32 @__ferricl_position_0()
 
 ; CHECK-LABEL: @k(
 ; CHECK-SAME: ptr addrspace(1) [[IN:%[^,]+]],
-define ptx_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out) "ferricl-team"="8,1,0,32" {
+define ptx_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out) "ferricl-team"="8,1,0,0,32" {
   ; All lanes share this vector, so its component is loaded by itself: before the store that may change it.
   ; CHECK:      [[AT:%.+]] = getelementptr {{.*}}float, ptr addrspace(1) [[IN]], i32 2
   ; CHECK-NEXT: [[THIRD:%.+]] = load float, ptr addrspace(1) [[AT]], align 4

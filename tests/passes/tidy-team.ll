@@ -8,7 +8,7 @@
 ; CHECK:      %rest = xor <8 x i32> %mask,
 ; CHECK:      [[RESULT:%.+]] = phi <8 x i32>
 ; CHECK-NEXT: store <8 x i32> [[RESULT]], ptr addrspace(1) %out
-define ptx_kernel void @k(ptr addrspace(1) %out, <8 x i32> %x, i1 %is_anyone_here) "ferricl-team"="8,1,0,32" {
+define ptx_kernel void @k(ptr addrspace(1) %out, <8 x i32> %x, i1 %is_anyone_here) "ferricl-team"="8,1,0,0,32" {
 entry:
   %cell = alloca <8 x i32>
   %is_above = icmp sgt <8 x i32> %x, zeroinitializer

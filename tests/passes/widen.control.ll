@@ -83,4 +83,4 @@ done:
   ret void
 }
 
-attributes #0 = { "ferricl-team"="8,1,0,1" }
+attributes #0 = { "ferricl-team"="8,1,0,0,1" }

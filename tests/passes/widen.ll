@@ -41,7 +41,7 @@ define ptx_kernel void @arithmetic(ptr addrspace(1) %data, ptr addrspace(1) %fac
 ; ROWS:      getelementptr [64 x float], {{.*}}, i32 [[Y]],
 ; ROWS-NEXT: getelementptr [64 x float], {{.*}}, i32 [[BELOW]],
 ; ROWS-COUNT-2: store <8 x float>
-define ptx_kernel void @rows(ptr addrspace(1) %in, ptr addrspace(1) %out) "ferricl-team"="8,2,1,1" {
+define ptx_kernel void @rows(ptr addrspace(1) %in, ptr addrspace(1) %out) "ferricl-team"="8,2,0,1,1" {
   %x = call i32 @__ferricl_position_0()
   %y = call i32 @__ferricl_position_1()
   %column = zext i32 %x to i64
@@ -90,4 +90,4 @@ define ptx_kernel void @alone(ptr addrspace(1) %out) {
   ret void
 }
 
-attributes #0 = { "ferricl-team"="8,1,0,1" }
+attributes #0 = { "ferricl-team"="8,1,0,0,1" }

@@ -70,4 +70,4 @@ define ptx_kernel void @streams(ptr addrspace(1) %out) #0 {
   ret void
 }
 
-attributes #0 = { "ferricl-team"="8,1,0,1" }
+attributes #0 = { "ferricl-team"="8,1,0,0,1" }

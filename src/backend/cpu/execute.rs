@@ -62,7 +62,9 @@ impl Work {
                 in_pieces(pool, fill.extent.iter().product(), move |piece| unsafe { host_ops::fill(&fill, piece) })
             }
             // SAFETY: the caller vouches for it.
-            Self::Launch(runs) if runs[0].waits_for_groups => unsafe { Run::run_in_order(runs, pool) },
+            Self::Launch(runs) if runs.iter().any(|run| run.waits_for_groups) => unsafe {
+                Run::run_in_order(runs, pool)
+            },
             // SAFETY: as above.
             Self::Launch(runs) => runs.into_iter().all(|run| unsafe { run.run(pool) }),
             // SAFETY: as above.

@@ -130,6 +130,6 @@ fn tiles([x, y, z]: [u64; 3], threads: u64) -> Groups {
         (..64, _) | (_, ..256) => 16,
         _ => 64,
     };
-    let height = if width == 64 && y % 4 == 0 { 4 } else { 1 };
+    let height = [8, 4].into_iter().find(|&rows| width == 64 && y % u64::from(rows) == 0).unwrap_or(1);
     Groups::Ignored { tile: [width, height], is_ragged: x % u64::from(width) != 0 }
 }

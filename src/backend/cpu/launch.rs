@@ -89,6 +89,9 @@ impl Run {
         let header = launch.header();
         let ([x, y, z], [width, height]) = (header.global_size, variant.fit.tile.map(u64::from));
         let (grid, size) = match variant.traits.groups {
+            Groups::Ignored { .. } if variant.fit.is_transposed => {
+                ([y / height, x.div_ceil(width), z], [width, height, 1])
+            }
             Groups::Ignored { .. } => ([x.div_ceil(width), y / height, z], [width, height, 1]),
             _ => ([groups[0] / u64::from(variant.fit.merged), groups[1], groups[2]], header.local_size),
         };
@@ -97,7 +100,7 @@ impl Run {
         // The first page ends with the three words of `CpuEntry`.
         let offsets =
             [0, local, local + variant.fit.group_state_bytes(size)].map(|offset| HostMemory::PAGE as u64 + offset);
-        let waits_for_groups = function.kernel.waits_for_groups;
+        let waits_for_groups = function.kernel.waits_for_groups && !variant.fit.never_waits;
         Ok(Self { launch, variant, grid, group_items: size.iter().product(), waits_for_groups, offsets })
     }
 

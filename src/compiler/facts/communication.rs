@@ -51,11 +51,15 @@ pub fn polls_outside_group(instruction: Value<'_>) -> bool {
     is_poll(instruction) && !is_local
 }
 
-/// Whether a kernel may loop until another group has done something. The built-ins have been inlined.
-pub fn may_wait_for_groups(kernel: Function<'_>) -> bool {
+/// Whether a kernel may loop until another group has done something. The built-ins have been inlined. The polls
+/// that the caller has found to wait for nobody are excused.
+pub fn may_wait_for_groups<'c>(kernel: Function<'c>, is_excused: impl Fn(Value<'c>) -> bool) -> bool {
     // No built-in waits, though `printf` retries an exchange.
-    call_tree(kernel).into_iter().filter(|&function| !is_built_in(function)).any(|function| {
-        let mut polls = function.instructions().filter(|&each| polls_outside_group(each) && steers(each)).peekable();
+    call_tree(kernel).into_iter().filter(|&function| function == kernel || !is_built_in(function)).any(|function| {
+        let mut polls = function
+            .instructions()
+            .filter(|&each| polls_outside_group(each) && !is_excused(each) && steers(each))
+            .peekable();
         polls.peek().is_some() && {
             let in_cycles = function.blocks_in_cycles();
             polls.any(|poll| function != kernel || in_cycles.contains(&poll.block()))

@@ -112,7 +112,7 @@ impl Facts {
     /// Of a large launch on buffers of its own.
     pub(in crate::compiler) fn usual_for(kernel: &Kernel) -> Self {
         let groups = match kernel.required_size {
-            _ if kernel.ignores_groups => Groups::Ignored { tile: [64, 4], is_ragged: false },
+            _ if kernel.ignores_groups => Groups::Ignored { tile: [64, 8], is_ragged: false },
             size => size.map_or(Groups::Any, Groups::Sized),
         };
         let small = Traits { is_small: true, has_no_offset: true, reach_bits: 32, ..Traits::NONE };

@@ -154,6 +154,11 @@ impl<'c> Value<'c> {
         matches!(llvm!(LLVMGetAtomicRMWBinOp(self.raw)), LLVMAtomicRMWBinOpAdd | LLVMAtomicRMWBinOpXchg)
     }
 
+    pub fn is_atomic_addition(self) -> bool {
+        self.is(Opcode::LLVMAtomicRMW)
+            && llvm!(LLVMGetAtomicRMWBinOp(self.raw)) == llvm_sys::LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpAdd
+    }
+
     pub fn fast_math_flags(self) -> u32 {
         if self.has_fast_math_flags() { llvm!(LLVMGetFastMathFlags(self.raw)) } else { 0 }
     }

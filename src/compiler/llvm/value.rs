@@ -232,6 +232,10 @@ impl<'c> Value<'c> {
         Block::new(llvm!(LLVMGetIncomingBlock(self.cast(LLVMIsAPHINode), index as u32)))
     }
 
+    pub fn incoming_from(self, block: Block<'c>) -> Option<Self> {
+        self.operands().enumerate().find(|&(index, _)| self.incoming_block(index) == block).map(|(_, value)| value)
+    }
+
     pub fn add_incoming(self, mut value: Self, mut from: Block<'c>) {
         assert!(self.function() == Some(from.function()), "the block is another function's");
         llvm!(LLVMAddIncoming(self.cast(LLVMIsAPHINode), &mut value.raw, &mut from.raw, 1));

@@ -9,7 +9,7 @@ use crate::compiler::pipeline::Job;
 
 pub fn find(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
     for kernel in &mut job.kernels {
-        kernel.waits_for_groups = facts::may_wait_for_groups(module.kernel(&kernel.name)?);
+        kernel.waits_for_groups = facts::may_wait_for_groups(module.kernel(&kernel.name)?, |_| false);
         kernel.ignores_groups &= !kernel.waits_for_groups;
     }
     Ok(())

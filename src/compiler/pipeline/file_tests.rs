@@ -69,7 +69,7 @@ impl Run {
         let mut target = nvidia.or_else(|| Target::amd(name)).or_else(|| Target::x86_64_level(name)).unwrap();
         target.stoppable = self.take("stoppable").is_some();
         target.settings = Default::default();
-        target.settings.cpu_team = self.take_sides("team");
+        target.settings.cpu_team = self.take("team").and_then(|text| crate::settings::team(&text));
         target.settings.cpu_as_gpu = self.take("as-gpu").is_some();
         let flags = [
             ("unoptimised", Flags::UNOPTIMISED),

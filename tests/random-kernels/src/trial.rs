@@ -11,7 +11,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 /// Each trial on a CPU takes one of these. Other drivers ignore them.
-const CPU_SETTINGS: [&str; 12] = [
+const CPU_SETTINGS: [&str; 14] = [
     "",
     "",
     "",
@@ -19,6 +19,8 @@ const CPU_SETTINGS: [&str; 12] = [
     "FERRICL_CPU_TEAM=1",
     "FERRICL_CPU_TEAM=4 FERRICL_CPU_LEVEL=x86-64",
     "FERRICL_CPU_TEAM=8x2",
+    "FERRICL_CPU_TEAM=4x2y",
+    "FERRICL_CPU_TEAM=8y",
     "FERRICL_CPU_TEAM=16",
     "FERRICL_CPU_TEAM=32",
     "FERRICL_CPU_TEAM=4x4 FERRICL_CPU_LEVEL=x86-64-v3",

@@ -18,9 +18,10 @@ pub fn wrap(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
     let step = barriers::split(module, team, &inputs, job.budget);
     // A kernel may well be called `memcpy`, and its variants share a namespace.
     let entry = format!("{}.{}", kernel.name, job.tag);
-    emit_entry(module, &entry, &step, &inputs, Walk::of(job), layout.tile());
+    emit_entry(module, &entry, &step, &inputs, Walk::of(job), layout);
     job.fit = Fit {
         tile: layout.tile(),
+        is_transposed: layout.lane_axis == 1,
         lanes: layout.team.lanes,
         local_bytes: kernel.local_bytes,
         state_bytes: step.state_bytes,
@@ -31,8 +32,7 @@ pub fn wrap(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
     Ok(())
 }
 
-/// A team covers `tile` positions in x and y.
-fn emit_entry<'c>(module: &Editor<'c>, symbol: &str, step: &Step<'c>, inputs: &[Input], walk: Walk, tile: [u32; 2]) {
+fn emit_entry<'c>(module: &Editor<'c>, symbol: &str, step: &Step<'c>, inputs: &[Input], walk: Walk, layout: Layout) {
     let context = module.context;
     let (pointer, word) = (context.pointer(0), context.int(64));
     let types = [pointer, word, word, word, word, context.pointer(space::LOCAL), pointer];
@@ -62,12 +62,23 @@ fn emit_entry<'c>(module: &Editor<'c>, symbol: &str, step: &Step<'c>, inputs: &[
     let fixed: Vec<_> = fixed.collect();
     let next = builder.alloca(context.int(32));
     let shared = [(); 2].map(|()| step.shared.iter().map(|&ty| builder.alloca(ty)).collect());
-    let tile = [tile[0], tile[1], 1];
+    let (tile, inner) = ([layout.tile()[0], layout.tile()[1], 1], layout.lane_axis);
 
     builder.repeat(x_begin, x_end, 1, |x| {
-        let id = [x, y, z];
-        let group =
-            Group { builder: &builder, step, inputs, fixed: &fixed, id, extent, tile, state, shared: &shared, next };
+        let id = if walk.order == Order::Range && inner == 1 { [y, x, z] } else { [x, y, z] };
+        let group = Group {
+            builder: &builder,
+            step,
+            inputs,
+            fixed: &fixed,
+            id,
+            extent,
+            tile,
+            inner,
+            state,
+            shared: &shared,
+            next,
+        };
         let alone = |position| _ = group.call(position, context.u64(0), context.u64(1), context.u32(1));
         match walk.order {
             Order::Range => {
@@ -90,6 +101,8 @@ struct Group<'a, 'c> {
     id: [Value<'c>; 3],
     extent: [Value<'c>; 3],
     tile: [u32; 3],
+    /// The axis along which one team follows another.
+    inner: usize,
     state: Value<'c>,
     /// The variables for [`Step::shared`], as a region finds them and as it leaves them.
     shared: &'a [Vec<Value<'c>>; 2],
@@ -113,14 +126,16 @@ impl<'c> Group<'_, 'c> {
 
     /// `body` gets a team's position and its number.
     fn for_each_team(&self, body: impl FnOnce([Value<'c>; 3], Value<'c>)) {
-        let (builder, context, [width, height, depth]) = (self.builder, self.builder.context, self.teams());
+        let (builder, context, teams) = (self.builder, self.builder.context, self.teams());
+        let (along, across) = (teams[self.inner], teams[1 - self.inner]);
         let position =
             |team, d: usize| builder.multiply(builder.resize(team, context.int(32)), context.u32(self.tile[d]));
-        builder.repeat(context.u64(0), depth, 1, |z| {
-            builder.repeat(context.u64(0), height, 1, |y| {
-                let row = builder.multiply(builder.add(builder.multiply(z, height), y), width);
-                builder.repeat(context.u64(0), width, 1, |x| {
-                    body([position(x, 0), position(y, 1), position(z, 2)], builder.add(row, x))
+        builder.repeat(context.u64(0), teams[2], 1, |z| {
+            builder.repeat(context.u64(0), across, 1, |outer| {
+                let row = builder.multiply(builder.add(builder.multiply(z, across), outer), along);
+                builder.repeat(context.u64(0), along, 1, |inner| {
+                    let (x, y) = if self.inner == 0 { (inner, outer) } else { (outer, inner) };
+                    body([position(x, 0), position(y, 1), position(z, 2)], builder.add(row, inner))
                 });
             });
         });

@@ -12,6 +12,7 @@ mod inlining;
 mod item_loops;
 mod lanes;
 mod local_atomics;
+mod lock_free;
 mod memory;
 mod polling;
 mod regions;
@@ -97,6 +98,9 @@ fn is_intricate(module: &Editor<'_>, job: &Job) -> bool {
 /// From there to a function for a team of work-items, if the kernel gets one.
 pub const VECTORISE: &[Pass] = &[
     passes::NORMALISE,
+    Pass::with_job("rule-out-group-waits", polling::rule_out_group_waits)
+        .optional()
+        .when(|_, job| job.kernel().waits_for_groups),
     Pass::with_job("pause-in-polling-loops", polling::pause_in_loops),
     Pass::with_job("take-sub-group-as-team", lanes::team::of_sub_group).when(|_, job| job.kernel().uses_sub_groups),
     Pass::with_job("choose-team", lanes::team::choose)

@@ -68,39 +68,48 @@ impl<'c> Analysed<'c> {
     }
 }
 
-/// How the work-items of a team lie in the range. Lanes always run along x.
+/// How the work-items of a team lie in the range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
     pub team: Team,
-    /// Rows follow each other along x (0) or lie side by side along y (1).
+    /// Lanes run along x (0) or y (1).
+    pub lane_axis: usize,
+    /// Rows follow each other along the same axis, or lie side by side along the other.
     pub row_axis: usize,
     /// The size of a mask's lanes, which suits the values that they select.
     pub mask_bits: u32,
 }
 
 impl Layout {
-    pub const SCALAR: Self = Self { team: Team::ALONE, row_axis: 0, mask_bits: 1 };
+    pub const SCALAR: Self = Self { team: Team::ALONE, lane_axis: 0, row_axis: 0, mask_bits: 1 };
 
     pub fn of(kernel: Function<'_>) -> Option<Self> {
         let numbers: Vec<u32> = kernel.text_attribute(TEAM)?.split(',').filter_map(|each| each.parse().ok()).collect();
-        let [lanes, rows, row_axis, mask_bits] = numbers.try_into().ok()?;
-        Some(Self { team: Team { lanes, rows }, row_axis: row_axis as usize, mask_bits })
+        let [lanes, rows, lane_axis, row_axis, mask_bits] = numbers.try_into().ok()?;
+        Some(Self { team: Team { lanes, rows }, lane_axis: lane_axis as usize, row_axis: row_axis as usize, mask_bits })
     }
 
     fn attach_to<'c>(self, module: &Editor<'c>, kernel: Function<'c>, setting: Setting) {
-        let Self { team: Team { lanes, rows }, row_axis, mask_bits } = self;
-        for (key, value) in
-            [(TEAM, format!("{lanes},{rows},{row_axis},{mask_bits}")), (REACH, setting.reach_bits.to_string())]
-        {
+        let Self { team: Team { lanes, rows }, lane_axis, row_axis, mask_bits } = self;
+        for (key, value) in [
+            (TEAM, format!("{lanes},{rows},{lane_axis},{row_axis},{mask_bits}")),
+            (REACH, setting.reach_bits.to_string()),
+        ] {
             kernel.add_attribute(Place::Function, module.context.text_attribute(key, &value));
         }
     }
 
     /// The team's extent in x and y.
     pub fn tile(self) -> [u32; 2] {
-        let mut tile = [self.team.lanes, 1];
+        let mut tile = [1; 2];
+        tile[self.lane_axis] = self.team.lanes;
         tile[self.row_axis] *= self.team.rows;
         tile
+    }
+
+    /// The same team, with x and y exchanged.
+    fn transposed(self) -> Self {
+        Self { lane_axis: 1 - self.lane_axis, row_axis: 1 - self.row_axis, ..self }
     }
 
     /// The shapes that do not follow from an instruction's operands.
@@ -109,7 +118,7 @@ impl Layout {
             |by_row| Shape { spread: Spread::Strided { stride: 1, bits: 32 }, by_row, zeros: self.team.lanes.ilog2() };
         match value.opcode() {
             None => match inputs.iter().find(|&&(parameter, _)| parameter == value)?.1 {
-                Input::Position(0) => Some(counting(self.row_axis == 0)),
+                Input::Position(axis) if axis == self.lane_axis => Some(counting(axis == self.row_axis)),
                 Input::Position(axis) => Some(Shape { by_row: axis == self.row_axis, ..Shape::UNIFORM }),
                 _ => None,
             },
@@ -159,7 +168,7 @@ pub fn widen(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
     let values = FxHashMap::default();
     let mut widener = Widener { module, builder, layout, setting, flow: &flow, entry, values, mask: None };
     for (&(old, input), new) in inputs.iter().zip(wide.parameters()) {
-        let step = if input == Input::Position(0) { layout.team.lanes } else { 1 };
+        let step = if input == Input::Position(layout.lane_axis) { layout.team.lanes } else { 1 };
         let in_row =
             |row| if row == 0 { new } else { widener.builder.add(new, new.ty().constant(row * u64::from(step))) };
         let bases = widener.rows_of(old).map(|row| in_row(row as u64)).collect();

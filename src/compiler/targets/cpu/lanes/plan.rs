@@ -11,6 +11,7 @@ use crate::compiler::llvm::{Class, Compare, Editor, Function, Value};
 use crate::compiler::passes::signature::Input;
 use crate::compiler::target::Simd;
 use crate::compiler::targets::cpu::flow::{Flow, Graph, Shape, Spread, Team};
+use crate::compiler::targets::cpu::lock_free::Body;
 use crate::compiler::targets::cpu::memory::private_bytes;
 use rustc_hash::FxHashMap;
 
@@ -20,6 +21,8 @@ const ROUNDS: f64 = 32.0;
 const WINDOW: f64 = 24.0;
 /// A larger team has to promise this much, since it takes longer to compile.
 const WORTH_IT: f64 = 0.9;
+/// Lanes run along y only if that promises this much, since a group's neighbour in x runs next.
+const WORTH_TRANSPOSING: f64 = 0.8;
 /// Neighbouring work-items share cache lines, which makes running them apart slower than its instructions say.
 const LANES_SHARE_LINES: f64 = 1.3;
 /// The machine instructions beyond which a team gets no larger than one register.
@@ -44,7 +47,7 @@ impl Room {
 
 pub fn layout_for(team: Team, row_axis: usize, element_bits: u32, simd: Simd) -> Layout {
     let mask_bits = if simd.has_mask_registers || team.lanes == 1 { 1 } else { element_bits };
-    Layout { team, row_axis, mask_bits }
+    Layout { team, lane_axis: 0, row_axis, mask_bits }
 }
 
 /// The best layout, or why that is one work-item at a time.
@@ -58,19 +61,6 @@ pub fn choose<'c>(
     let private = private_bytes(module, function);
     let element_bits = element_bits(graph);
     let native = setting.simd.register_bits / element_bits;
-    let jammed = [(1, 2, 0), (1, 4, 0)];
-    let widened = [(4, 1, 0), (8, 1, 0), (16, 1, 0), (32, 1, 0), (64, 1, 0)];
-    let in_rows = [2, 4].into_iter().flat_map(|rows| [4, 8, 16, 32].map(|lanes| (lanes, rows, 1)));
-    let mut layouts: Vec<_> = (jammed.into_iter().chain(widened).chain(in_rows))
-        .map(|(lanes, rows, axis)| layout_for(Team { lanes, rows }, axis, element_bits, setting.simd))
-        .filter(|&layout| room.holds(layout) && layout.team.items() <= 8 * native)
-        .filter(|layout| layout.team.lanes == 1 || layout.team.lanes >= native.min(room.tile[0]))
-        .collect();
-    layouts.first().ok_or("its groups or its range are too narrow")?;
-    layouts.retain(|layout| private * u64::from(layout.team.items()) <= PRIVATE_LIMIT);
-    layouts.first().ok_or("its private variables are too large")?;
-    layouts.sort_by_key(|layout| layout.team.items());
-
     let inputs: Vec<_> = function.parameters().into_iter().zip(inputs.iter().copied()).collect();
     let estimate = |layout: Layout| {
         // Private variables will be interleaved.
@@ -81,6 +71,27 @@ pub fn choose<'c>(
         Model { module, graph, flow: Flow::of(module, graph, layout.team, given), team: layout.team, setting }
             .estimate()
     };
+
+    // Many kernels have the row in dimension 0, so that neighbours in memory are neighbours in y.
+    let probe = layout_for(Team { lanes: native.min(room.tile[1]), rows: 1 }, 0, element_bits, setting.simd);
+    let is_transposed = probe.team.lanes >= 4
+        && inputs.iter().any(|&(parameter, input)| input == Input::Position(1) && parameter.users().next().is_some())
+        && estimate(probe.transposed()).cycles < WORTH_TRANSPOSING * estimate(probe).cycles;
+
+    let jammed = [(1, 2, 0), (1, 4, 0)];
+    let widened = [(4, 1, 0), (8, 1, 0), (16, 1, 0), (32, 1, 0), (64, 1, 0)];
+    let in_rows = [2, 4].into_iter().flat_map(|rows| [4, 8, 16, 32].map(|lanes| (lanes, rows, 1)));
+    let mut layouts: Vec<_> = (jammed.into_iter().chain(widened).chain(in_rows))
+        .map(|(lanes, rows, axis)| layout_for(Team { lanes, rows }, axis, element_bits, setting.simd))
+        .map(|layout| if is_transposed { layout.transposed() } else { layout })
+        .filter(|&layout| room.holds(layout) && layout.team.items() <= 8 * native)
+        .filter(|layout| layout.team.lanes == 1 || layout.team.lanes >= native.min(room.tile[layout.lane_axis]))
+        .collect();
+    layouts.first().ok_or("its groups or its range are too narrow")?;
+    layouts.retain(|layout| private * u64::from(layout.team.items()) <= PRIVATE_LIMIT);
+    layouts.first().ok_or("its private variables are too large")?;
+    layouts.sort_by_key(|layout| layout.team.items());
+
     let (mut best, mut least) = (Layout::SCALAR, estimate(Layout::SCALAR).cycles);
     log::trace!("{:?}: {least:.1} cycles a work-item", best.team);
     for layout in layouts {
@@ -164,7 +175,11 @@ impl<'c> Model<'_, 'c> {
             let around = self.graph.loops.iter().filter(|found| (found.header..=found.repeat).contains(&first));
             let divergent = around.filter(|found| self.flow.visits[found.header].starts_divergent_loop).count();
             let idle = (1.0 + 0.02 * f64::from(self.team.items().ilog2().pow(2))).powi(divergent.min(2) as i32);
-            total.cycles += chances[first] * weight(self.graph, first) * idle * self.round(&body, depth > 0);
+            // Neighbours often update one place. Then only one of them succeeds in each round, and the next round's
+            // vectors are loaded from lanes that were stored singly, which stalls as long again.
+            let is_retry = self.graph.loop_at(first).is_some_and(|found| Body(self.graph, &found).is_retry());
+            let rounds = if is_retry { f64::from(2 * self.team.items() - 1) / ROUNDS } else { 1.0 };
+            total.cycles += chances[first] * weight(self.graph, first) * rounds * idle * self.round(&body, depth > 0);
         }
         let lanes_worth = if self.team.lanes == 1 { LANES_SHARE_LINES } else { 1.0 };
         Estimate { cycles: lanes_worth * total.cycles / f64::from(self.team.items()), ..total }

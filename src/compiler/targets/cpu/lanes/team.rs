@@ -41,7 +41,8 @@ pub fn choose(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
 }
 
 fn assign<'c>(module: &Editor<'c>, function: Function<'c>, layout: Layout, setting: Setting) {
-    log::info!("'{}' runs in teams of {}x{} work-items", function.name(), layout.team.lanes, layout.team.rows);
+    let (Team { lanes, rows }, axis) = (layout.team, ["x", "y"][layout.lane_axis]);
+    log::info!("'{}' runs in teams of {lanes}x{rows} work-items, with the lanes along {axis}", function.name());
     layout.attach_to(module, function, setting);
 }
 
@@ -61,15 +62,16 @@ fn best_layout<'c>(
     } else if graph.nodes.len() > job.budget.blocks {
         return Err("it has too many branches");
     }
-    let Some([lanes, rows]) = job.target.settings.cpu_team else {
+    let Some([lanes, rows, lane_axis]) = job.target.settings.cpu_team else {
         let inputs = signature::inputs(function, job.kernel());
         return plan::choose(module, (function, &graph), &inputs, room, setting);
     };
     let widths = (0..=lanes.ilog2()).rev().map(|power| 1 << power);
     let shapes = widths.flat_map(|lanes| [(lanes, rows, 1), (lanes, rows, 0), (lanes, 1, 0)]);
-    let mut layouts =
-        shapes.map(|(lanes, rows, axis)| plan::layout_for(Team { lanes, rows }, axis, 32, job.target.simd));
-    layouts
+    let layouts = shapes.map(|(lanes, rows, axis)| plan::layout_for(Team { lanes, rows }, axis, 32, job.target.simd));
+    let turned = layouts.clone().filter(|_| lane_axis == 1).map(Layout::transposed);
+    turned
+        .chain(layouts)
         .find(|&layout| room.holds(layout) && layout.team != Team::ALONE)
         .ok_or("FERRICL_CPU_TEAM or its range allows no more")
 }
