@@ -20,6 +20,7 @@ fn endless_kernels_stop_and_pending_events_fail() {
         ),
         ("kernel void k(global uint *p) { again: atomic_inc(p); barrier(CLK_LOCAL_MEM_FENCE); goto again; }", 4),
         ("kernel void k(global uint *p) { atomic_inc(p); }", 1 << 50),
+        ("kernel void k(global uint *p) { for (;;) if (atomic_or(p, 1) == 2) printf(\"never\"); }", 4),
     ];
     for (round, (source, items)) in (1..).zip(endless) {
         let context = make!(clCreateContext(TERMINABLE.as_ptr(), 1, &plain.device, Some(report), null_mut()));
@@ -35,11 +36,11 @@ fn endless_kernels_stop_and_pending_events_fail() {
 
         ok!(clTerminateContextKHR(context));
         let terminated = CL_CONTEXT_TERMINATED_KHR;
-        fails!(terminated, clWaitForEvents(1, &behind));
         assert_eq!(
             [earlier, running, behind, held, gate].map(status),
             [CL_COMPLETE, terminated, terminated, terminated, terminated]
         );
+        fails!(terminated, clWaitForEvents(1, &behind));
         eventually(|| REPORTS.load(SeqCst) == round);
         fails!(
             CL_PROFILING_INFO_NOT_AVAILABLE,

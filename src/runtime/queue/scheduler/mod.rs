@@ -75,6 +75,8 @@ struct State {
     backlog: Backlog<Job>,
     /// The command that some thread is submitting. There is one at a time.
     dispatching: Option<u64>,
+    /// That command runs on the host, where nothing can stop it.
+    is_host_work: bool,
     in_flight: VecDeque<InFlight>,
     /// Tickets whose events have callbacks or dependents.
     watched: BTreeSet<Ticket>,
@@ -84,6 +86,12 @@ struct State {
     server: Option<ThreadId>,
     own_thread: Option<serve::OwnThread>,
     is_ticking: bool,
+}
+
+impl State {
+    fn begin_dispatch(&mut self, sequence: u64, job: &Job) {
+        (self.dispatching, self.is_host_work) = (Some(sequence), matches!(job.command.work, Work::Host(_)));
+    }
 }
 
 impl Scheduler {
@@ -112,9 +120,12 @@ impl Scheduler {
         check_running(self.stop_flag.as_deref())
     }
 
-    /// Fails the held commands of a terminated context. Those in flight stop by themselves.
+    /// Waits for the kernels of a terminated context, which stop by themselves, and then fails the held commands.
     pub fn abandon(&self) {
-        let held = self.state.lock().backlog.take_all();
+        let mut state = self.state.lock();
+        self.dispatched.wait_while(&mut state, |state| state.dispatching.is_some() && !state.is_host_work);
+        let held = state.backlog.take_all();
+        self.drain(state);
         self.dispatched.notify_all();
         held.filter_map(|job| job.event).for_each(|event| _ = event.end(CL_CONTEXT_TERMINATED_KHR));
     }
@@ -129,7 +140,7 @@ impl Scheduler {
         let sequence = state.enqueued;
         state.enqueued += 1;
         if can_go && state.dispatching.is_none() && state.backlog.lets_pass(job.command.order) {
-            state.dispatching = Some(sequence);
+            state.begin_dispatch(sequence, &job);
             drop(state);
             return self.dispatch(job, false);
         }

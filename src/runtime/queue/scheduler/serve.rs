@@ -53,7 +53,7 @@ impl Scheduler {
             if state.dispatching.is_none()
                 && let Some((sequence, job)) = state.backlog.take_next()
             {
-                state.dispatching = Some(sequence);
+                state.begin_dispatch(sequence, &job);
                 let is_watched = !state.watched.is_empty();
                 MutexGuard::unlocked(&mut state, || {
                     _ = self.dispatch(job, true);
