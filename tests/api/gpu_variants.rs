@@ -97,6 +97,28 @@ fn merged_groups_may_end_at_different_places() {
 }
 
 #[test]
+fn a_kernel_with_its_rows_in_dimension_0_is_transposed_and_sees_its_own_ids() {
+    const SHAPES: [[usize; 3]; 3] = [[16, 16, 1], [32, 4, 2], [12, 10, 1]];
+    if child_task().is_none() {
+        let (_, log) = in_child("", &ALWAYS);
+        return assert_eq!(log.matches("are transposed").count(), SHAPES.len(), "{log}");
+    }
+    let env = Env::new();
+    let kernel = env.kernel(
+        "kernel void k(global uint *p) {
+        uint me = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+        p[(get_global_id(2) * 96 + get_global_id(0)) * 80 + get_global_id(1)] += me + 1;
+    }",
+    );
+    for local @ [width, height, depth] in SHAPES {
+        let buffer = env.buffer(&[0u32; 96 * 80 * 2]);
+        env.run(kernel, &[Mem(buffer)], &[96, 80, 2], &local);
+        let linear_id = |i: usize| (i / (96 * 80) % depth * height + i % 80 % height) * width + i / 80 % 96 % width;
+        assert_eq!(env.read::<u32>(buffer), Vec::from_iter((0..96 * 80 * 2).map(|i| linear_id(i) as u32 + 1)));
+    }
+}
+
+#[test]
 fn a_range_of_a_prime_size_gets_whole_warps_unless_the_kernel_could_tell() {
     need_gpu!();
     const ITEMS: usize = 40_009;

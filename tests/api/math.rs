@@ -49,6 +49,7 @@ fn functions_of_one_float_stay_within_their_bounds() {
     check("cosh", f64::cosh, 4.0);
     check("sin", f64::sin, 4.0);
     check("cos", f64::cos, 4.0);
+    check("tan", f64::tan, 5.0);
     check("asin", f64::asin, 4.0);
     check("acos", f64::acos, 4.0);
     check("atan", f64::atan, 5.0);
@@ -130,6 +131,30 @@ fn the_angle_of_a_point_is_right_in_every_quadrant_and_on_the_axes() {
 }
 
 #[test]
+fn a_hypotenuse_neither_overflows_nor_underflows() {
+    let env = Env::new();
+    let sides = [0.0, -1.0, 1e-45, 3e-23, 9e-16, 1.1e15, 2e19, 3e38, f32::NEG_INFINITY, f32::NAN];
+    let inputs = floats().into_iter().step_by(3).map(|x| if x.is_nan() { f32::NAN } else { x });
+    let pairs: Vec<_> = inputs.flat_map(|x| sides.into_iter().chain([0.7 * x]).map(move |y| [x, y])).collect();
+    let results = env.apply(in_place(env, "float2", "p->x = hypot(p->x, p->y)"), &pairs);
+    for (&[x, y], [got, _]) in pairs.iter().zip(results) {
+        assert!(ulps(got, f64::hypot(x.into(), y.into())) <= 4.0, "hypot({x:e}, {y:e}) is {got:e}");
+    }
+}
+
+#[test]
+fn halves_round_away_from_zero_and_their_neighbours_do_not() {
+    let env = Env::new();
+    let halves = [0.5, 1.5, 2.5, 4194303.5, 8388607.5, 8388609.0, 2f64.powi(52) - 0.5, 2f64.powi(52) + 1.0, 0.0];
+    let around = |x: f64| [x, x.next_down(), x.next_up(), (x as f32).next_down().into(), (x as f32).next_up().into()];
+    let inputs: Vec<_> = halves.into_iter().flat_map(around).flat_map(|x| [[x; 2], [-x; 2]]).collect();
+    let results = env.apply(in_place(env, "double2", "*p = (double2)(round((float)p->x), round(p->x))"), &inputs);
+    for (&[x, _], got) in inputs.iter().zip(results) {
+        assert_eq!(got.map(f64::to_bits), [(x as f32).round().into(), x.round()].map(f64::to_bits), "round({x:e})");
+    }
+}
+
+#[test]
 fn a_modulus_is_exact() {
     let env = Env::new();
     let divisors = [1.0, -0.1, 3.0, 0.0519, 1e-40, 7e30, 0.0, f32::INFINITY, f32::NAN];
@@ -164,6 +189,7 @@ fn functions_of_one_double_stay_within_their_bounds() {
         ("asin", f64::asin),
         ("acos", f64::acos),
         ("atan", f64::atan),
+        ("rsqrt", |x| x.sqrt().recip()),
     ] {
         for (&x, got) in inputs.iter().zip(env.apply(in_place(env, "double", &format!("*p = {name}(*p)")), &inputs)) {
             let is_near = got.to_bits().abs_diff(exact(x).to_bits()) <= 3 || got.is_nan() && exact(x).is_nan();

@@ -30,6 +30,21 @@ HELPER float cube_root(float x) {
 
 FLOAT_1(cbrt, cube_root(x))
 
+// The scale keeps the larger square a normal number.
+HELPER float hypotenuse(float a, float b) {
+  float larger = __builtin_fmaxf(a, b), up = larger > 0x1p50f ? 0x1p-70f : larger < 0x1p-50f ? 0x1p100f : 1;
+  float down = as_float(2 * as_uint(1.0f) - as_uint(up));
+  return larger == INFINITY ? larger : sqrt(FMA(a * up, a * up, (b * up) * (b * up))) * down;
+}
+
+FLOAT_2(hypot, hypotenuse(__builtin_fabsf(x), __builtin_fabsf(y)))
+
+// Whole parts
+
+// Adding a half itself would carry the largest number below it up to 1.
+FLOAT_1(round, __builtin_truncf(x + __builtin_copysignf(0x1.fffffep-2f, x)))
+DOUBLE_1(round, __builtin_trunc(x + __builtin_copysign(0x1.fffffffffffffp-2, x)))
+
 // A small quotient is off by one at most, and the remainder for the right one is exact. libclc's function for floats
 // takes subnormals for zero.
 HELPER float modulus(float x, float y) {

@@ -120,7 +120,20 @@ HELPER float sine(float a, bool is_cosine) {
 FLOAT_1(sin, with_sign_of(x, sine(__builtin_fabsf(x), false)))
 FLOAT_1(cos, sine(__builtin_fabsf(x), true))
 
-// The same for doubles. libclc has the reduction for large ones.
+// The rest after whole quarter turns is at most 0.8, and an odd number of them inverts its tangent.
+HELPER float tangent(float a) {
+  if (__builtin_expect(!(a < 0x1p17f), 0))
+    return (double)far_sine(a, false) / far_sine(a, true);
+  float rounded = FMA(a, M_2_PI_F, 0x1.8p23f), quarters = rounded - 0x1.8p23f;
+  float r = FMA(quarters, 0x1.ee59dap-50f, FMA(quarters, 0x1.777a5cp-25f, FMA(quarters, -M_PI_2_F, a)));
+  float p = POLYNOMIAL(r * r, 0x1.5554b8p-2f, 0x1.11358p-3f, 0x1.b48994p-5f, 0x1.9774f8p-6f, 0x1.3cba2ep-9f, 0x1.41283ep-7f);
+  float t = FMA(p * (r * r), r, r);
+  return as_uint(rounded) & 1 ? -native_recip(t) : t;
+}
+
+FLOAT_1(tan, with_sign_of(x, tangent(__builtin_fabsf(x))))
+
+// Sines and cosines of doubles. libclc has the reduction for large ones.
 HELPER double near_sine(double a, bool is_cosine) {
   double rounded = FMA(a, M_1_PI, is_cosine ? 0.5 : 0) + 0x1.8p52, halves = (rounded - 0x1.8p52) - (is_cosine ? 0.5 : 0);
   double r = FMA(halves, 0x1.f1976b7ed8fbcp-109, FMA(halves, -0x1.1a62633145c07p-53, FMA(halves, -M_PI, a)));

@@ -69,6 +69,7 @@ PURE int saturate_to_int(float) __asm("llvm.fptosi.sat.i32.f32");
 HELPER float scale(float x, float power) { return __builtin_ldexpf(x, saturate_to_int(power)); }
 
 #define HAS_LOGARITHM
+#define HAS_WIDE_PRODUCTS
 #define RARE always_inline
 #define IMAGE_SPACE constant
 

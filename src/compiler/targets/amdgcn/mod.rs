@@ -34,6 +34,7 @@ pub const PIPELINE: Pipeline = Pipeline {
         passes::ASSUME_MEMORY,
         gpu::ASSUME,
         &[gpu::SIMPLIFY],
+        &[gpu::TRANSPOSE],
         gpu::MERGE,
         &[gpu::SIMPLIFY.when(gpu::has_merged), gpu::UNROLL_SMALL_LOOPS],
         gpu::FINISH,

@@ -10,6 +10,7 @@ mod merge;
 mod relaxed_math;
 mod rounding;
 mod signature;
+mod transpose;
 mod unroll;
 
 use crate::compiler::Flags;
@@ -46,6 +47,8 @@ pub const CHECK_VARIANT: Pass = Pass::with_job("check-variant", eligibility::che
 pub const ASSUME: &[Pass] = &[Pass::with_job("assume-arguments", assume::arguments).optional(), ASSUME_RANGE];
 
 const ASSUME_RANGE: Pass = Pass::with_job("assume-range", assume::range).optional();
+
+pub const TRANSPOSE: Pass = Pass::with_job("transpose-groups", transpose::groups).optional();
 
 pub const MERGE: &[Pass] = &[
     Pass::llvm("prepare-merging", "function(infer-address-spaces,mergereturn)").when(may_merge),

@@ -50,6 +50,7 @@ HELPER void meet(cl_mem_fence_flags flags, memory_scope scope) {
 HELPER float exp2_of_fraction(float x) { return __nvvm_ex2_approx_ftz_f(x); }
 HELPER float scale(float x, float power) { return scale_in_two_steps(x, power); }
 
+#define HAS_WIDE_PRODUCTS
 #define RARE always_inline
 #define IMAGE_SPACE global
 
@@ -98,3 +99,4 @@ FLOAT_1(native_tan, native_divide(native_sin(x), native_cos(x)))
 
 // Within the 2 ulp that OpenCL allows, subnormals included.
 FLOAT_1(rsqrt, __nvvm_rsqrt_approx_f(x))
+DOUBLE_1(rsqrt, __nvvm_rsqrt_approx_d(x))

@@ -37,6 +37,7 @@ pub const PIPELINE: Pipeline = Pipeline {
         gpu::ASSUME,
         &[gpu::SIMPLIFY],
         PROMOTE_ARRAYS,
+        &[gpu::TRANSPOSE],
         gpu::MERGE,
         &[gpu::SIMPLIFY.when(gpu::has_merged), gpu::UNROLL_SMALL_LOOPS],
         gpu::FINISH,

@@ -45,6 +45,7 @@ pub const PIPELINE_AS_GPU: Pipeline = Pipeline {
         gpu::ASSUME,
         &[gpu::SIMPLIFY],
         ptx::PROMOTE_ARRAYS,
+        &[gpu::TRANSPOSE],
         gpu::MERGE,
         &[gpu::SIMPLIFY.when(gpu::has_merged), gpu::UNROLL_SMALL_LOOPS],
         gpu::FINISH,
