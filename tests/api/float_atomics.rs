@@ -23,6 +23,19 @@ fn floats_are_added_and_compared_atomically() {
 }
 
 #[test]
+fn adding_a_zero_changes_only_a_negative_zero() {
+    let source = "kernel void k(global float2 *p) {
+        p += get_global_id(0);
+        p->y = atomic_fetch_add((global atomic_float *)p, p->y);
+    }";
+    let (env, olds) = (Env::new(), [0.0, -0.0, 1e-45, -2.5, f32::INFINITY]);
+    let pairs: Vec<_> = olds.into_iter().flat_map(|old| [[old, 0.0], [old, -0.0]]).collect();
+    for (&[old, zero], got) in pairs.iter().zip(env.apply(env.build(source, "-cl-std=CL3.0"), &pairs)) {
+        assert_eq!(got.map(f32::to_bits), [old + zero, old].map(f32::to_bits), "{old:e} + {zero:e}");
+    }
+}
+
+#[test]
 fn an_atomic_sum_of_halves_keeps_the_payload_of_nan() {
     let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
     kernel void k(global ushort2 *p) { p += get_global_id(0); atomic_fetch_add((global atomic_half *)p, as_half(p->y)); }";

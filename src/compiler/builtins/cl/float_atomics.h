@@ -93,9 +93,10 @@ HELPER bool is_native(Update update, float value) {
       ORDERED(SPACE, OP, (SPACE float *)p, value)                                                                      \
       return result;                                                                                                   \
     }                                                                                                                  \
-    for (float old = atomic_load_explicit(p, memory_order_relaxed, scope);;)                                           \
+    /* Adding a zero can change only -0, so it needs no second try. */                                                 \
+    for (float old = value == 0 ? -0.0f : atomic_load_explicit(p, memory_order_relaxed, scope);;)                      \
       if (atomic_compare_exchange_strong_explicit(p, &old, updated(old, UPDATE, value), order, memory_order_relaxed,   \
-                                                  scope))                                                              \
+                                                  scope) || value == 0)                                                \
         return old;                                                                                                    \
   }                                                                                                                    \
   DEFAULTS(float, NAME, (volatile SPACE atomic_float * p, float value), (p, value))
