@@ -44,6 +44,12 @@ def output(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def rocm_compiler(bitcode: str, processor: str) -> list[str]:
+    """The start of a command that prints assembly."""
+    target = ["--target=amdgcn-amd-amdhsa", f"-mcpu={processor}", "-mcode-object-version=5"]
+    return ["clang-22", *target, "-O3", f"--rocm-device-lib-path={bitcode}", "-w", "-S", "-o", "-"]
+
+
 def blocks(code: Code) -> int:
     return -(-code.vector_registers // REGISTER_BLOCK)
 
@@ -58,8 +64,7 @@ def main() -> int:
     for source in sorted(KERNELS.glob("*.cl")):
         for processor in processors or ["gfx942", "gfx1100"]:
             ours = measure(output(ferricl, "compile", "--target", processor, "--emit", "asm", "-o", "-", source))
-            clang = ["clang-22", "--target=amdgcn-amd-amdhsa", f"-mcpu={processor}", "-mcode-object-version=5", "-O3"]
-            theirs = measure(output(*clang, f"--rocm-device-lib-path={bitcode}", "-w", "-S", "-o", "-", source))
+            theirs = measure(output(*rocm_compiler(bitcode, processor), source))
             print(f"| {source.stem} | {processor} | " + " | ".join(f"{a} / {b}" for a, b in zip(ours, theirs)) + " |")
             costs = [(ours.instructions, theirs.instructions), (blocks(ours), blocks(theirs))]
             if ours.scratch or any(a > TOLERANCE * b for a, b in [*costs, (theirs.occupancy, ours.occupancy)]):
