@@ -44,7 +44,9 @@ class Trial:
         # Where a driver or a program would keep a cache, or be told not to.
         own = ("XDG_", "FERRICL_CACHE", "CUDA_CACHE", "POCL_CACHE", "OCL_ICD_")
         env = {name: value for name, value in os.environ.items() if not name.startswith(own)}
-        env |= {"HOME": str(self.folder / "home"), "OCL_ICD_VENDORS": str(self.vendors)} | self.workload.settings | settings
+        # hashcat does not find its home by HOME, and OpenCV has a cache elsewhere if that has none.
+        env |= dict.fromkeys(["HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"], str(self.folder / "home"))
+        env |= {"OCL_ICD_VENDORS": str(self.vendors)} | self.workload.settings | settings
         # Some programs bring loaders that know no layers. A driver in a conda environment needs that one's C++ library.
         libraries = [SYSTEM_LOADER, self.vendors / "../../../lib/libstdc++.so.6"]
         env["LD_PRELOAD"] = " ".join(str(library) for library in libraries if library.exists())
