@@ -62,7 +62,12 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
         | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => out.flag(true),
-        CL_DEVICE_MAX_NUM_SUB_GROUPS => out.put::<cl_uint>((caps.max_group_items / caps.lanes) as cl_uint),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => {
+            out.put::<cl_uint>(caps.max_group_items as cl_uint / caps.target.sub_group_sizes()[0])
+        }
+        CL_DEVICE_SUB_GROUP_SIZES_INTEL => {
+            out.list(&Vec::from_iter(caps.target.sub_group_sizes().iter().map(|&size| size as usize)))
+        }
         CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE => out.put::<usize>(Target::MOST_VARIABLE_BYTES as usize),
         // Initial values make the program's binary as large as its variables.
         CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => out.put::<usize>(16 << 20),

@@ -179,7 +179,8 @@ pub extern "C" fn clGetKernelWorkGroupInfo(
             CL_KERNEL_COMPILE_WORK_GROUP_SIZE => out.list::<usize>(&required),
             CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => out.put::<usize>(device.caps().lanes),
             CL_KERNEL_LOCAL_MEM_SIZE => out.put::<cl_ulong>(needs.local_bytes),
-            CL_KERNEL_PRIVATE_MEM_SIZE => out.put::<cl_ulong>(needs.private_bytes),
+            // The vendors do not tell spills from private variables.
+            CL_KERNEL_PRIVATE_MEM_SIZE | CL_KERNEL_SPILL_MEM_SIZE_INTEL => out.put::<cl_ulong>(needs.private_bytes),
             _ => out.unknown(name),
         }
     })
@@ -196,8 +197,9 @@ pub extern "C" fn clGetKernelSubGroupInfo(
     size: Out<usize>,
 ) -> cl_int {
     guard(|| {
-        let ((device, needs), out) = (kernel.get()?.needs(device.optional()?)?, Reply::new(room, value, size));
-        let lanes = device.caps().lanes;
+        let (kernel, out) = (kernel.get()?, Reply::new(room, value, size));
+        let ((device, needs), info) = (kernel.needs(device.optional()?)?, kernel.info());
+        let lanes = info.sub_group_size(&device.caps().target) as usize;
         let words = |most: usize| {
             let is_valid = !input.is_null() && input_size.is_multiple_of(8) && (1..=most).contains(&(input_size / 8));
             ensure!(is_valid, CL_INVALID_VALUE, "the input is not 1 to {most} sizes");
@@ -212,7 +214,8 @@ pub extern "C" fn clGetKernelSubGroupInfo(
                 out.list::<usize>(&local[..if value.is_null() { 3 } else { (room / 8).clamp(1, 3) }])
             }
             CL_KERNEL_MAX_NUM_SUB_GROUPS => out.put::<usize>(needs.max_group_items.div_ceil(lanes)),
-            CL_KERNEL_COMPILE_NUM_SUB_GROUPS => out.put(kernel.get()?.info().required_sub_groups.unwrap_or(0) as usize),
+            CL_KERNEL_COMPILE_NUM_SUB_GROUPS => out.put(info.required_sub_groups.unwrap_or(0) as usize),
+            CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL => out.put(info.required_sub_group_size.unwrap_or(0) as usize),
             _ => out.unknown(name),
         }
     })

@@ -5,6 +5,7 @@
 //! argument a 32-bit offset into the launch's local memory. A GPU kernel takes the parts that it uses as separate
 //! parameters; a CPU kernel takes the block.
 
+use super::Target;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use std::mem::offset_of;
@@ -181,6 +182,8 @@ pub struct Kernel {
     pub required_size: Option<[u32; 3]>,
     /// How many sub-groups a group has to have.
     pub required_sub_groups: Option<u32>,
+    /// How many work-items a sub-group has to have.
+    pub required_sub_group_size: Option<u32>,
     /// Whether the local size may leave smaller groups at the edges of the range.
     pub allows_non_uniform: bool,
     pub block_bytes: u32,
@@ -207,6 +210,10 @@ impl Kernel {
 
     pub(super) fn named(name: String) -> Self {
         Self { name, block_bytes: size_of::<Header>() as u32, ..Self::default() }
+    }
+
+    pub fn sub_group_size(&self, target: &Target) -> u32 {
+        self.required_sub_group_size.unwrap_or(target.sub_group_size)
     }
 
     pub fn required_local(&self) -> Option<[usize; 3]> {

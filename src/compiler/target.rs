@@ -6,6 +6,7 @@ use super::llvm::{Builder, Editor, Function, Machine, Module, Output, Value};
 use super::pipeline::{Job, Pipeline};
 use crate::settings::{CompilerSettings, SETTINGS};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::ops::Deref;
 
 /// A processor to compile for. Two targets are equal only if they get the same code.
@@ -54,6 +55,11 @@ impl Simd {
 }
 
 impl Target {
+    /// The sizes that a kernel may require, in rising order. A GPU's narrow sub-group is a part of a warp or wave.
+    pub fn sub_group_sizes(&self) -> Vec<u32> {
+        BTreeSet::from([8, 16, 32, self.sub_group_size]).into_iter().collect()
+    }
+
     /// The size of the largest variable that a program may have.
     pub const MOST_VARIABLE_BYTES: u64 = 128 << 20;
 

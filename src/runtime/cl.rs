@@ -201,6 +201,11 @@ pub const CL_DEVICE_PARTITION_FAILED_EXT: cl_int = -1057;
 pub const CL_INVALID_PARTITION_COUNT_EXT: cl_int = -1058;
 pub const CL_INVALID_PARTITION_NAME_EXT: cl_int = -1059;
 
+// cl_intel_required_subgroup_size
+pub const CL_DEVICE_SUB_GROUP_SIZES_INTEL: cl_uint = 0x4108;
+pub const CL_KERNEL_SPILL_MEM_SIZE_INTEL: cl_uint = 0x4109;
+pub const CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: cl_uint = 0x410A;
+
 // cl_intel_unified_shared_memory
 pub const CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL: cl_uint = 0x4190;
 pub const CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL: cl_uint = 0x4191;

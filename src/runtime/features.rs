@@ -106,6 +106,7 @@ const EXTENSIONS: &[Feature] = &[
     row("cl_arm_import_memory_dma_buf", version(1, 1, 0), on_cpu),
     row("cl_arm_import_memory_host", version(1, 1, 0), always),
     row("cl_arm_scheduling_controls", version(0, 1, 0), on_cpu),
+    row("cl_intel_required_subgroup_size", V1, always),
     row("cl_intel_unified_shared_memory", version(1, 1, 0), always),
     row("cl_nv_device_attribute_query", V1, on_cuda),
 ];

@@ -25,7 +25,8 @@ fn items(size: [usize; 3]) -> Option<usize> {
 
 /// A local size that meets what the kernel requires, if it requires anything.
 fn required_size(kernel: &Entry, caps: &Caps) -> Option<[usize; 3]> {
-    let of_sub_groups = kernel.info.required_sub_groups.map(|count| [count as usize * caps.lanes, 1, 1]);
+    let lanes = kernel.info.sub_group_size(&caps.target) as usize;
+    let of_sub_groups = kernel.info.required_sub_groups.map(|count| [count as usize * lanes, 1, 1]);
     kernel.info.required_local().or(of_sub_groups)
 }
 
@@ -39,7 +40,8 @@ fn check_local(kernel: &abi::Kernel, caps: &Caps, most: usize, local: [usize; 3]
         ensure!(size == local, invalid, "the kernel requires a local size of {size:?}");
     }
     if let Some(count) = kernel.required_sub_groups {
-        ensure!(items.div_ceil(caps.lanes) == count as usize, invalid, "the kernel requires {count} sub-groups");
+        let lanes = kernel.sub_group_size(&caps.target) as usize;
+        ensure!(items.div_ceil(lanes) == count as usize, invalid, "the kernel requires {count} sub-groups");
     }
     ensure!((1..=most).contains(&items), invalid, "the local size {local:?} is not 1 to {most} work-items");
     let fits = (0..3).all(|d| local[d] <= limits[d]);

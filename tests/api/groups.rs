@@ -6,26 +6,44 @@ fn lanes(env: Env) -> usize {
     one!(usize, clGetDeviceInfo(env.device, CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
 }
 
+pub fn sub_group_sizes(env: Env) -> Vec<usize> {
+    ask!(clGetDeviceInfo(env.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL))
+}
+
 /// Runs `statement` on `x` in one group of 7 by 11, and holds that against `model`, which gets the values of a
-/// sub-group (or of the group) and a place among them.
+/// sub-group (or of the group) and a place among them. It does so at each size of sub-group.
 #[track_caller]
 fn check(statement: &str, is_whole_group: bool, model: impl Fn(&[u64], usize) -> u64) {
+    check_at(&sub_group_sizes(Env::new()), statement, is_whole_group, model);
+}
+
+/// The kernels share a function. That of the device's own size requires none.
+#[track_caller]
+fn check_at(sizes: &[usize], statement: &str, is_whole_group: bool, model: impl Fn(&[u64], usize) -> u64) {
     let env = Env::new();
+    let kernel = |&size: &usize| {
+        let required = if size == lanes(env) { String::new() } else { format!("intel_reqd_sub_group_size({size})") };
+        format!(
+            "__attribute__(({required})) kernel void k{size}(global ulong *p) {{
+                local ulong shared[78];
+                p[get_local_linear_id()] = changed(p[get_local_linear_id()], get_sub_group_local_id(), shared);
+            }}"
+        )
+    };
     let source = format!(
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-         kernel void k(global ulong *p) {{
-             ulong x = p[get_local_linear_id()];
-             uint lane = get_sub_group_local_id();
-             {statement};
-             p[get_local_linear_id()] = x;
-         }}"
+         ulong changed(ulong x, uint lane, local ulong *shared) {{ {statement}; return x; }} {}",
+        String::from_iter(sizes.iter().map(kernel))
     );
+    let program = env.build(source, "-w -cl-std=CL3.0");
     let values: Vec<_> = (0..77u64).map(|i| ((i * 37 % 101) << 30) | (i % 3)).collect();
-    let buffer = env.buffer(&values);
-    env.run(kernel_of(env.build(source, "-w -cl-std=CL3.0")), &[Arg::Mem(buffer)], &[7, 11], &[7, 11]);
-    let parts = values.chunks(if is_whole_group { 77 } else { lanes(env) });
-    let expected: Vec<_> = parts.flat_map(|part| (0..part.len()).map(|at| model(part, at))).collect();
-    assert_eq!(env.read::<u64>(buffer), expected, "{statement}");
+    for &size in sizes {
+        let (buffer, name) = (env.buffer(&values), format!("k{size}\0"));
+        env.run(make!(clCreateKernel(program, name.as_ptr().cast())), &[Arg::Mem(buffer)], &[7, 11], &[7, 11]);
+        let parts = values.chunks(if is_whole_group { 77 } else { size });
+        let expected: Vec<_> = parts.flat_map(|part| (0..part.len()).map(|at| model(part, at))).collect();
+        assert_eq!(env.read::<u64>(buffer), expected, "{statement}, in sub-groups of {size}");
+    }
 }
 
 #[test]
@@ -73,7 +91,7 @@ fn part_of_a_sub_group_votes_and_scans() {
 
 #[test]
 fn a_sub_group_barrier_orders_its_lanes_accesses() {
-    let statement = "local ulong shared[78]; uint me = get_local_linear_id();
+    let statement = "uint me = get_local_linear_id();
         shared[me] = x;
         sub_group_barrier(CLK_LOCAL_MEM_FENCE);
         if (lane) x = shared[me - 1];
@@ -86,14 +104,14 @@ fn a_sub_group_barrier_orders_its_lanes_accesses() {
 
 #[test]
 fn sub_groups_make_progress_while_others_wait_for_them() {
-    let statement = "local atomic_uint turn;
-        if (get_local_linear_id() == 0) atomic_init(&turn, get_num_sub_groups() - 1);
+    let statement = "local atomic_uint *turn = (local atomic_uint *)shared;
+        if (get_local_linear_id() == 0) atomic_init(turn, get_num_sub_groups() - 1);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (lane == 0) {
-            while (atomic_load(&turn) != get_sub_group_id()) {}
-            x = atomic_fetch_sub(&turn, 1) - get_sub_group_id();
+            while (atomic_load(turn) != get_sub_group_id()) {}
+            x = atomic_fetch_sub(turn, 1) - get_sub_group_id();
         }";
-    check(statement, false, |part, at| if at == 0 { 0 } else { part[at] });
+    check_at(&[lanes(Env::new())], statement, false, |part, at| if at == 0 { 0 } else { part[at] });
 }
 
 #[test]
@@ -111,6 +129,17 @@ fn the_host_counts_sub_groups_as_kernels_do() {
     let ask = |name| one!(usize, clGetKernelSubGroupInfo(kernel, env.device, name, 16, from(&local)));
     assert_eq!(ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE), lanes(env));
     assert_eq!(ask(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE), 77usize.div_ceil(lanes(env)));
+    assert_eq!(ask(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL), 0);
+
+    assert!([8, 16, 32, lanes(env)].iter().all(|size| sub_group_sizes(env).contains(size)));
+    let kernel = env.kernel(&format!("__attribute__((intel_reqd_sub_group_size(16))) {ADD_ONE}"));
+    let ask = |name| one!(usize, clGetKernelSubGroupInfo(kernel, env.device, name, 16, from(&local)));
+    let names = [
+        CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL,
+        CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+        CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
+    ];
+    assert_eq!(names.map(ask), [16, 16, 5]);
 }
 
 #[test]

@@ -6,7 +6,8 @@ use crate::compiler::target::space;
 
 /// It has a word for each sub-group's partial result.
 pub fn give_memory(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
-    let sub_groups = job.target.max_group_items / job.target.sub_group_size;
+    let narrowest = job.kernels.iter().map(|kernel| kernel.sub_group_size(&job.target)).min();
+    let sub_groups = job.target.max_group_items / narrowest.unwrap_or(job.target.sub_group_size);
     let parts = module.context.int(64).array(sub_groups.into()).poison();
     for call in module.calls_of("__ferricl_parts") {
         let variable = module.define_variable("ferricl_parts", parts, space::LOCAL);

@@ -22,10 +22,11 @@ fn describe<'c>(module: &Editor<'c>, target: &Target, function: Function<'c>) ->
         return Err(format!("error: kernel '{name}' has a parameter that cannot be passed, such as an empty struct\n"));
     }
 
-    let lanes = target.sub_group_size;
-    if let Some([size]) = sizes(function, "intel_reqd_sub_group_size").filter(|&size| size != [lanes]) {
+    let required_sub_group_size = sizes(function, "intel_reqd_sub_group_size").map(|[size]| size);
+    let offered = target.sub_group_sizes();
+    if let Some(size) = required_sub_group_size.filter(|size| !offered.contains(size)) {
         return Err(format!(
-            "error: kernel '{name}' needs sub-groups of {size} work-items, and the device's have {lanes}\n"
+            "error: kernel '{name}' needs sub-groups of {size} work-items, and the device has {offered:?}\n"
         ));
     }
 
@@ -33,7 +34,8 @@ fn describe<'c>(module: &Editor<'c>, target: &Target, function: Function<'c>) ->
     let allows_non_uniform = function.text_attribute("uniform-work-group-size").as_deref() == Some("false");
     let required_sub_groups = sizes(function, "required_sub_groups").map(|[count]| count);
     let (attributes, named) = (attributes(function), Kernel::named(name));
-    let mut kernel = Kernel { attributes, required_size, required_sub_groups, allows_non_uniform, ..named };
+    let mut kernel =
+        Kernel { attributes, required_size, required_sub_groups, required_sub_group_size, allows_non_uniform, ..named };
     for (index, parameter) in parameters.into_iter().enumerate() {
         let (name, type_name) = (names[index].clone(), types[index].clone());
         let opaque = ArgumentKind::opaque(&bases[index], &accesses[index]);
@@ -75,7 +77,8 @@ fn sizes<const N: usize>(function: Function<'_>, node: &str) -> Option<[u32; N]>
 
 fn attributes(function: Function<'_>) -> String {
     let sized = |name| sizes(function, name).map(|[x, y, z]| format!("{name}({x},{y},{z})"));
-    let all = [sized("reqd_work_group_size"), sized("work_group_size_hint"), vector_hint(function)];
+    let lanes = sizes(function, "intel_reqd_sub_group_size").map(|[size]| format!("intel_reqd_sub_group_size({size})"));
+    let all = [sized("reqd_work_group_size"), sized("work_group_size_hint"), vector_hint(function), lanes];
     all.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 

@@ -91,5 +91,5 @@ fn a_required_sub_group_size_is_given_or_refused() {
             Err((_, log)) => assert!(log.contains(&format!("needs sub-groups of {size}")), "{log}"),
         }
     }
-    assert_eq!(given, 1);
+    assert_eq!(given, crate::groups::sub_group_sizes(env).len());
 }

@@ -11,6 +11,7 @@ macro_rules! modules {
 }
 
 mod bad_modules;
+mod dpcpp;
 mod linking;
 mod programs;
 

@@ -43,10 +43,12 @@ PURE local void *__ferricl_parts(void);
     return lane_id() ? combine_##NAME(others, before) : others;                                                        \
   }
 
+// Only SPIR-V has the products, the bitwise operations and the narrow integers.
 #define COLLECTIVES(T, LEAST, MOST)                                                                                    \
-  GROUP_BROADCAST(T) GROUP_SCANS(add, T, 0) GROUP_SCANS(min, T, MOST) GROUP_SCANS(max, T, LEAST)
-EACH_WIDE_INTEGER(COLLECTIVES)
-EACH_FLOAT(COLLECTIVES)
+  GROUP_BROADCAST(T) GROUP_SCANS(add, T, 0) GROUP_SCANS(mul, T, 1) GROUP_SCANS(min, T, MOST) GROUP_SCANS(max, T, LEAST)
+#define BITWISE_COLLECTIVES(T, ...) GROUP_SCANS(and, T, (T)-1) GROUP_SCANS(or, T, 0) GROUP_SCANS(xor, T, 0)
+EACH_NUMBER(COLLECTIVES)
+EACH_INTEGER(BITWISE_COLLECTIVES)
 
 BUILTIN int work_group_any(int vote) { return parts_max(sub_group_any(vote), get_num_sub_groups()); }
 BUILTIN int work_group_all(int vote) { return parts_min(sub_group_all(vote), get_num_sub_groups()); }

@@ -45,3 +45,4 @@
 
 #include "collectives.h"
 #include "float_atomics.h"
+#include "spirv_intel.h"

@@ -146,14 +146,14 @@ EACH_NUMBER(SHUFFLES)
   }                                                                                                                    \
   BUILTIN T sub_group_non_uniform_reduce_##NAME(T x) { return sub_group_clustered_reduce_##NAME(x, lane_count()); }
 
-#define OPERATION(NAME, T, OP, NOTHING) COMBINE(NAME, T, OP) NON_UNIFORM_SCANS(NAME, T, NOTHING)
-#define CORE_OPERATION(NAME, T, OP, NOTHING) OPERATION(NAME, T, OP, NOTHING) UNIFORM_SCANS(NAME, T, NOTHING)
+#define OPERATION(NAME, T, OP, NOTHING)                                                                                \
+  COMBINE(NAME, T, OP) NON_UNIFORM_SCANS(NAME, T, NOTHING) UNIFORM_SCANS(NAME, T, NOTHING)
 
 // Integers wrap, as they would in whatever order they were combined.
 #define INTEGER_OPERATIONS(T, LEAST, MOST)                                                                             \
-  CORE_OPERATION(add, T, (ulong)a + (ulong)b, 0)                                                                       \
-  CORE_OPERATION(min, T, a < b ? a : b, MOST)                                                                          \
-  CORE_OPERATION(max, T, a > b ? a : b, LEAST)                                                                         \
+  OPERATION(add, T, (ulong)a + (ulong)b, 0)                                                                            \
+  OPERATION(min, T, a < b ? a : b, MOST)                                                                               \
+  OPERATION(max, T, a > b ? a : b, LEAST)                                                                              \
   OPERATION(mul, T, (ulong)a * (ulong)b, 1)                                                                            \
   OPERATION(and, T, a & b, (T)-1)                                                                                      \
   OPERATION(or, T, a | b, 0)                                                                                           \
@@ -161,9 +161,9 @@ EACH_NUMBER(SHUFFLES)
 EACH_INTEGER(INTEGER_OPERATIONS)
 
 #define FLOAT_OPERATIONS(T, LEAST, MOST)                                                                               \
-  CORE_OPERATION(add, T, a + b, 0)                                                                                     \
-  CORE_OPERATION(min, T, fmin(a, b), MOST)                                                                             \
-  CORE_OPERATION(max, T, fmax(a, b), LEAST)                                                                            \
+  OPERATION(add, T, a + b, 0)                                                                                          \
+  OPERATION(min, T, fmin(a, b), MOST)                                                                                  \
+  OPERATION(max, T, fmax(a, b), LEAST)                                                                                 \
   OPERATION(mul, T, a * b, 1)
 EACH_FLOAT(FLOAT_OPERATIONS)
 

@@ -16,6 +16,9 @@ use std::fmt::Write;
 /// The most that a module may grow to. A constant or a type that names others many times over could be endless.
 const MOST_TEXT_BYTES: usize = 1 << 30;
 
+/// LLVM's intrinsics that DPC++ leaves as imports, having no instruction for them. They only compute.
+const LEFT_BY_PRODUCERS: [&str; 4] = ["llvm.uadd.sat.", "llvm.usub.sat.", "llvm.sadd.sat.", "llvm.ssub.sat."];
+
 pub struct Reader<'a> {
     pub target: &'a Target,
     pub options: &'a Options,
@@ -84,6 +87,7 @@ pub fn is_remark(op: Op) -> bool {
         || op.is_annotation()
         || matches!(op, Nop | ModuleProcessed | DecorateId | Capability | Extension | ExtInstImport | MemoryModel)
         || matches!(op, EntryPoint | ExecutionMode | ExecutionModeId)
+        || matches!(op, AliasDomainDeclINTEL | AliasScopeDeclINTEL | AliasScopeListDeclINTEL)
 }
 
 impl<'a> Reader<'a> {
@@ -189,6 +193,9 @@ impl<'a> Reader<'a> {
             self.annotations.name(id).chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(100).collect();
         let own = (format!("@\"{name}$_{id}\""), Some("internal "));
         let Some((name, kind)) = self.annotations.linkage(id)? else { return Ok(own) };
+        if kind == LinkageType::Import && LEFT_BY_PRODUCERS.iter().any(|start| name.starts_with(start)) {
+            return Ok((format!("@{}", quoted(&name)), None));
+        }
         let mut symbol = Self::public(&mangle::for_target(&name, self.target.family))?;
         // A kernel is called by way of a function of this name, as clang has it.
         if self.annotations.entry_points.iter().any(|(_, kernel)| *kernel == name) {

@@ -154,14 +154,11 @@ impl Reader<'_> {
             let found = self.annotations.mode(id, literal).map(|words| Ok(words.to_vec()));
             found.or_else(|| self.annotations.mode(id, by_id).map(looked_up)).transpose()
         };
-        let lanes = self.target.sub_group_size;
-        if let Some(&[size]) = self.annotations.mode(id, Mode::SubgroupSize).filter(|&size| size != [lanes]) {
-            refuse!("it needs sub-groups of {size} work-items, and the device's have {lanes}");
-        }
         let mut text = String::new();
         for (name, count, values) in [
             ("reqd_work_group_size", 3, numbers(Mode::LocalSize, Mode::LocalSizeId)?),
             ("work_group_size_hint", 3, numbers(Mode::LocalSizeHint, Mode::LocalSizeHintId)?),
+            ("intel_reqd_sub_group_size", 1, self.annotations.mode(id, Mode::SubgroupSize).map(<[_]>::to_vec)),
             ("required_sub_groups", 1, numbers(Mode::SubgroupsPerWorkgroup, Mode::SubgroupsPerWorkgroupId)?),
         ] {
             let Some(values) = values else { continue };

@@ -17,6 +17,10 @@ pub const EXTENSIONS: &[&CStr] = &[
     c"SPV_EXT_shader_atomic_float16_add",
     c"SPV_EXT_shader_atomic_float_add",
     c"SPV_EXT_shader_atomic_float_min_max",
+    c"SPV_INTEL_bfloat16_conversion",
+    c"SPV_INTEL_fp_fast_math_mode",
+    c"SPV_INTEL_memory_access_aliasing",
+    c"SPV_INTEL_subgroups",
     c"SPV_KHR_bit_instructions",
     c"SPV_KHR_expect_assume",
     c"SPV_KHR_integer_dot_product",
@@ -25,6 +29,7 @@ pub const EXTENSIONS: &[&CStr] = &[
     c"SPV_KHR_non_semantic_info",
     c"SPV_KHR_shader_clock",
     c"SPV_KHR_subgroup_rotate",
+    c"SPV_KHR_uniform_group_instructions",
 ];
 
 #[rustfmt::skip]
@@ -37,6 +42,8 @@ pub const CAPABILITIES: &[Capability] = &[
     Groups, SubgroupDispatch, GroupNonUniform, GroupNonUniformVote, GroupNonUniformBallot, GroupNonUniformArithmetic,
     GroupNonUniformClustered, GroupNonUniformShuffle, GroupNonUniformShuffleRelative, GroupNonUniformRotateKHR,
     BitInstructions, DotProduct, DotProductInput4x8Bit, DotProductInput4x8BitPacked, ExpectAssumeKHR, ShaderClockKHR,
+    GroupUniformArithmeticKHR, SubgroupShuffleINTEL, SubgroupBufferBlockIOINTEL, BFloat16ConversionINTEL,
+    FPFastMathModeINTEL, MemoryAccessAliasingINTEL,
 ];
 
 fn lists(names: &[&CStr], name: &str) -> bool {

@@ -76,18 +76,18 @@ HELPER float scale(float x, float power) { return __builtin_ldexpf(x, saturate_t
 typedef ulong Lanes;
 Lanes wave_ballot(bool vote) __asm("llvm.amdgcn.ballot.i64");
 
-HELPER uint lane_count(void) { return __builtin_amdgcn_wavefrontsize(); }
-HELPER uint lane_id(void) {
+HELPER uint warp_size(void) { return __builtin_amdgcn_wavefrontsize(); }
+HELPER uint warp_lane(void) {
   uint low = __builtin_amdgcn_mbcnt_lo(~0u, 0);
-  return lane_count() == 32 ? low : __builtin_amdgcn_mbcnt_hi(~0u, low);
+  return warp_size() == 32 ? low : __builtin_amdgcn_mbcnt_hi(~0u, low);
 }
-HELPER uint first_in_sub_group(uint x) { return __builtin_amdgcn_readfirstlane(x); }
-HELPER Lanes active_lanes(void) { return wave_ballot(true); }
-HELPER Lanes ballot(bool vote, Lanes members) { return wave_ballot(vote); }
-HELPER uint read_lane(uint x, uint lane, Lanes members) {
-  return __builtin_amdgcn_ds_bpermute((lane & (lane_count() - 1)) * 4, x);
+HELPER uint first_in_warp(uint x) { return __builtin_amdgcn_readfirstlane(x); }
+HELPER Lanes warp_active(void) { return wave_ballot(true); }
+HELPER Lanes warp_ballot(bool vote, Lanes members) { return wave_ballot(vote); }
+HELPER uint warp_read(uint x, uint lane, Lanes members) {
+  return __builtin_amdgcn_ds_bpermute((lane & (warp_size() - 1)) * 4, x);
 }
-HELPER void meet_lanes(Lanes members) {
+HELPER void warp_meet(Lanes members) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
@@ -96,6 +96,8 @@ HELPER void meet_lanes(Lanes members) {
 // A compute unit's own counter has only 20 bits on some processors.
 ulong device_clock(void) __asm("llvm.readsteadycounter");
 HELPER ulong unit_clock(void) { return device_clock(); }
+
+#include "warps.h"
 
 #include "library.h"
 

@@ -40,8 +40,8 @@ pub struct Walk {
 impl Walk {
     pub fn of(job: &Job) -> Self {
         // The lanes of a sub-group need consecutive linear ids.
-        let (groups, sub_group) =
-            (job.facts.traits.groups, job.kernel().uses_sub_groups.then_some(job.target.sub_group_size));
+        let (groups, kernel) = (job.facts.traits.groups, job.kernel());
+        let sub_group = kernel.uses_sub_groups.then(|| kernel.sub_group_size(&job.target));
         let power_in = |size: u32| 1 << size.trailing_zeros().min(WIDEST_TEAM.ilog2());
         let (order, size) = match groups {
             Groups::Ignored { tile, is_ragged } => {
@@ -160,7 +160,7 @@ pub fn place_ids(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
             Some(("global_id", dimension)) => ids.global(dimension),
             Some(("local_size" | "enqueued_size", dimension)) if walk.size.is_some() => ids.size(dimension),
             Some(("first_group" | "global_offset", _)) if are_small => context.u32(0),
-            _ if call.calls(sub_groups::WIDTH) => context.u32(job.target.sub_group_size),
+            _ if call.calls(sub_groups::WIDTH) => context.u32(job.kernel().sub_group_size(&job.target)),
             _ => continue,
         };
         call.replace(ids.builder.resize(value, call.ty()));

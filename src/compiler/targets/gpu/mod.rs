@@ -10,6 +10,7 @@ mod merge;
 mod relaxed_math;
 mod rounding;
 mod signature;
+mod sub_groups;
 mod transpose;
 mod unroll;
 
@@ -30,6 +31,7 @@ pub const LOWER: &[Pass] = &[
     Pass::with_job("find-group-use", group_use::find).optional(),
     Pass::edit("mark-launch-users", inline::mark_launch_users),
     passes::INLINE_MARKED,
+    Pass::with_job("give-sub-group-width", sub_groups::give_width),
     passes::FIND_GROUP_WAITS,
     LOWER_SIGNATURES,
     passes::OUTLINE,

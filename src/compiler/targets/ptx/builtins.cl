@@ -61,13 +61,13 @@ Lanes ballot_sync(Lanes members, bool vote) __asm("llvm.nvvm.vote.ballot.sync");
 uint shuffle_sync(Lanes members, uint x, uint lane, uint limits) __asm("llvm.nvvm.shfl.sync.idx.i32");
 void warp_sync(Lanes members) __asm("llvm.nvvm.bar.warp.sync");
 
-HELPER uint lane_id(void) { return __nvvm_read_ptx_sreg_laneid(); }
-HELPER uint lane_count(void) { return 32; }
-HELPER uint first_in_sub_group(uint x) { return x; }
-HELPER Lanes active_lanes(void) { return active_mask(); }
-HELPER Lanes ballot(bool vote, Lanes members) { return ballot_sync(members, vote); }
-HELPER uint read_lane(uint x, uint lane, Lanes members) { return shuffle_sync(members, x, lane, 31); }
-HELPER void meet_lanes(Lanes members) { warp_sync(members); }
+HELPER uint warp_lane(void) { return __nvvm_read_ptx_sreg_laneid(); }
+HELPER uint warp_size(void) { return 32; }
+HELPER uint first_in_warp(uint x) { return x; }
+HELPER Lanes warp_active(void) { return active_mask(); }
+HELPER Lanes warp_ballot(bool vote, Lanes members) { return ballot_sync(members, vote); }
+HELPER uint warp_read(uint x, uint lane, Lanes members) { return shuffle_sync(members, x, lane, 31); }
+HELPER void warp_meet(Lanes members) { warp_sync(members); }
 
 ulong device_clock(void) __asm("llvm.nvvm.read.ptx.sreg.globaltimer");
 ulong unit_clock(void) __asm("llvm.nvvm.read.ptx.sreg.clock64");
@@ -77,6 +77,8 @@ PURE int __ferricl_has_dp4a(void);
 #define BY_DP4A(SIGNS, a, b)                                                                                           \
   if (__ferricl_has_dp4a())                                                                                            \
     return dp4a_##SIGNS(a, b, 0);
+
+#include "warps.h"
 
 #include "library.h"
 #include "half.h"

@@ -30,6 +30,10 @@ impl Body<'_> {
                 let [value] = self.operands(instruction)?;
                 self.reinterpret(value, ty)?
             }
+            ConvertFToBF16INTEL | ConvertBF16ToFINTEL => {
+                let ([value], way) = (self.operands(instruction)?, if ty.is_float() { "from" } else { "to" });
+                self.call(&format!("__spirv_{way}_bfloat16"), ty, [value.unsigned()?])?
+            }
             GenericCastToPtrExplicit => {
                 let symbol = match ty.space() {
                     Some(Space::Global) => "__to_global",

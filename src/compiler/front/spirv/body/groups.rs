@@ -37,12 +37,12 @@ fn function_for(op: Op) -> Option<&'static str> {
 fn combination(op: Op) -> Option<&'static str> {
     Some(match op {
         GroupIAdd | GroupFAdd | GroupNonUniformIAdd | GroupNonUniformFAdd => "add",
-        GroupNonUniformIMul | GroupNonUniformFMul => "mul",
+        GroupIMulKHR | GroupFMulKHR | GroupNonUniformIMul | GroupNonUniformFMul => "mul",
         GroupSMin | GroupUMin | GroupFMin | GroupNonUniformSMin | GroupNonUniformUMin | GroupNonUniformFMin => "min",
         GroupSMax | GroupUMax | GroupFMax | GroupNonUniformSMax | GroupNonUniformUMax | GroupNonUniformFMax => "max",
-        GroupNonUniformBitwiseAnd => "and",
-        GroupNonUniformBitwiseOr => "or",
-        GroupNonUniformBitwiseXor => "xor",
+        GroupBitwiseAndKHR | GroupLogicalAndKHR | GroupNonUniformBitwiseAnd => "and",
+        GroupBitwiseOrKHR | GroupLogicalOrKHR | GroupNonUniformBitwiseOr => "or",
+        GroupBitwiseXorKHR | GroupLogicalXorKHR | GroupNonUniformBitwiseXor => "xor",
         GroupNonUniformLogicalAnd => "logical_and",
         GroupNonUniformLogicalOr => "logical_or",
         GroupNonUniformLogicalXor => "logical_xor",
@@ -115,7 +115,8 @@ impl Body<'_> {
 
     fn scan(&mut self, instruction: &Instruction<'_>, combination: &str, ty: &Ty) -> Result<Value> {
         let op = instruction.op;
-        let kind = if (GroupIAdd as u32..=GroupSMax as u32).contains(&(op as u32)) { "" } else { "non_uniform_" };
+        let non_uniform = GroupNonUniformIAdd as u32..=GroupNonUniformLogicalXor as u32;
+        let kind = if non_uniform.contains(&(op as u32)) { "non_uniform_" } else { "" };
         let (kind, how) = match instruction.choice(1, GroupOperation::from_u32)? {
             GroupOperation::Reduce => (kind, "reduce"),
             GroupOperation::InclusiveScan => (kind, "scan_inclusive"),

@@ -117,6 +117,8 @@ impl Body<'_> {
     fn access(&self, pointer: Id, natural: u64, words: &mut &[u32]) -> Access {
         let mask = MemoryAccess::from_bits_truncate(words.split_off_first().copied().unwrap_or(0));
         let stated = mask.contains(MemoryAccess::ALIGNED).then(|| words.split_off_first().copied()).flatten();
+        let alias_lists = mask & (MemoryAccess::ALIAS_SCOPE_INTEL_MASK | MemoryAccess::NO_ALIAS_INTEL_MASK);
+        alias_lists.iter().for_each(|_| _ = words.split_off_first());
         let otherwise = if self.unaligned.contains(&pointer) { 1 } else { natural };
         Access {
             is_volatile: mask.contains(MemoryAccess::VOLATILE) || self.is_volatile(pointer),

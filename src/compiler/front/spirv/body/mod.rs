@@ -15,6 +15,7 @@ mod control;
 mod conversions;
 mod groups;
 mod images;
+mod intel_sub_groups;
 mod library;
 mod memory;
 mod standard;
@@ -147,6 +148,7 @@ impl Body<'_> {
             Self::standard,
             Self::atomic,
             Self::group,
+            Self::intel_sub_group,
             Self::image,
             Self::other,
         ];

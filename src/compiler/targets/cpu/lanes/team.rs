@@ -24,7 +24,7 @@ fn setting_for(function: Function<'_>, job: &Job) -> Setting {
 
 /// A kernel that uses sub-groups has no choice: a sub-group is one row.
 pub fn of_sub_group(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
-    let (function, team) = (job.function(module)?, Team { lanes: job.target.sub_group_size, rows: 1 });
+    let (function, team) = (job.function(module)?, Team { lanes: job.kernel().sub_group_size(&job.target), rows: 1 });
     Graph::of(function).map_err(|why| format!("error: '{}' cannot run in sub-groups: {why}\n", job.kernel().name))?;
     assign(module, function, plan::layout_for(team, 0, 32, job.target.simd), setting_for(function, job));
     Ok(())
