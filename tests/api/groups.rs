@@ -166,3 +166,32 @@ fn the_groups_at_the_edges_may_be_smaller_from_opencl_c_2_on() {
         assert_eq!(env.try_launch(kernel, &[19, 6], &[8, 4], &[]), Err(CL_INVALID_WORK_GROUP_SIZE));
     }
 }
+
+/// The rest of the kernel is faster one work-item at a time.
+#[test]
+fn a_small_table_that_neighbours_fill_may_be_read_with_no_barrier() {
+    let env = Env::new();
+    let kernel = env.kernel(
+        "kernel void k(global ulong *p, uint count) {
+        local ulong table[8], sum;
+        uint me = get_local_id(0);
+        ulong x = p[me];
+        if (me < count) table[me] = x;
+        if (me == 0) {
+            ulong all = 0;
+            for (uint i = 0; i < count; i++) all += table[i];
+            sum = all;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        while (x > 3) for (ulong start = x; x > 3 && x > start / 100; x /= me + 2) {}
+        p[me] = sum + x;
+    }",
+    );
+    let values: Vec<_> = (0..64u64).map(|i| 1_000_003 * (i + 1)).collect();
+    let (buffer, count) = (env.buffer(&values), lanes(env).min(8));
+    env.run(kernel, &[Arg::Mem(buffer), Arg::Int(count as i32)], &[64], &[64]);
+    let rest =
+        |(me, &x): (u64, &u64)| std::iter::successors(Some(x), |x| Some(x / (me + 2))).find(|&x| x <= 3).unwrap();
+    let expected: Vec<_> = (0..).zip(&values).map(|each| values[..count].iter().sum::<u64>() + rest(each)).collect();
+    assert_eq!(env.read::<u64>(buffer), expected);
+}

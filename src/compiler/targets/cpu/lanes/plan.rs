@@ -5,11 +5,12 @@
 
 use super::access::Unit;
 use super::values::components;
-use super::{Layout, Setting, is_hint};
+use super::{Layout, Setting, is_hint, lockstep};
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Class, Compare, Editor, Function, Value};
 use crate::compiler::passes::signature::Input;
 use crate::compiler::target::Simd;
+use crate::compiler::targets::cpu::BARRIER;
 use crate::compiler::targets::cpu::flow::{Flow, Graph, Shape, Spread, Team};
 use crate::compiler::targets::cpu::lock_free::Body;
 use crate::compiler::targets::cpu::memory::private_bytes;
@@ -62,19 +63,23 @@ pub fn choose<'c>(
     let element_bits = element_bits(graph);
     let native = setting.simd.register_bits / element_bits;
     let inputs: Vec<_> = function.parameters().into_iter().zip(inputs.iter().copied()).collect();
-    let estimate = |layout: Layout| {
+    let flow_in = |layout: Layout| {
         // Private variables will be interleaved.
         let private = Shape { spread: Spread::Strided { stride: PRIVATE, bits: 64 }, by_row: true, zeros: 0 };
         let given = |value: Value<'c>, flow: &Flow<'c>| {
             if value.is(LLVMAlloca) { Some(private) } else { layout.given(&inputs, value, flow) }
         };
-        Model { module, graph, flow: Flow::of(module, graph, layout.team, given), team: layout.team, setting }
-            .estimate()
+        Flow::of(module, graph, layout.team, given)
     };
+    let estimate =
+        |layout: Layout| Model { module, graph, flow: flow_in(layout), team: layout.team, setting }.estimate();
+    let needs_lockstep =
+        lockstep::is_relied_on(graph, || flow_in(layout_for(Team { lanes: 4, rows: 1 }, 0, 32, setting.simd)));
 
     // Many kernels have the row in dimension 0, so that neighbours in memory are neighbours in y.
     let probe = layout_for(Team { lanes: native.min(room.tile[1]), rows: 1 }, 0, element_bits, setting.simd);
     let is_transposed = probe.team.lanes >= 4
+        && !needs_lockstep
         && inputs.iter().any(|&(parameter, input)| input == Input::Position(1) && parameter.users().next().is_some())
         && estimate(probe.transposed()).cycles < WORTH_TRANSPOSING * estimate(probe).cycles;
 
@@ -93,6 +98,12 @@ pub fn choose<'c>(
     layouts.sort_by_key(|layout| layout.team.items());
 
     let (mut best, mut least) = (Layout::SCALAR, estimate(Layout::SCALAR).cycles);
+    // Programs count on as many lanes as a sub-group has.
+    let is_wide = |layout: &Layout| layout.team.lanes >= setting.simd.lanes().min(room.tile[0]).max(2);
+    if needs_lockstep && layouts.iter().any(is_wide) {
+        layouts.retain(is_wide);
+        least = f64::INFINITY;
+    }
     log::trace!("{:?}: {least:.1} cycles a work-item", best.team);
     for layout in layouts {
         let Estimate { cycles, size } = estimate(layout);
@@ -287,7 +298,7 @@ impl<'c> Model<'_, 'c> {
                 let (busy, latency) = self.access(instruction, width, is_masked);
                 (rows * busy, latency)
             }
-            _ if instruction.calls(super::super::BARRIER) => (4.0, 0.0),
+            _ if instruction.calls(BARRIER) => (4.0, 0.0),
             _ if !instruction.is_pure() => (rows * if self.team.lanes == 1 { 3.0 } else { 2.5 * lanes + 2.0 }, 10.0),
             _ if instruction.is_division() && instruction.operand(1).is_constant() => {
                 each(if is_scalar { 1.0 } else { 3.0 }, 8.0)
