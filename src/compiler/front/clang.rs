@@ -57,6 +57,7 @@ fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
         "integer_dot",
         "extended_bit_ops",
         "kernel_clock",
+        "required_subgroup_size",
     ];
     let is_for_clang = |name: &&&str| !undeclared.iter().any(|part| name.contains(part));
     let enabled: String = unit.language.iter().filter(is_for_clang).map(|name| format!(",+{name}")).collect();
