@@ -13,6 +13,7 @@ pub const CHECKS: &[Check] = &[
     Check::of("bit fields and dot products", &["cl_khr_extended_bit_ops", "cl_khr_integer_dot_product"], bits),
     Check::of("the kernel clock", &["cl_khr_kernel_clock"], clock),
     Check::of("sub-groups and work-group functions", SUB_GROUPS, sub_groups),
+    Check::of("sub-groups of a required size", &["cl_intel_required_subgroup_size"], sized_sub_groups),
     Check::of("images", &["cl_khr_3d_image_writes", "cl_khr_depth_images", "cl_khr_srgb_image_writes"], images),
     Check::of("the planes of a buffer's image", &["cl_khr_image2d_from_buffer", "cl_amd_planar_yuv"], planes),
 ];
@@ -72,6 +73,16 @@ fn sub_groups(bench: &Bench) -> Result<()> {
         *p = none + (lane ? x - before : 1) + sub_group_clustered_reduce_max(x, 4) + work_group_reduce_min(x);
     }";
     same(bench.transform(source, &ramp())?, ramp().into_iter().map(|x| 1 + (x | 3) + (x & !63)))
+}
+
+fn sized_sub_groups(bench: &Bench) -> Result<()> {
+    [8, 16, 32].into_iter().try_for_each(|size| {
+        let source = format!(
+            "__attribute__((intel_reqd_sub_group_size({size})))
+            kernel void run(global uint *p) {{ p += get_global_id(0); *p = sub_group_reduce_max(*p); }}"
+        );
+        same(bench.transform(&source, &ramp())?, ramp().into_iter().map(|x| x | (size - 1)))
+    })
 }
 
 fn image(
