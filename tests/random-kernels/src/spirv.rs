@@ -50,7 +50,10 @@ impl Producer {
     /// Fails with the reason if this producer is known to make no faithful module of the source.
     fn check(self, source: &Source) -> Result<()> {
         ensure!(source.address_literal.is_none(), "a module cannot hold an SVM address");
-        ensure!(self != Self::Clang || !source.converts_unsigned, "clang-22 may convert an unsigned operand as signed");
+        ensure!(
+            self != Self::Clang || !source.has_doubtful_sign,
+            "clang-22 may mistake the sign of a conversion's operand"
+        );
         Ok(())
     }
 

@@ -13,8 +13,8 @@ pub struct Source {
     pub needs: BTreeSet<&'static str>,
     /// The allocation whose address the build must define as `ADDRESS`.
     pub address_literal: Option<usize>,
-    /// Whether a `convert_` function gets an unsigned operand.
-    pub converts_unsigned: bool,
+    /// Whether a `convert_` function gets an unsigned operand, or saturates to a signed type.
+    pub has_doubtful_sign: bool,
 }
 
 /// Variables and records that no statement mentions are left out.
@@ -25,8 +25,8 @@ pub fn source(program: &Program) -> Source {
     let variables = printer.declarations(&program.variables, "");
     let records: String = printer.records.clone().into_iter().map(|record| printer.record(record)).collect();
     let text = format!("#pragma OPENCL FP_CONTRACT OFF\n{records}{variables}{functions}");
-    let Printer { needs, address_literal, converts_unsigned, .. } = printer;
-    Source { text, needs, address_literal, converts_unsigned }
+    let Printer { needs, address_literal, has_doubtful_sign, .. } = printer;
+    Source { text, needs, address_literal, has_doubtful_sign }
 }
 
 #[derive(Default)]
@@ -36,7 +36,7 @@ struct Printer {
     records: BTreeSet<Record>,
     needs: BTreeSet<&'static str>,
     address_literal: Option<usize>,
-    converts_unsigned: bool,
+    has_doubtful_sign: bool,
 }
 
 /// Spells a variant such as `ScanInclusive(Add)` as OpenCL does: `scan_inclusive_add`.
