@@ -8,6 +8,7 @@ mod access;
 mod addresses;
 mod arithmetic;
 mod control;
+mod estimate;
 mod lockstep;
 mod masks;
 pub mod plan;

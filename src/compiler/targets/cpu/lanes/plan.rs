@@ -1,31 +1,17 @@
-//! Chooses a layout, by estimating the cycles that a work-item takes in each.
-//!
-//! Vectors divide the arithmetic among lanes, and more lanes or rows than one register holds hide latency. Against
-//! that stand scattered accesses, idle lanes and spilled registers. The figures are typical of current cores.
+//! Chooses the layout in which a work-item is estimated to take the fewest cycles.
 
-use super::access::Unit;
-use super::values::components;
-use super::{Layout, Setting, is_hint, lockstep};
-use crate::compiler::llvm::Opcode::*;
-use crate::compiler::llvm::{Class, Compare, Editor, Function, Value};
+use super::estimate::{Estimate, Estimator, element_bits};
+use super::{Layout, Setting, lockstep};
+use crate::compiler::llvm::{Editor, Function};
 use crate::compiler::passes::signature::Input;
 use crate::compiler::target::Simd;
-use crate::compiler::targets::cpu::BARRIER;
-use crate::compiler::targets::cpu::flow::{Flow, Graph, Shape, Spread, Team};
-use crate::compiler::targets::cpu::lock_free::Body;
+use crate::compiler::targets::cpu::flow::{Graph, Team};
 use crate::compiler::targets::cpu::memory::private_bytes;
-use rustc_hash::FxHashMap;
 
-/// The rounds that a loop is taken to make.
-const ROUNDS: f64 = 32.0;
-/// How many cycles' worth of instructions a core looks ahead.
-const WINDOW: f64 = 24.0;
 /// A larger team has to promise this much, since it takes longer to compile.
 const WORTH_IT: f64 = 0.9;
 /// Lanes run along y only if that promises this much, since a group's neighbour in x runs next.
 const WORTH_TRANSPOSING: f64 = 0.8;
-/// Neighbouring work-items share cache lines, which makes running them apart slower than its instructions say.
-const LANES_SHARE_LINES: f64 = 1.3;
 /// The machine instructions beyond which a team gets no larger than one register.
 const SIZE_LIMIT: f64 = 6000.0;
 /// The private memory of a team.
@@ -59,300 +45,60 @@ pub fn choose<'c>(
     room: Room,
     setting: Setting,
 ) -> Result<Layout, &'static str> {
-    let private = private_bytes(module, function);
-    let element_bits = element_bits(graph);
-    let native = setting.simd.register_bits / element_bits;
+    let (simd, element_bits) = (setting.simd, element_bits(graph));
     let inputs: Vec<_> = function.parameters().into_iter().zip(inputs.iter().copied()).collect();
-    let flow_in = |layout: Layout| {
-        // Private variables will be interleaved.
-        let private = Shape { spread: Spread::Strided { stride: PRIVATE, bits: 64 }, by_row: true, zeros: 0 };
-        let given = |value: Value<'c>, flow: &Flow<'c>| {
-            if value.is(LLVMAlloca) { Some(private) } else { layout.given(&inputs, value, flow) }
-        };
-        Flow::of(module, graph, layout.team, given)
-    };
-    let estimate =
-        |layout: Layout| Model { module, graph, flow: flow_in(layout), team: layout.team, setting }.estimate();
-    let needs_lockstep =
-        lockstep::is_relied_on(graph, || flow_in(layout_for(Team { lanes: 4, rows: 1 }, 0, 32, setting.simd)));
+    let mut estimator = Estimator::new(module, graph, &inputs, setting);
+    let in_a_row = |lanes| layout_for(Team { lanes, rows: 1 }, 0, element_bits, simd);
+    let needs_lockstep = lockstep::is_relied_on(graph, || estimator.flow_in(in_a_row(4)));
 
     // Many kernels have the row in dimension 0, so that neighbours in memory are neighbours in y.
-    let probe = layout_for(Team { lanes: native.min(room.tile[1]), rows: 1 }, 0, element_bits, setting.simd);
+    let probe = in_a_row((simd.register_bits / element_bits).min(room.tile[1]));
     let is_transposed = probe.team.lanes >= 4
         && !needs_lockstep
         && inputs.iter().any(|&(parameter, input)| input == Input::Position(1) && parameter.users().next().is_some())
-        && estimate(probe.transposed()).cycles < WORTH_TRANSPOSING * estimate(probe).cycles;
+        && estimator.estimate(probe.transposed()).cycles < WORTH_TRANSPOSING * estimator.estimate(probe).cycles;
 
+    let (mut layouts, private) = (candidates(room, element_bits, simd, is_transposed), private_bytes(module, function));
+    layouts.first().ok_or("its groups or its range are too narrow")?;
+    layouts.retain(|layout| private * u64::from(layout.team.items()) <= PRIVATE_LIMIT);
+    layouts.first().ok_or("its private variables are too large")?;
+
+    // Programs count on as many lanes as a sub-group has, so such a kernel gets them whatever they cost.
+    let is_wide = |layout: &Layout| layout.team.lanes >= simd.lanes().min(room.tile[0]).max(2);
+    let narrowest = layouts.iter().copied().find(is_wide).filter(|_| needs_lockstep);
+    layouts.retain(|layout| narrowest.is_none() || is_wide(layout));
+    match fastest(&mut estimator, narrowest.unwrap_or(Layout::SCALAR), layouts, simd) {
+        Layout::SCALAR => Err("it is estimated to run faster as it is"),
+        best => Ok(best),
+    }
+}
+
+/// The layouts that fit the room and fill a register, the smallest first.
+fn candidates(room: Room, element_bits: u32, simd: Simd, is_transposed: bool) -> Vec<Layout> {
+    let native = simd.register_bits / element_bits;
     let jammed = [(1, 2, 0), (1, 4, 0)];
     let widened = [(4, 1, 0), (8, 1, 0), (16, 1, 0), (32, 1, 0), (64, 1, 0)];
     let in_rows = [2, 4].into_iter().flat_map(|rows| [4, 8, 16, 32].map(|lanes| (lanes, rows, 1)));
     let mut layouts: Vec<_> = (jammed.into_iter().chain(widened).chain(in_rows))
-        .map(|(lanes, rows, axis)| layout_for(Team { lanes, rows }, axis, element_bits, setting.simd))
+        .map(|(lanes, rows, axis)| layout_for(Team { lanes, rows }, axis, element_bits, simd))
         .map(|layout| if is_transposed { layout.transposed() } else { layout })
         .filter(|&layout| room.holds(layout) && layout.team.items() <= 8 * native)
         .filter(|layout| layout.team.lanes == 1 || layout.team.lanes >= native.min(room.tile[layout.lane_axis]))
         .collect();
-    layouts.first().ok_or("its groups or its range are too narrow")?;
-    layouts.retain(|layout| private * u64::from(layout.team.items()) <= PRIVATE_LIMIT);
-    layouts.first().ok_or("its private variables are too large")?;
     layouts.sort_by_key(|layout| layout.team.items());
+    layouts
+}
 
-    let (mut best, mut least) = (Layout::SCALAR, estimate(Layout::SCALAR).cycles);
-    // Programs count on as many lanes as a sub-group has.
-    let is_wide = |layout: &Layout| layout.team.lanes >= setting.simd.lanes().min(room.tile[0]).max(2);
-    if needs_lockstep && layouts.iter().any(is_wide) {
-        layouts.retain(is_wide);
-        least = f64::INFINITY;
-    }
-    log::trace!("{:?}: {least:.1} cycles a work-item", best.team);
-    for layout in layouts {
-        let Estimate { cycles, size } = estimate(layout);
-        log::trace!("{:?}: {cycles:.1} cycles a work-item, in {size:.0} instructions", layout.team);
-        let is_smallest = layout.team.rows == 1 && layout.team.lanes <= setting.simd.lanes();
+/// `first`, unless one of its rivals is faster and not too large.
+fn fastest(estimator: &mut Estimator<'_, '_>, first: Layout, rivals: Vec<Layout>, simd: Simd) -> Layout {
+    let (mut best, mut least) = (first, estimator.estimate(first).cycles);
+    for layout in rivals {
+        let Estimate { cycles, size } = estimator.estimate(layout);
+        let is_smallest = layout.team.rows == 1 && layout.team.lanes <= simd.lanes();
         let margin = if layout.team.items() > best.team.items() && !is_smallest { WORTH_IT } else { 1.0 };
         if cycles < margin * least && size <= SIZE_LIMIT * if is_smallest { 10.0 } else { 1.0 } {
             (best, least) = (layout, cycles);
         }
     }
-    if best == Layout::SCALAR { Err("it is estimated to run faster as it is") } else { Ok(best) }
-}
-
-/// Stands for the stride of interleaved memory, which is the size of whatever is accessed.
-const PRIVATE: i64 = 1 << 40;
-
-fn weight(graph: &Graph<'_>, node: usize) -> f64 {
-    ROUNDS.powi(graph.nodes[node].depth.min(6) as i32)
-}
-
-/// 64 if the work is mostly on doubles.
-fn element_bits(graph: &Graph<'_>) -> u32 {
-    let vote = |instruction: Value<'_>| match instruction.ty().lanes().0.class() {
-        Class::Float(64) => 1.0,
-        Class::Float(_) | Class::Integer(8..=32) => -0.5,
-        _ => 0.0,
-    };
-    let votes = graph.blocks().map(|(node, block)| weight(graph, node) * block.instructions().map(vote).sum::<f64>());
-    if votes.sum::<f64>() > 0.0 { 64 } else { 32 }
-}
-
-struct Estimate {
-    /// For one work-item.
-    cycles: f64,
-    size: f64,
-}
-
-/// What one instruction of the source costs a team.
-#[derive(Clone, Copy, Default)]
-struct Cost {
-    /// Cycles of the core's throughput.
-    busy: f64,
-    latency: f64,
-    /// The vector registers that hold its result.
-    registers: f64,
-}
-
-struct Model<'a, 'c> {
-    module: &'a Editor<'c>,
-    graph: &'a Graph<'c>,
-    flow: Flow<'c>,
-    team: Team,
-    setting: Setting,
-}
-
-impl<'c> Model<'_, 'c> {
-    fn estimate(&self) -> Estimate {
-        let (whole, chances) = ((0, self.graph.nodes.len() - 1), self.chances());
-        let mut total = Estimate { cycles: 0.0, size: 0.0 };
-        for (first, last) in self.graph.loops.iter().map(|found| (found.header, found.repeat)).chain([whole]) {
-            let depth = self.graph.nodes[first].depth;
-            let own = (first..=last).filter(|&node| self.graph.nodes[node].depth == depth);
-            let body = own.filter_map(|node| Some((node, self.graph.block(node)?)));
-            let body: Vec<_> = body.flat_map(|(node, block)| block.instructions().map(move |i| (i, node))).collect();
-            let costs: Vec<_> = body.iter().map(|&(instruction, node)| self.cost(instruction, node)).collect();
-            total.size += 3.0 * costs.iter().map(|cost| cost.busy).sum::<f64>();
-            let likely = |((instruction, node), cost): ((_, usize), Cost)| {
-                let chance = (chances[node] / chances[first]).min(1.0);
-                (
-                    instruction,
-                    Cost {
-                        busy: chance * cost.busy,
-                        latency: chance * cost.latency,
-                        registers: chance * cost.registers,
-                    },
-                )
-            };
-            let body: Vec<_> = body.into_iter().zip(costs).map(likely).collect();
-            // The larger the team, the longer its slowest member keeps the others idle.
-            let around = self.graph.loops.iter().filter(|found| (found.header..=found.repeat).contains(&first));
-            let divergent = around.filter(|found| self.flow.visits[found.header].starts_divergent_loop).count();
-            let idle = (1.0 + 0.02 * f64::from(self.team.items().ilog2().pow(2))).powi(divergent.min(2) as i32);
-            // Neighbours often update one place. Then only one of them succeeds in each round, and the next round's
-            // vectors are loaded from lanes that were stored singly, which stalls as long again.
-            let is_retry = self.graph.loop_at(first).is_some_and(|found| Body(self.graph, &found).is_retry());
-            let rounds = if is_retry { f64::from(2 * self.team.items() - 1) / ROUNDS } else { 1.0 };
-            total.cycles += chances[first] * weight(self.graph, first) * rounds * idle * self.round(&body, depth > 0);
-        }
-        let lanes_worth = if self.team.lanes == 1 { LANES_SHARE_LINES } else { 1.0 };
-        Estimate { cycles: lanes_worth * total.cycles / f64::from(self.team.items()), ..total }
-    }
-
-    /// For each node, how likely the team is to visit it in a round of its loop. Most branches go either way.
-    fn chances(&self) -> Vec<f64> {
-        let nodes = &self.graph.nodes;
-        let (mut alone, mut team) = (vec![0.0; nodes.len()], vec![1.0; nodes.len()]);
-        alone[0] = 1.0;
-        for (index, node) in nodes.iter().enumerate() {
-            let odds = |to: usize| match self.graph.block(to) {
-                _ if nodes[to].depth < node.depth => 0.0,
-                // Few work-items skip all the rest, or a whole loop.
-                Some(block) if block.instructions().count() == 1 && block.terminator().is(LLVMRet) => 0.1,
-                Some(_) if self.graph.loop_at(to + 1).is_some() => 10.0,
-                _ if node.successors.len() == 2 && self.is_unlikely(index, to) => 0.05,
-                _ => 1.0,
-            };
-            let sum = node.successors.iter().map(|&to| odds(to)).sum::<f64>().max(f64::MIN_POSITIVE);
-            node.successors.iter().for_each(|&to| alone[to] += alone[index] * odds(to) / sum);
-            if let Some(found) = self.graph.loop_at(index) {
-                alone[found.exit] += alone[index];
-            }
-            let tries = if self.flow.visits[index].mask_of == index { self.team.items() as i32 } else { 1 };
-            let share = (alone[index] / f64::max(alone[node.dominator], f64::MIN_POSITIVE)).min(1.0);
-            team[index] = (team[node.dominator] * (1.0 - (1.0 - share).powi(tries))).max(1e-9);
-        }
-        team
-    }
-
-    /// Two values are seldom equal.
-    fn is_unlikely(&self, node: usize, to: usize) -> bool {
-        let Some(test) = self.graph.block(node).map(|block| block.terminator().operand(0)) else { return false };
-        let rare = if self.graph.nodes[node].successors[0] == to { Compare::LLVMIntEQ } else { Compare::LLVMIntNE };
-        let is_rare =
-            |test: Value<'c>| test.is(LLVMICmp) && test.predicate() == rare && test.operand(1).as_integer() != Some(0);
-        is_rare(test) || test.opcode().is_some() && test.operands().any(is_rare)
-    }
-
-    /// The cycles for one pass through a loop's own instructions, or the function's.
-    fn round(&self, body: &[(Value<'c>, Cost)], is_loop: bool) -> f64 {
-        let busy: f64 = body.iter().map(|(_, cost)| cost.busy).sum();
-        let mut ready = FxHashMap::<Value<'c>, f64>::default();
-        let mut pass = || {
-            let finish = |&(instruction, cost): &(Value<'c>, Cost)| {
-                let start =
-                    instruction.operands().filter_map(|operand| ready.get(&operand).copied()).fold(0.0, f64::max);
-                start + cost.latency - ready.insert(instruction, start + cost.latency).unwrap_or(0.0)
-            };
-            body.iter().map(finish).fold(0.0, f64::max)
-        };
-        let path = pass();
-        let recurrence = if is_loop { [pass(), pass()][1] } else { 0.0 };
-        let spare = f64::from(self.setting.simd.registers - 2);
-        let spill = |((_, cost), live): (&(_, Cost), f64)| 1.5 * cost.busy * (1.0 - spare / live.max(spare));
-        let spills: f64 = body.iter().zip(live_registers(body)).map(spill).sum();
-        (1.0 + busy + spills).max(recurrence).max(path * (busy / (busy + WINDOW)))
-    }
-
-    fn cost(&self, instruction: Value<'c>, node: usize) -> Cost {
-        let shape = self.flow.shape(instruction);
-        let ty = if instruction.is(LLVMStore) { instruction.moved_type() } else { instruction.ty() };
-        let rows = if shape.by_row || instruction.is(LLVMStore) { f64::from(self.team.rows) } else { 1.0 };
-        let registers_of = |bits: u32| f64::from(bits.div_ceil(self.setting.simd.register_bits).max(1));
-        let is_scalar = match shape.spread {
-            Spread::Strided { bits, .. } => bits >= ty.bits().min(self.setting.reach_bits) && instruction.is_pure(),
-            spread => spread == Spread::Same,
-        };
-        let operand_bits = instruction.operands().next().map_or(0, |operand| operand.ty().lanes().0.bits());
-        let bits = |part: u32| {
-            if instruction.is(LLVMGetElementPtr) {
-                32
-            } else if part == 1 {
-                operand_bits.max(32)
-            } else {
-                part
-            }
-        };
-        let width = match is_scalar {
-            true => registers_of(ty.bits()),
-            false => components(ty).iter().map(|part| registers_of(bits(part.bits()) * self.team.lanes)).sum(),
-        };
-        let in_integer_unit = is_scalar && matches!(ty.class(), Class::Integer(_) | Class::Pointer { .. });
-        let (lanes, is_masked) = (f64::from(self.team.lanes), self.flow.visits[node].mask_of != 0);
-        let each = |busy: f64, latency: f64| (rows * width * busy, latency);
-        let name = instruction.intrinsic();
-
-        let (busy, latency) = match instruction.opcode().unwrap_or(LLVMUnreachable) {
-            _ if is_hint(instruction) => (0.0, 0.0),
-            LLVMPHI if self.flow.visits[node].is_join => each(0.5, 1.0),
-            LLVMBr if self.flow.diverges(self.graph, node) => {
-                (1.0 + f64::from(self.team.rows) * registers_of(32 * self.team.lanes), 0.0)
-            }
-            LLVMBr => (0.5, 0.0),
-            LLVMExtractElement | LLVMInsertElement | LLVMShuffleVector if self.team.lanes == 1 => (rows * 0.5, 2.0),
-            LLVMPHI | LLVMBitCast | LLVMFreeze | LLVMAlloca | LLVMFence | LLVMRet | LLVMExtractElement
-            | LLVMInsertElement | LLVMShuffleVector | LLVMExtractValue | LLVMAddrSpaceCast => (0.0, 0.0),
-            LLVMZExt | LLVMSExt | LLVMGetElementPtr
-                if instruction.users().all(|user| user.is(LLVMGetElementPtr) || user.address().is_some()) =>
-            {
-                (0.0, 0.0)
-            }
-            _ if instruction.is_plain_access() => {
-                let (busy, latency) = self.access(instruction, width, is_masked);
-                (rows * busy, latency)
-            }
-            _ if instruction.calls(BARRIER) => (4.0, 0.0),
-            _ if !instruction.is_pure() => (rows * if self.team.lanes == 1 { 3.0 } else { 2.5 * lanes + 2.0 }, 10.0),
-            _ if instruction.is_division() && instruction.operand(1).is_constant() => {
-                each(if is_scalar { 1.0 } else { 3.0 }, 8.0)
-            }
-            _ if instruction.is_division() && !is_scalar && ty.lanes().0.bits() > 32 => (rows * 10.0 * lanes, 20.0),
-            _ if instruction.is_division() => each(if is_scalar { 6.0 * f64::from(ty.lanes().1) } else { 12.0 }, 20.0),
-            LLVMFDiv => each(4.0, 12.0),
-            LLVMCall if name.as_deref() == Some("sqrt") => each(5.0, 15.0),
-            _ if in_integer_unit => each(0.2, if instruction.is(LLVMMul) { 3.0 } else { 1.0 }),
-            LLVMMul if ty.lanes().0.bits() > 32 => each(2.5, 8.0),
-            LLVMCall if matches!(name.as_deref(), Some("fshl" | "fshr")) => each(0.9, 2.0),
-            LLVMMul | LLVMFMul | LLVMFAdd | LLVMFSub | LLVMCall => each(0.45, 4.0),
-            _ => each(0.3, 1.0),
-        };
-        let is_held = !in_integer_unit && !instruction.is(LLVMStore) && ty.bits() > 0;
-        Cost { busy, latency, registers: if is_held { rows * width } else { 0.0 } }
-    }
-
-    /// For one row, whose values fill `width` registers.
-    fn access(&self, access: Value<'c>, width: f64, is_masked: bool) -> (f64, f64) {
-        let (is_store, lanes) = (access.is(LLVMStore), f64::from(self.team.lanes));
-        let (spread, unit) =
-            (self.flow.shape(access.address().unwrap_or(access)).spread, Unit::of(self.module, access.moved_type()));
-        let moves = if is_store { 1.0 + f64::from(is_masked) } else { 0.5 };
-        let scattered = |count: u32| (lanes * (moves + 0.9) + width * f64::from(count - 1), 20.0);
-        match (spread, unit) {
-            (Spread::Same, _) => {
-                (moves * f64::from(access.moved_type().bits().div_ceil(self.setting.simd.register_bits)), 5.0)
-            }
-            (Spread::Strided { stride: PRIVATE, .. }, _) => (moves * width, 7.0),
-            (Spread::Strided { stride, bits }, Some(unit)) => match unit.step(stride, is_store) {
-                Some(step) => {
-                    let test = if bits < self.setting.reach_bits { 2.0 + lanes / 8.0 } else { 0.0 };
-                    let step = step.unsigned_abs().max(1) as f64;
-                    (test + width * (moves * step / f64::from(unit.count) + 0.7 * (step - 1.0).min(3.0)), 7.0)
-                }
-                None => scattered(unit.count),
-            },
-            (_, unit) => scattered(unit.map_or(2, |unit| unit.count)),
-        }
-    }
-}
-
-/// The vector registers that a loop's own values need, at each of its instructions.
-fn live_registers(body: &[(Value<'_>, Cost)]) -> Vec<f64> {
-    let place: FxHashMap<_, _> = body.iter().map(|&(instruction, _)| instruction).zip(0usize..).collect();
-    let mut changes = vec![0.0; body.len() + 1];
-    for (at, (instruction, cost)) in body.iter().enumerate().filter(|(_, (_, cost))| cost.registers > 0.0) {
-        // A use at or before the definition is in the next round.
-        let uses =
-            instruction.users().map(|user| place.get(&user).copied().filter(|&used| used > at).unwrap_or(body.len()));
-        changes[at] += cost.registers;
-        changes[uses.max().unwrap_or(at)] -= cost.registers;
-    }
-    (1..changes.len()).for_each(|at| changes[at] += changes[at - 1]);
-    changes
+    best
 }
