@@ -7,13 +7,13 @@ mod assume;
 mod barriers;
 mod flow;
 mod gpu_form;
-mod group_use;
 mod inlining;
 mod item_loops;
 mod lanes;
 mod local_atomics;
 mod lock_free;
 mod memory;
+mod needs;
 mod polling;
 mod regions;
 mod sharing;
@@ -45,7 +45,7 @@ pub const LOWER: &[Pass] = &[
     passes::INLINE_MARKED,
     // Kernels pass their local ids to functions that ignore them.
     Pass::llvm("drop-unused-arguments", "deadargelim,function(dce)").optional(),
-    Pass::with_job("find-cpu-needs", group_use::find),
+    Pass::with_job("find-cpu-needs", needs::find),
     passes::FIND_GROUP_WAITS,
 ];
 
