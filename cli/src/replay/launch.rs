@@ -57,7 +57,8 @@ impl<'a> Replayer<'a> {
             let read = |(index, old): (_, &Vec<u8>)| Ok(Some(memory.read(index, old)?).filter(|new| new != old));
             before.iter().enumerate().map(read).collect()
         };
-        before.iter().enumerate().try_for_each(|(index, contents)| memory.write(index, contents))?;
+        let restore_all = || before.iter().enumerate().try_for_each(|(index, contents)| memory.write(index, contents));
+        restore_all()?;
         let start = Instant::now();
         self.run(&kernel, launch)?;
         let (first_run, first) = (start.elapsed(), changes()?);
@@ -72,7 +73,7 @@ impl<'a> Replayer<'a> {
         later.sort();
         let time = later[later.len() / 2];
         // A block that the first run left as it was has not been put back since, and a later run may have changed it.
-        before.iter().enumerate().try_for_each(|(index, contents)| memory.write(index, contents))?;
+        restore_all()?;
         self.run(&kernel, launch)?;
         let build_seconds = (building + first_run.saturating_sub(time)).as_secs_f64();
         Ok(Outcome { seconds: time.as_secs_f64(), build_seconds, results: vec![first, changes()?] })

@@ -45,6 +45,8 @@ FLOAT_2(hypot, hypotenuse(__builtin_fabsf(x), __builtin_fabsf(y)))
 FLOAT_1(round, __builtin_truncf(x + __builtin_copysignf(0x1.fffffep-2f, x)))
 DOUBLE_1(round, __builtin_trunc(x + __builtin_copysign(0x1.fffffffffffffp-2, x)))
 
+// Remainders
+
 // A small quotient is off by one at most, and the remainder for the right one is exact. libclc's function for floats
 // takes subnormals for zero.
 HELPER float modulus(float x, float y) {

@@ -74,9 +74,7 @@ struct State {
     enqueued: u64,
     backlog: Backlog<Job>,
     /// The command that some thread is submitting. There is one at a time.
-    dispatching: Option<u64>,
-    /// That command runs on the host, where nothing can stop it.
-    is_host_work: bool,
+    dispatching: Option<Dispatching>,
     in_flight: VecDeque<InFlight>,
     /// Tickets whose events have callbacks or dependents.
     watched: BTreeSet<Ticket>,
@@ -88,9 +86,16 @@ struct State {
     is_ticking: bool,
 }
 
+#[derive(Clone, Copy)]
+struct Dispatching {
+    sequence: u64,
+    /// It runs on the host, where nothing can stop it.
+    is_host_work: bool,
+}
+
 impl State {
     fn begin_dispatch(&mut self, sequence: u64, job: &Job) {
-        (self.dispatching, self.is_host_work) = (Some(sequence), matches!(job.command.work, Work::Host(_)));
+        self.dispatching = Some(Dispatching { sequence, is_host_work: matches!(job.command.work, Work::Host(_)) });
     }
 }
 
@@ -123,7 +128,7 @@ impl Scheduler {
     /// Waits for the kernels of a terminated context, which stop by themselves, and then fails the held commands.
     pub fn abandon(&self) {
         let mut state = self.state.lock();
-        self.dispatched.wait_while(&mut state, |state| state.dispatching.is_some() && !state.is_host_work);
+        self.dispatched.wait_while(&mut state, |state| state.dispatching.is_some_and(|one| !one.is_host_work));
         let held = state.backlog.take_all();
         self.drain(state);
         self.dispatched.notify_all();
@@ -202,8 +207,9 @@ impl Scheduler {
     pub(super) fn finish(&self) -> Result<()> {
         let mut state = self.state.lock();
         let limit = state.enqueued;
-        let is_on_host =
-            |state: &mut State| state.backlog.first().into_iter().chain(state.dispatching).any(|s| s < limit);
+        let is_on_host = |state: &mut State| {
+            state.backlog.first().into_iter().chain(state.dispatching.map(|one| one.sequence)).any(|s| s < limit)
+        };
         self.dispatched.wait_while(&mut state, is_on_host);
         self.drain(state);
         self.take_failure(Wait::ForCommands)
@@ -213,7 +219,8 @@ impl Scheduler {
         let mut state = self.state.lock();
         // A callback may release the queue whose command it runs for.
         if state.server != Some(thread::current().id()) {
-            self.dispatched.wait_while(&mut state, |state| state.dispatching.or(state.backlog.next()).is_some());
+            self.dispatched
+                .wait_while(&mut state, |state| state.dispatching.is_some() || state.backlog.next().is_some());
             self.drain(state);
         }
     }
