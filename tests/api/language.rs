@@ -111,6 +111,25 @@ fn a_program_may_have_its_own_popcnt() {
 }
 
 #[test]
+fn the_atomic_functions_of_opencl_1_1_take_longs_too() {
+    let source = "kernel void k(global ulong *p) {
+        local long own;
+        own = -1;
+        atomic_max(&own, 1L << 40);
+        p[5] = own;
+        atomic_add(p, 1u);
+        atomic_inc(p + 1);
+        p[4] = atomic_cmpxchg((volatile global unsigned long *)p + 2, 1UL << 33, 3UL << 33);
+        atomic_add((global uint *)(p + 3), 1);
+    }";
+    let (env, full) = (Env::new(), u64::from(u32::MAX));
+    for standard in ["", "-cl-std=CL3.0", "-cl-std=CLC++2021"] {
+        let found = env.apply(env.build(source, standard), &[[full, full, 1 << 33, full, 0, 0]]);
+        assert_eq!(found, [[1 << 32, 1 << 32, 3 << 33, 0, 1 << 33, 1 << 40]], "{standard}");
+    }
+}
+
+#[test]
 fn cxx_has_classes_templates_generic_pointers_and_constructed_variables() {
     let env = Env::new();
     let source = "template <typename T> struct Sum {

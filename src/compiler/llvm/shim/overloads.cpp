@@ -1,6 +1,5 @@
-// Clang declares a built-in function only when it finds nothing else of that name, so a program's own overload would
-// hide all the built-in ones. The linker's --wrap (see icd/build.rs) sends here the lookup of each name in an
-// expression, and this adds them.
+// Adds overloads to those that clang finds for a name. The linker's --wrap (see icd/build.rs) sends here the lookup of
+// each name in an expression.
 
 #include <clang/AST/Attr.h>
 #include <clang/Sema/Lookup.h>
@@ -21,6 +20,8 @@ static bool isOwnOverload(const NamedDecl *declaration) {
          (function->hasAttr<OverloadableAttr>() || function->getLangOpts().CPlusPlus);
 }
 
+static bool isBuiltin(const NamedDecl *declaration) { return isa<FunctionDecl>(declaration) && declaration->isImplicit(); }
+
 static bool haveSameParameters(const ASTContext &context, const FunctionDecl *one, const FunctionDecl *other) {
   return llvm::equal(one->parameters(), other->parameters(), [&](const ParmVarDecl *left, const ParmVarDecl *right) {
     auto type = [&](const ParmVarDecl *parameter) { return context.removeAddrSpaceQualType(parameter->getType()); };
@@ -28,26 +29,43 @@ static bool haveSameParameters(const ASTContext &context, const FunctionDecl *on
   });
 }
 
+// Clang declares a built-in function only when it finds nothing else of that name, so a program's own overload would
+// hide all the built-in ones. Adds those that are called `name`, but for any that the program has replaced.
+static void addBuiltins(Sema &sema, LookupResult &found, IdentifierInfo &name,
+                        llvm::function_ref<bool(const FunctionDecl &)> isWanted) {
+  LookupResult builtins(sema, &name, found.getNameLoc(), Sema::LookupOrdinaryName);
+  builtins.suppressDiagnostics();
+  if (name.getBuiltinID() || !sema.LookupBuiltin(builtins))
+    return;
+  llvm::SmallVector<NamedDecl *> known(found.begin(), found.end());
+  for (NamedDecl *declaration : builtins) {
+    auto *builtin = cast<FunctionDecl>(declaration);
+    auto replacesIt = [&](NamedDecl *other) {
+      auto *function = dyn_cast<FunctionDecl>(other);
+      return function && haveSameParameters(sema.Context, function, builtin);
+    };
+    if (isWanted(*builtin) && llvm::none_of(known, replacesIt))
+      found.addDecl(builtin);
+  }
+  found.resolveKind();
+}
+
 bool looksUp(Sema &sema, LookupResult &found, Scope *scope, CXXScopeSpec *qualifier, QualType object,
              bool allowsBuiltins, bool entersContext) {
   if (!clangLooksUp(sema, found, scope, qualifier, object, allowsBuiltins, entersContext))
     return false;
-  if (found.isForRedeclaration() || !found.getLookupName().isIdentifier() || !llvm::all_of(found, isOwnOverload))
+  IdentifierInfo *name = found.getLookupName().getAsIdentifierInfo();
+  if (found.isForRedeclaration() || !name)
     return true;
 
-  llvm::SmallVector<NamedDecl *> own(found.begin(), found.end());
-  LookupResult builtins(sema, found.getLookupNameInfo(), Sema::LookupOrdinaryName);
-  builtins.suppressDiagnostics();
-  if (found.getLookupName().getAsIdentifierInfo()->getBuiltinID() || !sema.LookupBuiltin(builtins))
-    return true;
-  for (NamedDecl *builtin : builtins) {
-    auto replacesIt = [&](NamedDecl *declaration) {
-      auto *function = dyn_cast<FunctionDecl>(declaration);
-      return function && haveSameParameters(sema.Context, function, cast<FunctionDecl>(builtin));
-    };
-    if (llvm::none_of(own, replacesIt))
-      found.addDecl(builtin);
+  bool areOwn = llvm::all_of(found, isOwnOverload);
+  if (areOwn)
+    addBuiltins(sema, found, *name, [](const FunctionDecl &) { return true; });
+  // NVIDIA's compiler has `atomic_add` and its kin for the 64-bit types too, where OpenCL C has only `atom_add`.
+  if (StringRef operation = name->getName();
+      operation.consume_front("atomic_") && (areOwn || llvm::all_of(found, isBuiltin))) {
+    auto isWide = [&](const FunctionDecl &builtin) { return sema.Context.getTypeSize(builtin.getReturnType()) == 64; };
+    addBuiltins(sema, found, sema.Context.Idents.get(("atom_" + operation).str()), isWide);
   }
-  found.resolveKind();
   return true;
 }
