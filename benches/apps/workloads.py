@@ -54,7 +54,7 @@ def hashcat(folder: Path, device: str) -> Workload:
     """Searches a whole key space for two hashes, of which one is in it. The sizes are fixed, so that nothing is tuned."""
     on_gpu = device == "gpu"
     common = f"hashcat -a 3 -D {2 if on_gpu else 1} --force --quiet --backend-ignore-cuda --backend-ignore-hip -O"
-    common += " --potfile-disable --restore-disable --logfile-disable --hwmon-disable"
+    common += " --potfile-disable --restore-disable --logfile-disable --hwmon-disable" + (" -T 256" if on_gpu else "")
     word = "ferrous" if on_gpu else "ferric"
     mask = "?l" * len(word) if on_gpu else "?l?l?l?l?l?1"
     commands = []

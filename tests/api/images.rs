@@ -134,6 +134,25 @@ fn a_kernel_and_a_fill_store_a_colour_alike_in_every_format_and_it_reads_back() 
     }
 }
 
+/// On a GPU, only the first of these runs code for its formats. The others run the general code.
+#[test]
+fn a_kernel_converts_pixels_whether_or_not_it_can_be_specialised() {
+    let source = "kernel void k(read_only image2d_t from, write_only image2d_t to) {
+        int2 at = (int2)(get_global_id(0), 0);
+        write_imagef(to, at, (float4)(255 * read_imagef(from, at).z + BIAS));
+    }";
+    let env = Env::new();
+    for (head, options) in [("", "-DBIAS=1"), ("", "-DBIAS=1 -cl-opt-disable"), ("volatile global int BIAS = 1;", "")] {
+        let kernel = kernel_of(env.build(format!("{head} {source}"), &format!("-cl-std=CL3.0 {options}")));
+        for (order, expected) in [(CL_RGBA, [1f32, 256.0]), (CL_BGRA, [256.0, 1.0])] {
+            let from = image(env, [order, CL_UNORM_INT8], CL_MEM_OBJECT_IMAGE2D, [2, 1, 1], &[0xffu32, 0xff_0000]);
+            let to = image(env, [CL_R, CL_FLOAT], CL_MEM_OBJECT_IMAGE2D, [2, 1, 1], &[0f32; 2]);
+            env.run(kernel, &[Arg::Mem(from), Arg::Mem(to)], &[2], &[]);
+            assert_eq!(pixels::<f32>(env, to, [2, 1, 1]), expected, "{head}{options}, {order:#x}");
+        }
+    }
+}
+
 #[test]
 fn every_kind_of_image_is_read_written_and_measured() {
     let env = Env::new();

@@ -50,6 +50,7 @@ mod p2p;
 mod passes;
 mod printf;
 mod programs;
+mod retries;
 mod semaphores;
 mod sources;
 mod spirv;

@@ -141,6 +141,11 @@ pub trait Vendor: Send + Sync {
     /// Lets the current device reach the memory of the one with this context.
     fn enable_peer(&self, context: Handle) -> Status;
 
+    /// Does the slow part of loading, during which the runtime would let no other thread launch. Returns what to load.
+    fn precompile(&self, code: Vec<u8>) -> Result<Vec<u8>, Fault> {
+        Ok(code)
+    }
+
     /// Loads a code object, or PTX with its NUL. The bytes have to outlive the module.
     fn load_module(&self, code: &[u8]) -> Result<Handle, Fault>;
 

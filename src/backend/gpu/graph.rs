@@ -53,12 +53,12 @@ impl Replays {
     /// A graph takes longer to make than its launches do, so the first replay gets none. Later ones get new graphs
     /// when kernels have got variants, ever more rarely.
     fn advance(&mut self, gpu: &'static Gpu, sequence: &Sequence) {
-        self.count += 1;
-        if self.count == 1 {
-            return;
-        }
         let launches =
             || sequence.ops.iter().filter_map(|op| if let Op::Launch(launch) = op { Some(launch) } else { None });
+        self.count += 1;
+        if self.count == 1 {
+            return launches().for_each(launch::prepare);
+        }
         // Asking also counts the launches towards a variant.
         let chosen: Vec<_> = launches().map(launch::code_for).collect();
         if chosen == self.chosen || self.count < 2 * self.made_at {

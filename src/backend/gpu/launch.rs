@@ -8,6 +8,7 @@ use crate::backend::variants::Slot;
 use crate::backend::{Fault, Function, Launch};
 use crate::compiler::abi::Part;
 use crate::compiler::facts::SMALL_RANGE;
+use crate::settings::{SETTINGS, Specialise};
 use smallvec::SmallVec;
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -62,9 +63,24 @@ fn variant_for<'a>(function: &'a Arc<GpuFunction>, launch: &Launch) -> Option<&'
     slot_for(function, launch)?.code()?.best()
 }
 
+/// Whether [`prepare`] would compile.
+pub fn lacks_code(launch: &Launch) -> bool {
+    matches!(&launch.function, Function::Gpu(function) if function.lacks_code_for_formats(launch))
+}
+
+/// Compiles what a launch waits for. Its variant is left to the background, unless the settings force one.
+pub fn prepare(launch: &Launch) {
+    if let Function::Gpu(function) = &launch.function {
+        function.compile_for_formats(launch);
+        if SETTINGS.specialise == Specialise::Always {
+            slot_for(function, launch);
+        }
+    }
+}
+
 /// The code that would run the bulk of a launch now.
 pub fn code_for(launch: &Launch) -> Handle {
-    let code = |function| variant_for(&function, launch).unwrap_or(&function.general).handle;
+    let code = |function| variant_for(&function, launch).unwrap_or(function.general_for(launch)).handle;
     function_of(launch).map_or(Handle::default(), code)
 }
 
@@ -108,12 +124,13 @@ fn in_pieces(
     if function.kernel.is_native && (0..3).any(|d| part.groups[d] > most[d]) {
         return Err(Fault::Failed(format!("a kernel from assembly or bare code takes at most {most:?} groups")));
     }
+    let code = function.general_for(launch);
     let starts = |d: usize| (0..part.groups[d]).step_by(most[d] as usize);
 
     for first in starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))) {
         launch.header_mut().start_at([0, 1, 2].map(|d| part.first_group[d] + first[d]), part.local_size);
         let groups = [0, 1, 2].map(|d| most[d].min(part.groups[d] - first[d]));
-        dispatch((function, &function.general), launch, groups, issue)?;
+        dispatch((function, code), launch, groups, issue)?;
     }
     Ok(())
 }

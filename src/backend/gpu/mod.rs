@@ -7,6 +7,7 @@ mod clock;
 pub mod cuda;
 mod device;
 mod exit;
+mod formats;
 mod graph;
 pub mod hip;
 mod launch;

@@ -7,9 +7,9 @@ use super::variants::Candidates;
 use crate::backend::variants::Variants;
 use crate::backend::{Fault, Function, Needs};
 use crate::compiler::Code;
-use crate::compiler::abi::{Fit, Kernel};
+use crate::compiler::abi::{ArgumentKind, Fit, Kernel};
+use crate::compiler::facts::Facts;
 use crate::compiler::variant::Source;
-use crate::settings::{SETTINGS, Specialise};
 use std::ffi::CString;
 use std::sync::Arc;
 
@@ -21,7 +21,21 @@ pub struct Module {
 
 impl Module {
     pub fn load(gpu: &'static Gpu, bytes: &[u8]) -> Result<Arc<Self>, Fault> {
-        let (_call, _load, code) = (gpu.enter()?, Running::begin_load()?, [bytes, &[0]].concat());
+        Self::load_after(gpu, bytes, Ok)
+    }
+
+    /// For code that comes while the application launches kernels.
+    fn load_unobtrusively(gpu: &'static Gpu, bytes: &[u8]) -> Result<Arc<Self>, Fault> {
+        Self::load_after(gpu, bytes, |code| gpu.vendor.precompile(code))
+    }
+
+    fn load_after(
+        gpu: &'static Gpu,
+        bytes: &[u8],
+        prepare: impl FnOnce(Vec<u8>) -> Result<Vec<u8>, Fault>,
+    ) -> Result<Arc<Self>, Fault> {
+        let (_call, _load) = (gpu.enter()?, Running::begin_load()?);
+        let code = prepare([bytes, &[0]].concat())?;
         Ok(Arc::new(Self { gpu, handle: gpu.with_room(|| gpu.vendor.load_module(&code))?, code }))
     }
 
@@ -59,9 +73,20 @@ pub struct Entry {
 pub struct GpuFunction {
     pub kernel: Kernel,
     pub general: Entry,
-    /// `None` if it is to have no variants.
+    /// `None` if it can have no other code.
     pub(super) source: Option<Arc<Source>>,
+    /// For a kernel that has images, and a source.
+    pub(super) formats: Option<Variants<Option<Entry>>>,
     pub(super) variants: Variants<Candidates>,
+}
+
+impl GpuFunction {
+    pub(super) fn load_variant(&self, source: &Source, facts: &Facts) -> Result<Entry, String> {
+        let variant = source.variant(&self.kernel, facts)?;
+        let module = Module::load_unobtrusively(self.general.module.gpu, &variant.bytes);
+        let entry = module.and_then(|module| module.find(&self.kernel)).map_err(|fault| fault.to_string())?;
+        Ok(Entry { fit: variant.fit, ..entry })
+    }
 }
 
 pub fn load(gpu: &'static Gpu, code: &Code) -> Result<Vec<Function>, Fault> {
@@ -70,11 +95,12 @@ pub fn load(gpu: &'static Gpu, code: &Code) -> Result<Vec<Function>, Fault> {
     }
     let per_unit = gpu.caps.gpu.as_ref().map_or(0, |caps| caps.local_bytes_per_unit.into());
     let module = Module::load(gpu, &code.bytes)?;
-    let wants_variants = SETTINGS.specialise != Specialise::Off;
-    let source = wants_variants.then(|| Source::of(code, [gpu.caps.local_bytes, per_unit])).flatten().map(Arc::new);
+    let source = Source::of(code, [gpu.caps.local_bytes, per_unit]).map(Arc::new);
     let function = |kernel: &Kernel| {
         let (general, source, variants) = (module.find(kernel)?, source.clone(), Variants::default());
-        Ok(Function::Gpu(Arc::new(GpuFunction { kernel: kernel.clone(), general, source, variants })))
+        let has_images = kernel.arguments.iter().any(|argument| matches!(argument.kind, ArgumentKind::Image { .. }));
+        let formats = (has_images && source.is_some()).then(Variants::default);
+        Ok(Function::Gpu(Arc::new(GpuFunction { kernel: kernel.clone(), general, source, formats, variants })))
     };
     code.kernels.iter().map(function).collect()
 }

@@ -7,7 +7,6 @@ use super::marker::Marker;
 use super::{Gpu, graph, launch, memory, transfer, wait};
 use crate::backend::{Fault, Op, Prepared, Stream, Ticket, Tracking, Transfer};
 use crate::clock::Times;
-use crate::settings::{SETTINGS, Specialise};
 use parking_lot::{Mutex, MutexGuard};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -177,8 +176,7 @@ impl GpuStream {
 impl Stream for GpuStream {
     fn prepare(&self, op: Op) -> Result<Prepared<'_>, Fault> {
         match &op {
-            // Otherwise a variant is compiled in the background.
-            Op::Launch(launch) if SETTINGS.specialise == Specialise::Always => _ = launch::code_for(launch),
+            Op::Launch(launch) => launch::prepare(launch),
             Op::Sequence(sequence) => graph::prepare(self.gpu, sequence),
             _ => {}
         }
@@ -204,7 +202,8 @@ impl Stream for GpuStream {
             }
             Op::Fill(fill) => fill.to.on_host,
             Op::Sequence(sequence) => sequence.ops.iter().any(|op| self.blocks_on(op)),
-            Op::Nothing | Op::Launch(_) => false,
+            Op::Launch(launch) => launch::lacks_code(launch),
+            Op::Nothing => false,
         }
     }
 

@@ -3,7 +3,7 @@
 
 use super::api::Handle;
 use super::call::Call;
-use super::module::{Entry, GpuFunction, Module};
+use super::module::{Entry, GpuFunction};
 use super::race::Race;
 use crate::backend::variants::Slot;
 use crate::backend::{Caps, Fault, Launch};
@@ -54,7 +54,10 @@ impl Candidates {
 impl GpuFunction {
     /// For the whole groups of a small range that the device takes in one piece.
     pub fn slot_for<'a>(self: &'a Arc<Self>, launch: &Launch) -> Option<&'a Slot<Candidates>> {
-        let traits = self.source.as_ref().map(|_| traits_of(launch, &self.general.module.gpu.caps))?;
+        if self.source.is_none() || SETTINGS.specialise == Specialise::Off {
+            return None;
+        }
+        let traits = traits_of(launch, &self.general.module.gpu.caps);
         if let Some(slot) = self.variants.find(&launch.block, &traits) {
             return Some(slot);
         }
@@ -143,12 +146,10 @@ impl GpuFunction {
     }
 
     fn load(&self, source: &Arc<Source>, facts: &Facts) -> Result<Entry, String> {
-        let variant = source.variant(&self.kernel, facts)?;
-        let module = Module::load(self.general.module.gpu, &variant.bytes);
-        let entry = module.and_then(|module| module.find(&self.kernel)).map_err(|fault| fault.to_string())?;
+        let entry = self.load_variant(source, facts)?;
         let (own, general) = (entry.needs, self.general.needs);
         if own.private_bytes > general.private_bytes {
-            return if variant.fit.merged > 1 {
+            return if entry.fit.merged > 1 {
                 self.load(source, &facts.unmerged())
             } else {
                 Err("it would spill".into())
@@ -156,7 +157,7 @@ impl GpuFunction {
         } else if own.max_group_items < facts.group_items().unwrap_or(general.max_group_items) {
             return Err("it would not take the largest groups".into());
         }
-        Ok(Entry { fit: variant.fit, ..entry })
+        Ok(entry)
     }
 }
 

@@ -16,7 +16,7 @@ pub(in crate::compiler) const WIDE_ALIGNMENT: u64 = 16;
 pub const MERGE_COUNTS: [u32; 2] = [4, 2];
 
 /// For the first image and sampler arguments, the format or the sampler's bits; 0 if that is not known.
-pub type Opaque = [u32; 8];
+pub type Opaque = [u32; 16];
 
 /// What holds for a launch, apart from the values in its block. A back end leaves at [`Traits::NONE`] what its target
 /// makes no use of.
@@ -61,7 +61,7 @@ impl Traits {
         reach_bits: 64,
         has_distinct_buffers: false,
         streams_from_bytes: u32::MAX,
-        opaque: [0; 8],
+        opaque: [0; _],
         local_bytes: None,
         mergeable: 1,
     };

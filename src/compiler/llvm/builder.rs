@@ -267,6 +267,16 @@ impl<'c> Builder<'c> {
         firsts.into_iter().zip(seconds).map(merge).collect()
     }
 
+    /// Adds a float at the address of a `cmpxchg`, in its order and scope.
+    pub fn atomic_float_sum(&self, exchange: Value<'c>, addend: Value<'c>) -> Value<'c> {
+        let (address, exchange) = (exchange.operand(0), exchange.cast(LLVMIsAAtomicCmpXchgInst));
+        let sum = llvm_sys::LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpFAdd;
+        Value::new(llvm!({
+            let (order, scope) = (LLVMGetCmpXchgSuccessOrdering(exchange), LLVMGetAtomicSyncScopeID(exchange));
+            LLVMBuildAtomicRMWSyncScope(self.raw(), sum, address.raw, addend.raw, order, scope)
+        }))
+    }
+
     pub fn load_aligned(&self, of: Type<'c>, from: Value<'c>, alignment: u32) -> Value<'c> {
         let load = self.load(of, from);
         load.set_alignment(alignment);

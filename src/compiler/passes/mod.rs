@@ -111,6 +111,10 @@ pub const PROMOTE_VARIABLES: Pass =
 pub const OUTLINE: Pass =
     Pass::whole("outline", outline::large_functions).optional().when(outline::has_large_function).verified();
 
+pub const INLINE_IMAGE_ACCESSES: &[Pass] = &[
+    Pass::edit("mark-image-accesses", images::mark_accesses).optional().when(images::has_accesses),
+    INLINE_MARKED.optional().when(images::has_accesses),
+];
 pub const ASSUME_MEMORY: &[Pass] = &[ASSUME_IMAGES, SEPARATE_BUFFERS];
 pub const ASSUME_IMAGES: Pass = Pass::with_job("assume-images", images::assume).optimising();
 pub const SEPARATE_BUFFERS: Pass = Pass::with_job("separate-buffers", buffers::separate).optimising();

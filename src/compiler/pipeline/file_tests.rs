@@ -94,7 +94,7 @@ impl Run {
             reach_bits: self.take_number("reach").unwrap_or(64),
             has_distinct_buffers: self.take("distinct").is_some(),
             streams_from_bytes: self.take_number("streams").unwrap_or(u32::MAX),
-            opaque: [first, second, 0, 0, 0, 0, 0, 0],
+            opaque: std::array::from_fn(|at| [first, second].get(at).copied().unwrap_or(0)),
             local_bytes: self.take_number("local-bytes"),
             mergeable: self.take_number("mergeable").unwrap_or(1),
         };

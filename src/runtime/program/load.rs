@@ -41,7 +41,7 @@ fn construct(context: &Context, device: &Device, constructor: &Entry) -> Result<
     printf::Printer::default().around(
         device,
         &context.reporter,
-        Launch { function, block, local_bytes: 0, batch: Default::default(), reach: Reach::UNKNOWN, opaque: [0; 8] },
+        Launch { function, block, local_bytes: 0, batch: Default::default(), reach: Reach::UNKNOWN, opaque: [0; _] },
         |launch| {
             // SAFETY: the kernel has no arguments, and we wait for it.
             Ok(unsafe { stream.run(Op::Launch(launch)) }?)

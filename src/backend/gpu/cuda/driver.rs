@@ -5,7 +5,7 @@ use crate::backend::gpu::launch::Dispatch;
 use crate::backend::{Address, Fault, Pitched};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
-use std::ptr::null;
+use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 
 /// `CUdevice_attribute`.
@@ -41,6 +41,10 @@ const OLDEST_VERSION: c_int = 11_000;
 const NO_DEVICE: Status = 100;
 const JIT_ERROR_LOG_BUFFER: c_int = 5;
 const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_int = 6;
+/// The threads that compile a module's functions, or 0 for one on each core.
+const JIT_SPLIT_COMPILE: c_int = 34;
+const SPLITS_FROM_VERSION: c_int = 13_000;
+const JIT_INPUT_PTX: c_int = 1;
 const MEMORY_TYPE_UNIFIED: c_uint = 4;
 
 /// The source or the destination half of `CUDA_MEMCPY2D`.
@@ -83,6 +87,10 @@ function_table! {
         set_context(Handle);
         enable_peer(Handle, c_uint);
         load_module(*mut Handle, *const u8, c_uint, *mut c_int, *mut *mut c_void);
+        link_create(c_uint, *mut c_int, *mut *mut c_void, *mut Handle);
+        link_add(Handle, c_int, *mut u8, usize, *const c_char, c_uint, *mut c_int, *mut *mut c_void);
+        link_complete(Handle, *mut *const u8, *mut usize);
+        link_destroy(Handle);
         copy(Address, Address, usize, Handle);
         add_kernel_node(*mut Handle, Handle, *const Handle, usize, *const KernelNode);
         copy_2d(*const Copy2d, Handle);
@@ -173,6 +181,10 @@ impl Cuda {
                 set_context: "cuCtxSetCurrent",
                 enable_peer: "cuCtxEnablePeerAccess",
                 load_module: "cuModuleLoadDataEx",
+                link_create: "cuLinkCreate_v2",
+                link_add: "cuLinkAddData_v2",
+                link_complete: "cuLinkComplete",
+                link_destroy: "cuLinkDestroy",
                 copy: "cuMemcpyAsync",
                 add_kernel_node: "cuGraphAddKernelNode",
                 copy_2d: "cuMemcpy2DAsync_v2",
@@ -208,7 +220,9 @@ impl Vendor for Cuda {
 
     /// The driver starts its compiler at the first PTX that is not in its cache, which never holds PTX that fails.
     fn warm_up(&self) {
-        _ = self.load_module(b".version 7.0\n.target sm_50\n.entry\0");
+        const FAILING: &[u8] = b".version 7.0\n.target sm_50\n.entry\0";
+        _ = self.load_module(FAILING);
+        _ = self.precompile(FAILING.into());
     }
 
     fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault> {
@@ -230,13 +244,31 @@ impl Vendor for Cuda {
         unsafe { (self.own.enable_peer)(context, 0) }
     }
 
+    /// The linker assembles PTX without the context's lock, which `cuModuleLoadDataEx` holds throughout.
+    fn precompile(&self, mut ptx: Vec<u8>) -> Result<Vec<u8>, Fault> {
+        let (own, mut linker, mut cubin, mut size) = (&self.own, Handle::default(), null(), 0);
+        let check = |status| self.check(status, "assembling the PTX");
+        // SAFETY: the text ends in a NUL, there are no options, and the cubin is copied while its linker lives.
+        unsafe {
+            check((own.link_create)(0, null_mut(), null_mut(), &mut linker))?;
+            let (text, bytes) = (ptx.as_mut_ptr(), ptx.len());
+            let linked = check((own.link_add)(linker, JIT_INPUT_PTX, text, bytes, null(), 0, null_mut(), null_mut()))
+                .and_then(|()| check((own.link_complete)(linker, &mut cubin, &mut size)))
+                .map(|()| std::slice::from_raw_parts(cubin, size).to_vec());
+            (own.link_destroy)(linker);
+            linked
+        }
+    }
+
     fn load_module(&self, code: &[u8]) -> Result<Handle, Fault> {
         let (mut module, mut log) = (Handle::default(), vec![0u8; 1 << 14]);
-        let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
-        let mut values = [log.as_mut_ptr().cast(), log.len() as *mut c_void];
+        let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES, JIT_SPLIT_COMPILE];
+        let mut values = [log.as_mut_ptr().cast(), log.len() as *mut c_void, null_mut()];
+        let count = if self.version >= SPLITS_FROM_VERSION { 3 } else { 2 };
         // SAFETY: the text ends in a NUL, and each option has its value.
-        let status =
-            unsafe { (self.own.load_module)(&mut module, code.as_ptr(), 2, options.as_mut_ptr(), values.as_mut_ptr()) };
+        let status = unsafe {
+            (self.own.load_module)(&mut module, code.as_ptr(), count, options.as_mut_ptr(), values.as_mut_ptr())
+        };
         self.check(status, format!("{}\nloading the PTX", c_text(&log)).trim_start()).map(|()| module)
     }
 

@@ -132,39 +132,42 @@ PLACES_OF(float)
 // SPIR-V may leave it to the format whether integers are signed.
 HELPER bool is_signed(uint format) { return type_of(format) < CLK_UNSIGNED_INT8; }
 
+// An access takes hundreds of instructions until the format is known. `passes/images.rs` finds these by their names.
+#define ACCESS __attribute__((overloadable, IMAGE_ACCESS))
+
 // The functions below take an image type, its coordinates' type, how many of those are sampled and how many used.
 // A read then has its own parameters, and the sampler that it uses.
 
 #define READ_COLOUR(T, C, SAMPLED, USED, PARAMETERS, S)                                                                \
-  BUILTIN float4 read_imagef(T i, LIST PARAMETERS C c) { return sample(IMAGE(i), S, place_of(c), SAMPLED, USED); }     \
-  BUILTIN half4 read_imageh(T i, LIST PARAMETERS C c) {                                                                \
+  ACCESS float4 read_imagef(T i, LIST PARAMETERS C c) { return sample(IMAGE(i), S, place_of(c), SAMPLED, USED); }      \
+  ACCESS half4 read_imageh(T i, LIST PARAMETERS C c) {                                                                 \
     return __builtin_convertvector(sample(IMAGE(i), S, place_of(c), SAMPLED, USED), half4);                            \
   }                                                                                                                    \
-  BUILTIN uint4 read_imageui(T i, LIST PARAMETERS C c) {                                                               \
+  ACCESS uint4 read_imageui(T i, LIST PARAMETERS C c) {                                                                \
     return colour_of(IMAGE(i)->format, channels_at(IMAGE(i), S, place_of(c), SAMPLED, USED));                          \
   }                                                                                                                    \
-  BUILTIN int4 read_imagei(T i, LIST PARAMETERS C c) {                                                                 \
+  ACCESS int4 read_imagei(T i, LIST PARAMETERS C c) {                                                                  \
     uint format = IMAGE(i)->format;                                                                                    \
     return colour_of(format, to_signed(format, channels_at(IMAGE(i), S, place_of(c), SAMPLED, USED)));                 \
   }                                                                                                                    \
-  BUILTIN int4 __spirv_read_integers(T i, LIST PARAMETERS C c) {                                                       \
+  ACCESS int4 __spirv_read_integers(T i, LIST PARAMETERS C c) {                                                        \
     uint format = IMAGE(i)->format;                                                                                    \
     uint4 channels = channels_at(IMAGE(i), S, place_of(c), SAMPLED, USED);                                             \
     return colour_of(format, is_signed(format) ? to_signed(format, channels) : as_int4(channels));                     \
   }
 
 #define READ_DEPTH(T, C, SAMPLED, USED, PARAMETERS, S)                                                                 \
-  BUILTIN float read_imagef(T i, LIST PARAMETERS C c) { return sample(IMAGE(i), S, place_of(c), SAMPLED, USED).x; }
+  ACCESS float read_imagef(T i, LIST PARAMETERS C c) { return sample(IMAGE(i), S, place_of(c), SAMPLED, USED).x; }
 
 #define WRITE(NAME, T, C, USED, COLOUR, AS_FOUR)                                                                       \
-  BUILTIN void NAME(T i, C c, COLOUR colour) { put(IMAGE(i), place_of(c), USED, channels_of(IMAGE(i)->format, AS_FOUR)); }
+  ACCESS void NAME(T i, C c, COLOUR colour) { put(IMAGE(i), place_of(c), USED, channels_of(IMAGE(i)->format, AS_FOUR)); }
 
 #define WRITE_COLOUR(T, C, USED)                                                                                       \
   WRITE(write_imagef, T, C, USED, float4, colour)                                                                      \
   WRITE(write_imageh, T, C, USED, half4, __builtin_convertvector(colour, float4))                                      \
   WRITE(write_imagei, T, C, USED, int4, colour)                                                                        \
   WRITE(write_imageui, T, C, USED, uint4, colour)                                                                      \
-  BUILTIN void __spirv_write_integers(T i, C c, int4 colour) {                                                         \
+  ACCESS void __spirv_write_integers(T i, C c, int4 colour) {                                                          \
     is_signed(IMAGE(i)->format) ? write_imagei(i, c, colour) : write_imageui(i, c, as_uint4(colour));                  \
   }
 

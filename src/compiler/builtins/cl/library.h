@@ -6,6 +6,7 @@
 //   exp2_of_fraction(x)              2 to a power of about -0.5 to 0.5, within 2 ulp
 //   scale(x, n)                      x times 2 to a whole power of -153 to 130, rounded once
 //   RARE                             the attribute of a function that few arguments need
+//   IMAGE_ACCESS                     the attribute of a function that reads or writes an image
 //   ATOMIC_ORDER                     the order of an atomic instruction; if relaxed, fences supply the rest
 //   FLOAT_ATOMICS_ARE_EXACT          whether LLVM's own atomic arithmetic on floats is always right
 //   LANES_CONTEND                    whether the lanes of a sub-group make their atomic accesses at once

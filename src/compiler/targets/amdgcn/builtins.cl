@@ -71,6 +71,7 @@ HELPER float scale(float x, float power) { return __builtin_ldexpf(x, saturate_t
 #define HAS_LOGARITHM
 #define HAS_WIDE_PRODUCTS
 #define RARE always_inline
+#define IMAGE_ACCESS noinline
 #define IMAGE_SPACE constant
 
 typedef ulong Lanes;

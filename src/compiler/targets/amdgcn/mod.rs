@@ -6,6 +6,7 @@ mod code_object;
 mod events;
 mod processors;
 mod rocm;
+mod wave;
 
 use super::gpu;
 use crate::compiler::builtins::{Archive, embedded};
@@ -26,11 +27,12 @@ pub const PIPELINE: Pipeline = Pipeline {
         FINISH_LINKING,
         &[Pass::edit("guard-bus-atomics", bus_atomics::guard)],
         gpu::LOWER,
-        &[gpu::SIMPLIFY, gpu::PIN_ROUNDING],
+        &[gpu::SIMPLIFY, gpu::PIN_ROUNDING, gpu::combine_retries::<Amdgcn>()],
     ],
     general: &[gpu::FINISH, SELECT_INSTRUCTIONS],
     variant: &[
         &[gpu::CHECK_VARIANT],
+        passes::INLINE_IMAGE_ACCESSES,
         passes::ASSUME_MEMORY,
         gpu::ASSUME,
         &[gpu::SIMPLIFY],

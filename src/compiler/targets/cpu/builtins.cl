@@ -50,6 +50,7 @@ HELPER float exp2_of_fraction(float x) {
 HELPER float scale(float x, float power) { return scale_in_two_steps(x, power); }
 
 #define RARE noinline
+#define IMAGE_ACCESS always_inline
 #define IMAGE_SPACE global
 
 // See lanes/sub_groups.rs.

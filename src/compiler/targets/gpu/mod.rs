@@ -8,11 +8,14 @@ mod eligibility;
 mod group_use;
 mod merge;
 mod relaxed_math;
+pub mod retries;
 mod rounding;
 mod signature;
 mod sub_groups;
 mod transpose;
 mod unroll;
+
+pub use retries::combine::Warp;
 
 use crate::compiler::Flags;
 use crate::compiler::llvm::{Editor, Value};
@@ -44,6 +47,10 @@ pub const SIMPLIFY: Pass = Pass::llvm("simplify", "thinlto-pre-link<O3>").optimi
 
 pub const PIN_ROUNDING: Pass = Pass::edit("pin-rounding", rounding::pin).optimising();
 
+pub const fn combine_retries<W: Warp>() -> Pass {
+    Pass::whole("combine-retries", retries::combine::updates::<W>).optional().when(retries::may_exist).verified()
+}
+
 pub const CHECK_VARIANT: Pass = Pass::with_job("check-variant", eligibility::check);
 
 pub const ASSUME: &[Pass] = &[Pass::with_job("assume-arguments", assume::arguments).optional(), ASSUME_RANGE];
@@ -59,14 +66,15 @@ pub const MERGE: &[Pass] = &[
     ASSUME_RANGE.when(has_merged),
 ];
 
-pub const UNROLL_SMALL_LOOPS: Pass = Pass::with_job("mark-small-loops", unroll::mark_small_loops).optimising();
+pub const UNROLL_SMALL_LOOPS: Pass = Pass::edit("mark-small-loops", unroll::mark_small_loops).optimising();
 
 pub const FINISH: &[Pass] = &[
     // The second half of `default<O3>`, less what is of no use on a GPU.
     Pass::llvm(
         "finish",
         "function(float2int,lower-constant-intrinsics,loop(loop-rotate,loop-deletion),infer-alignment,\
-         instcombine<no-verify-fixpoint>,simplifycfg<switch-to-lookup;hoist-common-insts;sink-common-insts>,\
+         instcombine<no-verify-fixpoint>,\
+         simplifycfg<bonus-inst-threshold=6;switch-to-lookup;hoist-common-insts;sink-common-insts>,\
          slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>,loop-unroll<O3>,sroa<preserve-cfg>,\
          infer-alignment,instcombine<no-verify-fixpoint>,loop-mssa(licm),instsimplify,div-rem-pairs,simplifycfg),\
          globaldce,constmerge",

@@ -52,6 +52,7 @@ HELPER float scale(float x, float power) { return scale_in_two_steps(x, power); 
 
 #define HAS_WIDE_PRODUCTS
 #define RARE always_inline
+#define IMAGE_ACCESS noinline
 #define IMAGE_SPACE global
 
 // Clang's own names for these need a version of PTX, which the library is compiled without.

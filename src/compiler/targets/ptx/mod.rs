@@ -6,11 +6,14 @@ mod assembler;
 mod bare;
 mod constants;
 mod conversions;
+mod float_sums;
 mod initialisers;
 mod private_atomics;
 mod processors;
 mod text;
 mod vectors;
+mod warp;
+mod widen;
 
 use super::gpu;
 use crate::compiler::builtins::{Archive, GENERIC_LIBCLC, embedded};
@@ -28,11 +31,16 @@ pub const PIPELINE: Pipeline = Pipeline {
         gpu::LOWER,
         &[Pass::whole("move-constants-to-global", constants::move_to_global).verified(), gpu::SIMPLIFY],
         PROMOTE_ARRAYS,
-        &[gpu::PIN_ROUNDING],
+        &[
+            Pass::whole("select-float-sums", float_sums::select).optional().when(gpu::retries::may_exist).verified(),
+            gpu::PIN_ROUNDING,
+            gpu::combine_retries::<Ptx>(),
+        ],
     ],
-    general: &[gpu::FINISH, SELECT_INSTRUCTIONS],
+    general: &[&[gpu::UNROLL_SMALL_LOOPS], gpu::FINISH, SELECT_INSTRUCTIONS],
     variant: &[
         &[gpu::CHECK_VARIANT],
+        passes::INLINE_IMAGE_ACCESSES,
         passes::ASSUME_MEMORY,
         gpu::ASSUME,
         &[gpu::SIMPLIFY],
@@ -65,6 +73,7 @@ const SELECT_INSTRUCTIONS: &[Pass] = &[
     Pass::edit("unlock-private-atomics", private_atomics::unlock),
     Pass::edit("approximate-division", approximate::select).optional(),
     Pass::edit("convert-by-adding", conversions::by_adding).optional(),
+    Pass::edit("widen-integers", widen::narrow_integers).optimising(),
     passes::DROP_COMPILER_FENCES,
     passes::OUTLINE,
     Pass::whole("give-loops-one-entry", assembler::give_loops_one_entry),
