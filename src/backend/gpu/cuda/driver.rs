@@ -44,6 +44,8 @@ const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_int = 6;
 /// The threads that compile a module's functions, or 0 for one on each core.
 const JIT_SPLIT_COMPILE: c_int = 34;
 const SPLITS_FROM_VERSION: c_int = 13_000;
+/// Less PTX than this is not worth starting them.
+const SPLITS_FROM_BYTES: usize = 64 << 10;
 const JIT_INPUT_PTX: c_int = 1;
 const MEMORY_TYPE_UNIFIED: c_uint = 4;
 
@@ -264,7 +266,7 @@ impl Vendor for Cuda {
         let (mut module, mut log) = (Handle::default(), vec![0u8; 1 << 14]);
         let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES, JIT_SPLIT_COMPILE];
         let mut values = [log.as_mut_ptr().cast(), log.len() as *mut c_void, null_mut()];
-        let count = if self.version >= SPLITS_FROM_VERSION { 3 } else { 2 };
+        let count = if self.version >= SPLITS_FROM_VERSION && code.len() >= SPLITS_FROM_BYTES { 3 } else { 2 };
         // SAFETY: the text ends in a NUL, and each option has its value.
         let status = unsafe {
             (self.own.load_module)(&mut module, code.as_ptr(), count, options.as_mut_ptr(), values.as_mut_ptr())

@@ -66,7 +66,7 @@ pub const MERGE: &[Pass] = &[
     ASSUME_RANGE.when(has_merged),
 ];
 
-pub const UNROLL_SMALL_LOOPS: Pass = Pass::edit("mark-small-loops", unroll::mark_small_loops).optimising();
+pub const UNROLL_SMALL_LOOPS: Pass = Pass::with_job("mark-small-loops", unroll::mark_small_loops).optimising();
 
 pub const FINISH: &[Pass] = &[
     // The second half of `default<O3>`, less what is of no use on a GPU.

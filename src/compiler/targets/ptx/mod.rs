@@ -37,7 +37,7 @@ pub const PIPELINE: Pipeline = Pipeline {
             gpu::combine_retries::<Ptx>(),
         ],
     ],
-    general: &[&[gpu::UNROLL_SMALL_LOOPS], gpu::FINISH, SELECT_INSTRUCTIONS],
+    general: &[gpu::FINISH, SELECT_INSTRUCTIONS],
     variant: &[
         &[gpu::CHECK_VARIANT],
         passes::INLINE_IMAGE_ACCESSES,
