@@ -13,13 +13,21 @@ const ROOM: usize = 512 * MIB;
 fn under_cap<T>(prepare: impl FnOnce(Env) -> T, exhaust: impl FnOnce(Env, T)) {
     continue_alone!();
     let env = cpu!();
-    assert_eq!(env.apply(env.build(ADD_ONE, ""), &ramp(1 << 20))[7], 8);
+    start_all_threads(env);
     let prepared = prepare(env);
     cap_memory(ROOM as u64);
     exhaust(env, prepared);
     let (kernel, buffer) = (env.kernel(STEP), env.buffer(&vec![2u32; 4 * MIB]));
     env.run(kernel, &[Mem(buffer), Int(1)], &[4 * MIB], &[]);
     assert_eq!(env.read::<u32>(buffer)[MIB], 7);
+}
+
+/// Each takes address space for its stack and its arena, which on many cores would be all the room.
+fn start_all_threads(env: Env) {
+    let meeting =
+        env.kernel("kernel void k(volatile global uint *p) { atomic_inc(p); while (*p < get_num_groups(0)); }");
+    let units = one!(u32, clGetDeviceInfo(env.device, CL_DEVICE_MAX_COMPUTE_UNITS));
+    wait(env.run(meeting, &[Mem(env.buffer(&[0u32]))], &[units as usize], &[1]));
 }
 
 fn spaces(bytes: usize) -> Vec<u8> {

@@ -11,6 +11,24 @@ use std::ffi::{c_char, c_int, c_uint, c_void};
 #[repr(transparent)]
 pub struct Handle(pub usize);
 
+/// Code on a device.
+#[derive(Clone, Copy)]
+pub enum Loaded {
+    Module(Handle),
+    /// One of CUDA's libraries, which owns the module.
+    Library {
+        library: Handle,
+        module: Handle,
+    },
+}
+
+impl Loaded {
+    pub fn module(self) -> Handle {
+        let (Self::Module(module) | Self::Library { module, .. }) = self;
+        module
+    }
+}
+
 pub type Status = c_int;
 
 // Both vendors use these numbers.
@@ -41,7 +59,7 @@ macro_rules! function_table {
 
 /// Fills a table from a library, or returns the name of a missing symbol as an error.
 macro_rules! resolve {
-    ($library:expr, $table:ident { $($name:ident: $symbol:literal,)* }) => {
+    ($library:expr, $table:ident { $($name:ident: $symbol:literal),* $(,)? }) => {
         // SAFETY: each symbol has the signature of its field, as the vendor's header declares it.
         unsafe { $table { $($name: $crate::backend::gpu::api::symbol($library, $symbol)?,)* } }
     };
@@ -141,13 +159,18 @@ pub trait Vendor: Send + Sync {
     /// Lets the current device reach the memory of the one with this context.
     fn enable_peer(&self, context: Handle) -> Status;
 
-    /// Does the slow part of loading, during which the runtime would let no other thread launch. Returns what to load.
-    fn precompile(&self, code: Vec<u8>) -> Result<Vec<u8>, Fault> {
-        Ok(code)
-    }
-
     /// Loads a code object, or PTX with its NUL. The bytes have to outlive the module.
     fn load_module(&self, code: &[u8]) -> Result<Handle, Fault>;
+
+    /// Loads as [`Vendor::load_module`] does, but lets other threads launch while it compiles.
+    fn load_module_aside(&self, code: &[u8]) -> Result<Loaded, Fault> {
+        self.load_module(code).map(Loaded::Module)
+    }
+
+    fn unload(&self, loaded: Loaded) -> Status {
+        // SAFETY: the module is live, and nothing uses it any more.
+        unsafe { (self.functions().module_unload)(loaded.module()) }
+    }
 
     /// # Safety
     /// Both ranges stay allocated until the stream has run the copy.

@@ -1,7 +1,7 @@
 //! Loading kernels.
 
 use super::Gpu;
-use super::api::{FUNCTION_MAX_THREADS, FUNCTION_PRIVATE_BYTES, FUNCTION_SHARED_BYTES, Handle};
+use super::api::{FUNCTION_MAX_THREADS, FUNCTION_PRIVATE_BYTES, FUNCTION_SHARED_BYTES, Handle, Loaded};
 use super::exit::Running;
 use super::variants::Candidates;
 use crate::backend::variants::Variants;
@@ -15,34 +15,28 @@ use std::sync::Arc;
 
 pub struct Module {
     pub gpu: &'static Gpu,
-    handle: Handle,
+    loaded: Loaded,
     code: Vec<u8>,
 }
 
 impl Module {
     pub fn load(gpu: &'static Gpu, bytes: &[u8]) -> Result<Arc<Self>, Fault> {
-        Self::load_after(gpu, bytes, Ok)
+        Self::load_by(gpu, bytes, |code| gpu.vendor.load_module(code).map(Loaded::Module))
     }
 
-    /// For code that comes while the application launches kernels.
-    fn load_unobtrusively(gpu: &'static Gpu, bytes: &[u8]) -> Result<Arc<Self>, Fault> {
-        Self::load_after(gpu, bytes, |code| gpu.vendor.precompile(code))
-    }
-
-    fn load_after(
+    fn load_by(
         gpu: &'static Gpu,
         bytes: &[u8],
-        prepare: impl FnOnce(Vec<u8>) -> Result<Vec<u8>, Fault>,
+        load: impl Fn(&[u8]) -> Result<Loaded, Fault>,
     ) -> Result<Arc<Self>, Fault> {
-        let (_call, _load) = (gpu.enter()?, Running::begin_load()?);
-        let code = prepare([bytes, &[0]].concat())?;
-        Ok(Arc::new(Self { gpu, handle: gpu.with_room(|| gpu.vendor.load_module(&code))?, code }))
+        let (_call, _load, code) = (gpu.enter()?, Running::begin_load()?, [bytes, &[0]].concat());
+        Ok(Arc::new(Self { gpu, loaded: gpu.with_room(|| load(&code))?, code }))
     }
 
     pub fn find(self: &Arc<Self>, kernel: &Kernel) -> Result<Entry, Fault> {
         let name = CString::new(kernel.name.clone()).map_err(|error| Fault::Failed(error.to_string()))?;
         let (call, mut handle) = (self.gpu.enter()?, Handle::default());
-        vendor!(call.module_function(&mut handle, self.handle, name.as_ptr()))?;
+        vendor!(call.module_function(&mut handle, self.loaded.module(), name.as_ptr()))?;
         let attribute = |which| {
             let mut value = 0;
             vendor!(call.function_attribute(&mut value, which, handle)).map(|()| value as u64)
@@ -58,7 +52,7 @@ impl Module {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        self.gpu.release_module(self.handle, std::mem::take(&mut self.code));
+        self.gpu.release_module(self.loaded, std::mem::take(&mut self.code));
     }
 }
 
@@ -82,8 +76,8 @@ pub struct GpuFunction {
 
 impl GpuFunction {
     pub(super) fn load_variant(&self, source: &Source, facts: &Facts) -> Result<Entry, String> {
-        let variant = source.variant(&self.kernel, facts)?;
-        let module = Module::load_unobtrusively(self.general.module.gpu, &variant.bytes);
+        let (gpu, variant) = (self.general.module.gpu, source.variant(&self.kernel, facts)?);
+        let module = Module::load_by(gpu, &variant.bytes, |code| gpu.vendor.load_module_aside(code));
         let entry = module.and_then(|module| module.find(&self.kernel)).map_err(|fault| fault.to_string())?;
         Ok(Entry { fit: variant.fit, ..entry })
     }

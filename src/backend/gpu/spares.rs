@@ -4,7 +4,7 @@
 //! device is idle, and even then some blocks are kept for reuse.
 
 use super::Gpu;
-use super::api::Handle;
+use super::api::Loaded;
 use crate::backend::{Address, Fault, Placement};
 use parking_lot::Mutex;
 use std::collections::VecDeque;
@@ -46,7 +46,7 @@ enum Spare {
     Block(Placement, Address, usize),
     /// HIP reads the code in place for as long as the module is loaded.
     Module {
-        handle: Handle,
+        loaded: Loaded,
         _code: Vec<u8>,
     },
 }
@@ -93,8 +93,8 @@ impl Gpu {
         self.release(Kind::Block(placement), Spare::Block(placement, address, bytes));
     }
 
-    pub(super) fn release_module(&self, handle: Handle, code: Vec<u8>) {
-        self.release(Kind::Module, Spare::Module { handle, _code: code });
+    pub(super) fn release_module(&self, loaded: Loaded, code: Vec<u8>) {
+        self.release(Kind::Module, Spare::Module { loaded, _code: code });
     }
 
     fn release(&self, kind: Kind, spare: Spare) {
@@ -150,7 +150,7 @@ impl Gpu {
         let outcome = self.enter().and_then(|call| match *spare {
             Spare::Block(Placement::Device, address, _) => vendor!(call.free(address)),
             Spare::Block(Placement::PinnedHost, address, _) => vendor!(call.free_host(address)),
-            Spare::Module { handle, .. } => vendor!(call.module_unload(handle)),
+            Spare::Module { loaded, .. } => call.vendor.check(call.vendor.unload(loaded), "module_unload"),
         });
         if let Err(fault) = outcome {
             log::debug!("something was not freed: {fault}");

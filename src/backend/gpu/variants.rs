@@ -4,7 +4,7 @@
 use super::api::Handle;
 use super::call::Call;
 use super::module::{Entry, GpuFunction};
-use super::race::Race;
+use super::race::{Race, State};
 use crate::backend::variants::Slot;
 use crate::backend::{Caps, Fault, Launch};
 use crate::compiler::facts::{Facts, MERGE_COUNTS, Traits};
@@ -84,19 +84,21 @@ impl GpuFunction {
             && let Some(mut guard) = candidates.race.try_lock()
             && let Some(race) = &mut *guard
         {
-            if let Some(entrant) = race.next() {
-                let code = candidates.code(candidates.entrants()[entrant]);
-                return race.run((self.general.module.gpu, call, stream), items, || issue(code));
-            } else if let Some(winner) = race.winner(call).transpose() {
-                let choice = *candidates.choice.get_or_init(|| candidates.entrants()[*winner.as_ref().unwrap_or(&0)]);
-                *guard = None;
-                log::debug!("'{}' runs fastest as {choice:?}", self.kernel.name);
-                if winner.is_ok() {
-                    let facts = slot.facts().clone();
+            match race.advance(call) {
+                Ok(State::Turn(entrant)) => {
+                    let code = candidates.code(candidates.entrants()[entrant]);
+                    return race.run((self.general.module.gpu, call, stream), items, || issue(code));
+                }
+                Ok(State::Waiting) => {}
+                Ok(State::Won(entrant)) => {
+                    let (choice, facts) = (candidates.entrants()[entrant], slot.facts().clone());
+                    (_, *guard) = (candidates.choice.set(choice), None);
+                    log::debug!("'{}' runs fastest as {choice:?}", self.kernel.name);
                     self.in_background(move |own| {
                         own.source.iter().for_each(|from| from.keep_choice(&own.kernel, &facts, choice))
                     });
                 }
+                Err(_) => (_, *guard) = (candidates.choice.set(Choice::Favourite), None),
             }
         }
         issue(candidates.best())

@@ -237,7 +237,7 @@ fn a_variant_that_proves_slower_is_dropped_and_a_later_run_remembers() {
     };
     if task == "races" {
         eventually(|| groups() == merged);
-        // In the race, every third launch is merged.
+        // Until the race is decided, some launches are merged.
         eventually(|| (0..20).all(|_| groups() == whole));
     }
     // That is time enough to store the choice, or to compile a variant in spite of it.

@@ -1,6 +1,6 @@
 //! Binds `libcuda.so.1`.
 
-use crate::backend::gpu::api::{Functions, Handle, SUCCESS, Status, Vendor, c_text, open_library, symbol};
+use crate::backend::gpu::api::{Functions, Handle, Loaded, SUCCESS, Status, Vendor, c_text, open_library, symbol};
 use crate::backend::gpu::launch::Dispatch;
 use crate::backend::{Address, Fault, Pitched};
 use libloading::Library;
@@ -46,7 +46,6 @@ const JIT_SPLIT_COMPILE: c_int = 34;
 const SPLITS_FROM_VERSION: c_int = 13_000;
 /// Less PTX than this is not worth starting them.
 const SPLITS_FROM_BYTES: usize = 64 << 10;
-const JIT_INPUT_PTX: c_int = 1;
 const MEMORY_TYPE_UNIFIED: c_uint = 4;
 
 /// The source or the destination half of `CUDA_MEMCPY2D`.
@@ -89,19 +88,25 @@ function_table! {
         set_context(Handle);
         enable_peer(Handle, c_uint);
         load_module(*mut Handle, *const u8, c_uint, *mut c_int, *mut *mut c_void);
-        link_create(c_uint, *mut c_int, *mut *mut c_void, *mut Handle);
-        link_add(Handle, c_int, *mut u8, usize, *const c_char, c_uint, *mut c_int, *mut *mut c_void);
-        link_complete(Handle, *mut *const u8, *mut usize);
-        link_destroy(Handle);
         copy(Address, Address, usize, Handle);
         add_kernel_node(*mut Handle, Handle, *const Handle, usize, *const KernelNode);
         copy_2d(*const Copy2d, Handle);
     }
 }
 
+function_table! {
+    /// Since CUDA 12.
+    Libraries {
+        load(*mut Handle, *const u8, *mut c_int, *mut *mut c_void, c_uint, *mut c_int, *mut *mut c_void, c_uint);
+        module(*mut Handle, Handle);
+        unload(Handle);
+    }
+}
+
 pub struct Cuda {
     shared: Functions,
     own: Own,
+    libraries: Option<Libraries>,
     pub version: c_int,
     /// The first GPU's context, which CUDA's own runtime takes on a thread that has none.
     default_context: OnceLock<Handle>,
@@ -183,16 +188,18 @@ impl Cuda {
                 set_context: "cuCtxSetCurrent",
                 enable_peer: "cuCtxEnablePeerAccess",
                 load_module: "cuModuleLoadDataEx",
-                link_create: "cuLinkCreate_v2",
-                link_add: "cuLinkAddData_v2",
-                link_complete: "cuLinkComplete",
-                link_destroy: "cuLinkDestroy",
                 copy: "cuMemcpyAsync",
                 add_kernel_node: "cuGraphAddKernelNode",
                 copy_2d: "cuMemcpy2DAsync_v2",
             }
         );
-        Ok(Self { shared, own, version: 0, default_context: OnceLock::new() })
+        let libraries = || -> Result<_, String> {
+            Ok(resolve!(
+                library,
+                Libraries { load: "cuLibraryLoadData", module: "cuLibraryGetModule", unload: "cuLibraryUnload" }
+            ))
+        };
+        Ok(Self { shared, own, libraries: libraries().ok(), version: 0, default_context: OnceLock::new() })
     }
 }
 
@@ -222,9 +229,7 @@ impl Vendor for Cuda {
 
     /// The driver starts its compiler at the first PTX that is not in its cache, which never holds PTX that fails.
     fn warm_up(&self) {
-        const FAILING: &[u8] = b".version 7.0\n.target sm_50\n.entry\0";
-        _ = self.load_module(FAILING);
-        _ = self.precompile(FAILING.into());
+        _ = self.load_module(b".version 7.0\n.target sm_50\n.entry\0");
     }
 
     fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault> {
@@ -246,22 +251,6 @@ impl Vendor for Cuda {
         unsafe { (self.own.enable_peer)(context, 0) }
     }
 
-    /// The linker assembles PTX without the context's lock, which `cuModuleLoadDataEx` holds throughout.
-    fn precompile(&self, mut ptx: Vec<u8>) -> Result<Vec<u8>, Fault> {
-        let (own, mut linker, mut cubin, mut size) = (&self.own, Handle::default(), null(), 0);
-        let check = |status| self.check(status, "assembling the PTX");
-        // SAFETY: the text ends in a NUL, there are no options, and the cubin is copied while its linker lives.
-        unsafe {
-            check((own.link_create)(0, null_mut(), null_mut(), &mut linker))?;
-            let (text, bytes) = (ptx.as_mut_ptr(), ptx.len());
-            let linked = check((own.link_add)(linker, JIT_INPUT_PTX, text, bytes, null(), 0, null_mut(), null_mut()))
-                .and_then(|()| check((own.link_complete)(linker, &mut cubin, &mut size)))
-                .map(|()| std::slice::from_raw_parts(cubin, size).to_vec());
-            (own.link_destroy)(linker);
-            linked
-        }
-    }
-
     fn load_module(&self, code: &[u8]) -> Result<Handle, Fault> {
         let (mut module, mut log) = (Handle::default(), vec![0u8; 1 << 14]);
         let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES, JIT_SPLIT_COMPILE];
@@ -272,6 +261,30 @@ impl Vendor for Cuda {
             (self.own.load_module)(&mut module, code.as_ptr(), count, options.as_mut_ptr(), values.as_mut_ptr())
         };
         self.check(status, format!("{}\nloading the PTX", c_text(&log)).trim_start()).map(|()| module)
+    }
+
+    /// Loading a module holds the context's lock while it assembles the PTX. Loading a library does not. Nor does the
+    /// linker, but its code is relocatable, and takes up to twice the registers.
+    fn load_module_aside(&self, code: &[u8]) -> Result<Loaded, Fault> {
+        let Some(libraries) = &self.libraries else { return self.load_module(code).map(Loaded::Module) };
+        let (mut library, mut module) = Default::default();
+        let check = |status| self.check(status, "loading the PTX");
+        // SAFETY: the text ends in a NUL, there are no options, and the library is live until it is unloaded.
+        unsafe {
+            check((libraries.load)(&mut library, code.as_ptr(), null_mut(), null_mut(), 0, null_mut(), null_mut(), 0))?;
+            check((libraries.module)(&mut module, library)).inspect_err(|_| _ = (libraries.unload)(library))?;
+        }
+        Ok(Loaded::Library { library, module })
+    }
+
+    fn unload(&self, loaded: Loaded) -> Status {
+        // SAFETY: the handle is live, and nothing uses its code any more.
+        unsafe {
+            match (loaded, &self.libraries) {
+                (Loaded::Library { library, .. }, Some(libraries)) => (libraries.unload)(library),
+                _ => (self.shared.module_unload)(loaded.module()),
+            }
+        }
     }
 
     fn add_kernel_node(&self, graph: Handle, after: &[Handle], dispatch: &Dispatch<'_>) -> Result<Handle, Fault> {

@@ -102,15 +102,8 @@ HELPER float4 sample(Image image, uint sampler, int3 at, int sampled, int used) 
 }
 
 HELPER float4 sample(Image image, uint sampler, float3 place, int sampled, int used) {
-  if (!(sampler & CLK_FILTER_LINEAR))
-    return sample(image, sampler, nearest(image, sampler, place, sampled), sampled, used);
-  // The usual formats get code of their own, with no decision at each corner.
-  switch (sampled == 2 ? image->format : 0) {
-  case FORMAT(RGBA, UNORM_INT8): return blend(image, FORMAT(RGBA, UNORM_INT8), sampler, place, sampled, used);
-  case FORMAT(RGBA, FLOAT): return blend(image, FORMAT(RGBA, FLOAT), sampler, place, sampled, used);
-  case FORMAT(R, FLOAT): return blend(image, FORMAT(R, FLOAT), sampler, place, sampled, used);
-  default: return blend(image, image->format, sampler, place, sampled, used);
-  }
+  return sampler & CLK_FILTER_LINEAR ? blend(image, image->format, sampler, place, sampled, used)
+                                     : sample(image, sampler, nearest(image, sampler, place, sampled), sampled, used);
 }
 
 // A write outside the image is dropped.
