@@ -19,6 +19,8 @@ static double stream(Setup setup, cl_kernel kernel, size_t items) {
 
 static void time_streaming(Setup setup) {
   LOAD(setup, clDeviceMemAllocINTEL);
+  LOAD(setup, clSharedMemAllocINTEL);
+  LOAD(setup, clEnqueueMigrateMemINTEL);
   LOAD(setup, clSetKernelArgMemPointerINTEL);
   LOAD(setup, clSetKernelArgDevicePointerEXT);
   const size_t bytes = 512 << 20, items = bytes / 16;
@@ -37,6 +39,11 @@ static void time_streaming(Setup setup) {
 
   CHECK(clSetKernelArgMemPointerINTEL(kernel, 0, CREATE(clDeviceMemAllocINTEL, setup.context, setup.device, NULL, bytes, 0)));
   printf("device USM             %8.2f\n", reference / stream(setup, kernel, items));
+
+  void *shared = CREATE(clSharedMemAllocINTEL, setup.context, setup.device, NULL, bytes, 0);
+  CHECK(clEnqueueMigrateMemINTEL(setup.queue, shared, bytes, 0, 0, NULL, NULL));
+  CHECK(clSetKernelArgMemPointerINTEL(kernel, 0, shared));
+  printf("shared USM             %8.2f\n", reference / stream(setup, kernel, items));
 
   cl_mem_device_address_ext address;
   cl_mem pinned = CREATE(clCreateBufferWithProperties, setup.context, fixed, 0, bytes, NULL);

@@ -9,6 +9,8 @@ use std::sync::LazyLock;
 pub struct Settings {
     /// `FERRICL_BACKENDS`: the back ends to offer; all of them if `None`.
     pub backends: Option<Vec<String>>,
+    /// `FERRICL_IDENTITY`: whose names the platforms go by.
+    pub identity: Identity,
     /// `FERRICL_HIP_LIBRARY`: the HIP runtime to open, in place of the search.
     pub hip_library: Option<PathBuf>,
     /// `ROCM_PATH`: where ROCm is installed.
@@ -62,6 +64,22 @@ impl CompilerSettings {
     }
 }
 
+#[derive(Clone, Copy)]
+pub enum Identity {
+    Own,
+    /// Each device is on a platform of its maker's.
+    OfMaker,
+    Of(Brand),
+}
+
+/// The vendors whose platforms programs know by name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Brand {
+    Amd,
+    Nvidia,
+    Intel,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Specialise {
     Off,
@@ -72,6 +90,13 @@ pub enum Specialise {
 
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     backends: text("FERRICL_BACKENDS").map(|list| list.split(',').map(|name| name.trim().to_lowercase()).collect()),
+    identity: match text("FERRICL_IDENTITY").map(|name| name.to_lowercase()).as_deref() {
+        Some("vendor") => Identity::OfMaker,
+        Some("amd") => Identity::Of(Brand::Amd),
+        Some("nvidia") => Identity::Of(Brand::Nvidia),
+        Some("intel") => Identity::Of(Brand::Intel),
+        _ => Identity::Own,
+    },
     hip_library: variable("FERRICL_HIP_LIBRARY").map(PathBuf::from),
     rocm: variable("ROCM_PATH").unwrap_or("/opt/rocm".into()).into(),
     cache: match variable("FERRICL_CACHE") {

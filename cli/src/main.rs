@@ -91,7 +91,12 @@ fn execute(command: Command) -> Result<bool> {
 fn main() -> ExitCode {
     // SAFETY: no other thread exists yet. A closed pipe should end the command quietly, as it does any other.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
-    match execute(Cli::parse().command) {
+    let command = Cli::parse().command;
+    if !matches!(command, Command::Run(_)) {
+        // SAFETY: no other thread exists yet. Our own commands expect all devices on one platform, called FerriCL.
+        unsafe { std::env::remove_var(run::IDENTITY) };
+    }
+    match execute(command) {
         Ok(succeeded) => ExitCode::from(u8::from(!succeeded)),
         Err(error) => {
             eprintln!("ferricl: {error:#}");

@@ -8,6 +8,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub const IDENTITY: &str = "FERRICL_IDENTITY";
 const SYSTEM_LOADERS: [&str; 2] = ["/usr/lib/x86_64-linux-gnu/libOpenCL.so.1", "/usr/lib64/libOpenCL.so.1"];
 
 #[derive(clap::Args)]
@@ -15,6 +16,9 @@ pub struct Request {
     /// When it has ended, print the time that each kernel took
     #[arg(long)]
     profile: bool,
+    /// Present the platform under a vendor's name: that of each device's maker, or the one given
+    #[arg(long, value_name = "NAME", value_parser = ["vendor", "amd", "nvidia", "intel"])]
+    identity: Option<String>,
     /// Record a few launches of each kernel in this folder, for `ferricl replay`
     #[arg(long, value_name = "DIR")]
     capture: Option<PathBuf>,
@@ -25,6 +29,7 @@ pub struct Request {
 /// Returns the program's exit status, as a shell would. With nothing to tell afterwards, it becomes the program.
 pub fn run(request: &Request) -> Result<i32> {
     let mut command = command(&request.program)?;
+    command.envs(request.identity.iter().map(|name| (IDENTITY, name)));
     let cannot_run = || format!("cannot run {}", request.program[0].display());
     let profile = request.profile.then(|| Profile::begin(&mut command)).transpose()?;
     request.capture.iter().try_for_each(|folder| capture::begin(folder, &mut command))?;

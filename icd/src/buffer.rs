@@ -23,6 +23,17 @@ pub extern "C" fn clCreateBufferWithProperties(
     create(status, || Memory::buffer(context.get()?, properties.properties()?, flags, size, host.host_pointer()))
 }
 
+pub extern "C" fn clCreateBufferNV(
+    context: Raw<Context>,
+    flags: cl_mem_flags,
+    placement: cl_mem_flags,
+    size: usize,
+    host: In<u8>,
+    status: Out<cl_int>,
+) -> Raw<Memory> {
+    create(status, || Memory::placed_buffer(context.get()?, Vec::new(), [flags, placement], size, host.host_pointer()))
+}
+
 pub extern "C" fn clCreateSubBuffer(
     parent: Raw<Memory>,
     flags: cl_mem_flags,

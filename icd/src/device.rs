@@ -17,9 +17,9 @@ pub extern "C" fn clGetDeviceIDs(
     count: Out<cl_uint>,
 ) -> cl_int {
     guard(|| {
-        platform.optional()?;
+        let platform = crate::platform::named_or_first(platform)?;
         check_list_outputs(room, devices, count)?;
-        let found = Platform::get().devices_of_type(kind, false).inspect_err(|_| count.set(0))?;
+        let found = platform.devices_of_type(kind, false).inspect_err(|_| count.set(0))?;
         devices.set_all(&found.iter().take(room as usize).map(Raw::of).collect::<Vec<_>>());
         count.set(found.len() as cl_uint);
         Ok(())

@@ -28,20 +28,19 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
     let (caps, is_cpu) = (device.caps(), device.is_cpu());
     // A GPU's work-items are its lanes already.
     let native_width = |bytes: usize| if is_cpu { (4 * caps.lanes / bytes).min(16) as cl_uint } else { 1 };
-    let atomics = ATOMICS | if is_cpu { CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES } else { 0 };
+    let atomics = ATOMICS | if device.shares_atomics() { CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES } else { 0 };
     match name {
         CL_DEVICE_TYPE => out.put::<cl_device_type>(device.kind()),
         CL_DEVICE_NAME => out.text(&caps.name),
         CL_DEVICE_VENDOR => out.text(&caps.maker.name),
         CL_DEVICE_VENDOR_ID => out.put::<cl_uint>(caps.maker.id),
-        CL_DEVICE_PLATFORM => out.handle(Platform::get()),
+        CL_DEVICE_PLATFORM => out.handle(device.platform()),
         CL_DEVICE_PROFILE => out.text("FULL_PROFILE"),
-        CL_DEVICE_VERSION => out.text(platform::VERSION),
+        CL_DEVICE_VERSION => out.text(&device.platform().names.device_version),
         CL_DEVICE_NUMERIC_VERSION => out.put::<cl_version>(platform::NUMERIC_VERSION),
-        // Programs key their own caches of binaries by this.
         CL_DRIVER_VERSION => {
             let offline = if caps.is_present { "" } else { " [Offline]" };
-            out.text(format!("{} ({}){offline}", env!("CARGO_PKG_VERSION"), driver::compiler::ID))
+            out.text(format!("{}{offline}", device.platform().names.driver_version))
         }
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => out.text("v0000-01-01-00"),
         CL_DEVICE_EXTENSIONS => out.names(device.extensions()),

@@ -23,6 +23,7 @@ use crate::svm::*;
 use crate::tools::*;
 use crate::transfer::*;
 use crate::usm::*;
+use crate::variables::*;
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -247,6 +248,9 @@ const EXTENSIONS: &[(&str, Function)] = functions![
     clEnqueueMemcpyINTEL,
     clEnqueueMigrateMemINTEL,
     clEnqueueMemAdviseINTEL,
+    clEnqueueReadGlobalVariableINTEL,
+    clEnqueueWriteGlobalVariableINTEL,
+    clCreateBufferNV,
     clEnqueueCopyBufferP2PAMD,
     clCreateProgramWithAssemblyAMD,
     clEnqueueMakeBuffersResidentAMD,

@@ -82,7 +82,8 @@ pub fn set_exec_info(kernel: &Kernel, name: cl_uint, size: usize, value: In<u8>)
         CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL => list(Indirect::Usm),
         CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT => list(Indirect::DeviceAddresses),
         CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => {
-            ensure!(word()? == 0 || has_cpu, CL_INVALID_OPERATION, "only the CPU has system SVM");
+            let is_offered = kernel.program.context.devices.iter().any(|device| device.has_system_svm());
+            ensure!(word()? == 0 || is_offered, CL_INVALID_OPERATION, "no device has system SVM");
             Ok(())
         }
         CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL..=CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL => word()

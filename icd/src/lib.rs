@@ -38,6 +38,7 @@ mod svm;
 mod tools;
 mod transfer;
 mod usm;
+mod variables;
 
 /// What every module of entry points uses.
 mod prelude {

@@ -7,8 +7,8 @@ use crate::{dispatch, platform};
 use handle::LoaderWord;
 use std::sync::Once;
 
-/// The platform, ready to be handed out.
-pub fn platform() -> &'static Arc<Platform> {
+/// The platforms, ready to be handed out.
+fn start() -> &'static [Arc<Platform>] {
     static START: Once = Once::new();
     START.call_once(|| {
         driver::logging::start();
@@ -19,7 +19,7 @@ pub fn platform() -> &'static Arc<Platform> {
             handle::set_loader_word(word, dispatch::TABLE.as_ptr().expose_provenance());
         }
     });
-    Platform::get()
+    Platform::all()
 }
 
 pub mod exported {
@@ -49,10 +49,10 @@ pub mod exported {
 
 pub extern "C" fn clIcdGetPlatformIDsKHR(room: cl_uint, platforms: Out<Raw<Platform>>, count: Out<cl_uint>) -> cl_int {
     guard(|| {
-        let platform = platform().clone();
+        let all = start();
         crate::device::check_list_outputs(room, platforms, count)?;
-        platforms.set(Raw::of(&platform));
-        count.set(1);
+        platforms.set_all(&all.iter().take(room as usize).map(Raw::of).collect::<Vec<_>>());
+        count.set(all.len() as cl_uint);
         Ok(())
     })
 }

@@ -1,10 +1,13 @@
-//! The platform.
+//! Platforms.
 
 use crate::prelude::*;
 use driver::runtime::{features, metadata};
 
-pub const VERSION: &str = concat!("OpenCL 3.1 FerriCL ", env!("CARGO_PKG_VERSION"));
 pub const NUMERIC_VERSION: cl_version = version(3, 1, 0);
+
+pub fn named_or_first(raw: Raw<Platform>) -> Result<Arc<Platform>> {
+    Ok(raw.optional()?.unwrap_or_else(|| Platform::first().clone()))
+}
 
 pub extern "C" fn clGetPlatformInfo(
     raw: Raw<Platform>,
@@ -14,14 +17,13 @@ pub extern "C" fn clGetPlatformInfo(
     size: Out<usize>,
 ) -> cl_int {
     guard(|| {
-        raw.optional()?;
-        let out = Reply::new(room, value, size);
+        let (platform, out) = (named_or_first(raw)?, Reply::new(room, value, size));
         match name {
             CL_PLATFORM_PROFILE => out.text("FULL_PROFILE"),
-            CL_PLATFORM_VERSION => out.text(VERSION),
+            CL_PLATFORM_VERSION => out.text(&platform.names.platform_version),
             CL_PLATFORM_NUMERIC_VERSION => out.put::<cl_version>(NUMERIC_VERSION),
-            CL_PLATFORM_NAME => out.text("FerriCL"),
-            CL_PLATFORM_VENDOR => out.text("The FerriCL project"),
+            CL_PLATFORM_NAME => out.text(platform.names.platform),
+            CL_PLATFORM_VENDOR => out.text(platform.names.vendor),
             CL_PLATFORM_EXTENSIONS => out.names(features::PLATFORM),
             CL_PLATFORM_EXTENSIONS_WITH_VERSION => out.versions(features::PLATFORM),
             CL_PLATFORM_HOST_TIMER_RESOLUTION => out.put::<cl_ulong>(1),

@@ -2,13 +2,14 @@
 
 use crate::prelude::*;
 use driver::compiler::{self, Cache, Listing, Spirv, Target};
+use driver::runtime::platform;
 use std::fmt::Write;
 
 /// A text with one line per finding: the back end's name, a tab, `device` or `note`, a tab, and the finding.
 pub extern "C" fn clGetDiagnosisFERRICL(room: usize, value: Out<u8>, size: Out<usize>) -> cl_int {
     guard(|| {
         let mut text = String::new();
-        for backend in crate::loader::platform().backends() {
+        for backend in platform::BACKENDS.iter() {
             let devices = backend.devices.iter().map(|device| {
                 let caps = device.caps();
                 let (units, gib) = (caps.compute_units, caps.memory_bytes as f64 / f64::from(1 << 30));
@@ -31,7 +32,7 @@ pub extern "C" fn clGetOfflineDeviceFERRICL(processor: Text) -> Raw<Device> {
     guard(|| {
         let target = Target::amd(&processor).or_else(nvidia);
         let target = target.ok_or_else(|| error!(CL_INVALID_VALUE, "the compiler does not know {processor}"))?;
-        device = Raw::of(&Platform::get().offline_device(target));
+        device = Raw::of(&platform::offline_device(target));
         Ok(())
     });
     device

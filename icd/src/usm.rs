@@ -9,15 +9,19 @@ pub fn answer(device: &Device, name: cl_uint, out: Reply) -> Option<Result<()>> 
     let (access, concurrent) =
         (CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL, CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL);
     let atomic = CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL;
+    let all = access | atomic | concurrent | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
+    let shared = if device.shares_atomics() { all } else { access | concurrent };
     Some(out.put::<cl_bitfield>(match name {
         CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL..=CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL if device.is_cpu() => {
-            access | atomic | concurrent | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL
+            all
         }
         CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL => access | atomic,
-        // These are host memory, and not every bus carries a GPU's atomics.
-        CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL
-        | CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
-        | CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL => access | concurrent,
+        // These may be host memory, and not every bus carries a GPU's atomics.
+        CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL | CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL => {
+            access | concurrent
+        }
+        CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL => shared,
+        CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL if device.has_system_svm() => shared,
         CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL => 0,
         _ => return None,
     }))
@@ -193,10 +197,5 @@ pub extern "C" fn clEnqueueMemAdviseINTEL(
     waits: In<Raw<Event>>,
     event: Out<Raw<Event>>,
 ) -> cl_int {
-    guard(|| {
-        Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| {
-            ensure!(advice == 0, CL_INVALID_VALUE, "the extension defines no advice {advice:#x}");
-            Command::migrate_pointers(CL_COMMAND_MEMADVISE_INTEL, queue, [(pointer, size)], 0)
-        })
-    })
+    guard(|| Waits(n, waits, event).enqueue(queue, CL_FALSE, |queue| Command::advise(queue, (pointer, size), advice)))
 }

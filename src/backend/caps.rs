@@ -37,6 +37,12 @@ pub struct GpuCaps {
     pub local_bytes_per_unit: u32,
     /// The host can load and store at a device address.
     pub memory_is_mapped: bool,
+    /// It has managed memory, which the host may use while kernels run.
+    pub has_managed_memory: bool,
+    /// Atomics on that memory work between it and the host.
+    pub shares_atomics: bool,
+    /// Kernels reach all of the process's memory.
+    pub reaches_pageable_memory: bool,
     /// NVIDIA's major and minor version.
     pub compute_capability: [u32; 2],
 }

@@ -16,7 +16,7 @@ mod variants;
 
 pub use caps::{Caps, GpuCaps, Maker, PciAddress};
 pub use host_memory::HostMemory;
-pub use op::{Batch, Fill, Launch, Op, Pitched, Reach, Sequence, Transfer};
+pub use op::{Advice, Batch, Fill, Hint, Launch, Op, Pitched, Reach, Sequence, Transfer};
 pub use shadow::Shadow;
 
 use crate::clock::Times;
@@ -42,8 +42,8 @@ pub enum Fault {
 pub trait Device: Send + Sync {
     fn caps(&self) -> &Caps;
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Box<dyn Memory>, Fault>;
-    /// One function per kernel of `code`, in order. A failure's text belongs in the build log.
-    fn load(&self, code: &Code) -> Result<Vec<Function>, Fault>;
+    /// A failure's text belongs in the build log.
+    fn load(&self, code: &Code) -> Result<Program, Fault>;
     fn stream(&self) -> Result<Box<dyn Stream>, Fault>;
 
     fn free_memory(&self) -> Result<u64, Fault>;
@@ -91,6 +91,8 @@ pub enum Placement {
     Device,
     /// Host memory that kernels reach at its host address, and that transfers use at full speed without blocking.
     PinnedHost,
+    /// Pages that move to whichever of the host and the GPUs uses them.
+    Managed,
 }
 
 /// What the cores of a CPU may share.
@@ -113,6 +115,25 @@ impl Memory for Address {
     }
 }
 
+/// Code on a device: a function for each of its kernels, and the memory of each variable that the host may access.
+#[derive(Default)]
+pub struct Program {
+    pub functions: Vec<Function>,
+    pub variables: Vec<Box<dyn Memory>>,
+}
+
+/// Memory within something that has to stay loaded meanwhile.
+struct Within<T> {
+    _owner: T,
+    address: Address,
+}
+
+impl<T: Send + Sync> Memory for Within<T> {
+    fn address(&self) -> Address {
+        self.address
+    }
+}
+
 /// A loaded kernel, which keeps its module loaded.
 #[derive(Clone)]
 pub enum Function {
@@ -132,12 +153,14 @@ impl Function {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Needs {
     pub max_group_items: usize,
     /// For the kernel's own local variables.
     pub local_bytes: u64,
     pub private_bytes: u64,
+    /// On a GPU, those of a work-item.
+    pub registers: u32,
 }
 
 /// How closely the runtime means to follow an operation.

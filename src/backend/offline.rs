@@ -1,6 +1,8 @@
 //! A GPU that is not there, but that programs can be built for.
 
-use super::{Address, Caps, Device, Fault, Function, GpuCaps, Maker, Memory, Needs, Pitched, Placement, Stream};
+use super::{
+    Address, Caps, Device, Fault, Function, GpuCaps, Maker, Memory, Needs, Pitched, Placement, Program, Stream,
+};
 use crate::compiler::{Code, Target};
 use std::sync::Arc;
 
@@ -39,9 +41,10 @@ impl Device for Offline {
         &self.0
     }
 
-    fn load(&self, code: &Code) -> Result<Vec<Function>, Fault> {
-        let needs = Needs { max_group_items: self.0.max_group_items, local_bytes: 0, private_bytes: 0 };
-        Ok(code.kernels.iter().map(|_| Function::Offline(Arc::new(needs))).collect())
+    fn load(&self, code: &Code) -> Result<Program, Fault> {
+        let needs = Needs { max_group_items: self.0.max_group_items, ..Needs::default() };
+        let functions = code.kernels.iter().map(|_| Function::Offline(Arc::new(needs))).collect();
+        Ok(Program { functions, variables: Vec::new() })
     }
 
     fn free_memory(&self) -> Result<u64, Fault> {

@@ -16,7 +16,29 @@ pub enum Op {
     Copy(Transfer),
     Fill(Fill),
     Launch(Launch),
+    /// About ranges of managed memory. It changes no byte.
+    Hint(Hint, Vec<Range<Address>>),
     Sequence(Arc<Sequence>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Hint {
+    MoveToDevice,
+    MoveToHost,
+    Advice(Advice),
+}
+
+/// It holds until it is withdrawn, and is about the stream's device. Both vendors use these numbers.
+#[derive(Clone, Copy)]
+pub enum Advice {
+    /// Each reader gets a copy of its own.
+    ReadMostly = 1,
+    NotReadMostly = 2,
+    PreferDevice = 3,
+    PreferNothing = 4,
+    /// The device reaches the pages wherever they are, and does not draw them over.
+    MapForDevice = 5,
+    UnmapForDevice = 6,
 }
 
 /// Operations that are likely to be submitted together many times, on one device.

@@ -184,6 +184,8 @@ pub struct Kernel {
     pub required_sub_groups: Option<u32>,
     /// How many work-items a sub-group has to have.
     pub required_sub_group_size: Option<u32>,
+    /// How many its source is likely to count on, though it requires none.
+    pub implied_sub_group_size: Option<u32>,
     /// Whether the local size may leave smaller groups at the edges of the range.
     pub allows_non_uniform: bool,
     pub block_bytes: u32,
@@ -213,7 +215,7 @@ impl Kernel {
     }
 
     pub fn sub_group_size(&self, target: &Target) -> u32 {
-        self.required_sub_group_size.unwrap_or(target.sub_group_size)
+        self.required_sub_group_size.or(self.implied_sub_group_size).unwrap_or(target.sub_group_size)
     }
 
     pub fn required_local(&self) -> Option<[usize; 3]> {
@@ -241,6 +243,18 @@ impl Kernel {
         self.block_bytes = end.ok_or_else(|| format!("the parameters of kernel '{}' are too large", self.name))?;
         Ok(self.arguments.push_mut(Argument::new(name, kind, offset, size)))
     }
+}
+
+/// A variable of the program that the host may access.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Variable {
+    /// What the application calls it.
+    pub name: String,
+    /// What the machine code does.
+    pub symbol: String,
+    pub bytes: u64,
+    pub is_readable: bool,
+    pub is_writable: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

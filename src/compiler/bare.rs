@@ -11,7 +11,8 @@ pub fn read(bytes: &[u8]) -> Result<Binary, String> {
     let found = Family::all().find_map(|family| Some((family, family.read_bare(bytes)?)));
     let (family, code) = found.ok_or("it is not a FerriCL program binary, an AMDGPU code object or PTX")?;
     let (BareCode { processor, kernels, bytes }, flags) = (code?, Flags::default());
-    let code = Code { target: None, flags, kernels, variable_bytes: 0, halfway: Vec::new(), bytes: bytes.to_vec() };
+    let (variable_bytes, host_variables, halfway) = Default::default();
+    let code = Code { target: None, flags, kernels, variable_bytes, host_variables, halfway, bytes: bytes.to_vec() };
     Ok(Binary { kind: Kind::Executable, family, processor, flags, bitcode: Vec::new(), code: Some(code) })
 }
 

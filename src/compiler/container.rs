@@ -37,6 +37,7 @@ pub struct Code {
     pub flags: Flags,
     pub kernels: Vec<abi::Kernel>,
     pub variable_bytes: u64,
+    pub host_variables: Vec<abi::Variable>,
     /// The bitcode that [variants](super::variant) start from; empty if there are none.
     pub halfway: Vec<u8>,
     /// An AMDGPU code object or PTX text. For the CPU, an object file with the program's variables, if any can change.

@@ -28,7 +28,8 @@ pub fn generate(module: &mut Module<'_>, target: &Target, flags: Flags) -> Resul
     }
     job.run(module, Stage::General)?;
     let bytes = job.emit(module, Output::Object)?;
-    Ok(Code { target: Some(target.clone()), flags, kernels: job.kernels, variable_bytes, halfway, bytes })
+    let Job { kernels, host_variables, .. } = job;
+    Ok(Code { target: Some(target.clone()), flags, kernels, variable_bytes, host_variables, halfway, bytes })
 }
 
 /// Where there is no general code, this lists each kernel's variant for a usual launch.

@@ -8,11 +8,45 @@ use std::ops::BitOr;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Flags(pub(super) u32);
 
+/// A number among the bits of [`Flags`].
+#[derive(Clone, Copy)]
+struct Field {
+    shift: u32,
+    most: u32,
+}
+
+const HIGHEST_ASSEMBLER_LEVEL: u32 = 4;
+
 impl Flags {
     pub const UNOPTIMISED: Self = Self(1);
     pub const FLUSH_SUBNORMALS: Self = Self(2);
     pub const EXACT_DIVIDE_SQRT: Self = Self(4);
     pub const FAST_MATH: Self = Self(8);
+
+    /// The most registers that a work-item may have on an NVIDIA GPU; 0 for no limit.
+    const REGISTERS: Field = Field { shift: 8, most: 255 };
+    /// How far the level of NVIDIA's assembler lies below its highest.
+    const LEVELS_LESS: Field = Field { shift: 16, most: 7 };
+
+    fn get(self, field: Field) -> u32 {
+        self.0 >> field.shift & field.most
+    }
+
+    fn with(self, field: Field, value: u32) -> Self {
+        Self(self.0 & !(field.most << field.shift) | value.min(field.most) << field.shift)
+    }
+
+    pub(super) fn with_register_limit(self, count: u32) -> Self {
+        self.with(Self::REGISTERS, count)
+    }
+
+    pub(super) fn register_limit(self) -> Option<u32> {
+        Some(self.get(Self::REGISTERS)).filter(|&count| count > 0)
+    }
+
+    pub fn assembler_level(self) -> u32 {
+        HIGHEST_ASSEMBLER_LEVEL.saturating_sub(self.get(Self::LEVELS_LESS))
+    }
 
     pub fn has(self, flag: Self) -> bool {
         self.0 & flag.0 != 0
@@ -20,7 +54,10 @@ impl Flags {
 
     /// A liberty survives linking only if both sides take it; a demand, if either makes it.
     pub(super) fn linked_with(self, other: Self) -> Self {
+        let registers = self.register_limit().into_iter().chain(other.register_limit()).min();
         Self(self.0 & other.0 | (self.0 | other.0) & Self::EXACT_DIVIDE_SQRT.0)
+            .with_register_limit(registers.unwrap_or(0))
+            .with(Self::LEVELS_LESS, self.get(Self::LEVELS_LESS).max(other.get(Self::LEVELS_LESS)))
     }
 }
 
@@ -40,6 +77,8 @@ pub struct Options {
     pub(super) standard: &'static str,
     pub flags: Flags,
     pub create_library: bool,
+    /// `-cl-nv-verbose`
+    pub is_verbose: bool,
 }
 
 const STANDARDS: [&str; 9] = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1", "CLC++", "CLC++1.0", "CLC++2021"];
@@ -133,6 +172,14 @@ impl Options {
                     let known = STANDARDS.iter().find(|known| known.eq_ignore_ascii_case(name));
                     options.standard = known.ok_or_else(unknown)?;
                 }
+                "-cl-nv-verbose" => options.is_verbose = true,
+                _ if let Some(count) = number_of("-cl-nv-maxrregcount", &option, &mut value)? => {
+                    options.flags = options.flags.with_register_limit(count)
+                }
+                _ if let Some(level) = number_of("-cl-nv-opt-level", &option, &mut value)? => {
+                    options.flags =
+                        options.flags.with(Flags::LEVELS_LESS, HIGHEST_ASSEMBLER_LEVEL.saturating_sub(level))
+                }
                 _ if is_ignored_with_next_word(&option) => _ = value()?,
                 _ if is_ignored(&option) => {}
                 _ if FOR_CLANG.contains(&&*option)
@@ -146,6 +193,20 @@ impl Options {
         }
         Ok(options)
     }
+}
+
+/// The number of the option `name`, if this is it: after `=`, or else as the next word.
+fn number_of(
+    name: &str,
+    option: &str,
+    next_word: impl FnOnce() -> Result<Vec<u8>, String>,
+) -> Result<Option<u32>, String> {
+    let text = match option.strip_prefix(name) {
+        Some("") => String::from_utf8_lossy(&next_word()?).into_owned(),
+        Some(rest) if let Some(text) = rest.strip_prefix('=') => text.to_owned(),
+        _ => return Ok(None),
+    };
+    text.parse().map(Some).map_err(|_| format!("{name} needs a number, not '{text}'"))
 }
 
 fn split(text: &[u8]) -> Result<Vec<Vec<u8>>, String> {
@@ -212,6 +273,18 @@ mod tests {
         }
         assert!(Options::for_linker(b"-enable-link-options").is_err());
         assert!(Options::for_linker(b"-nonsense").is_err());
+    }
+
+    #[test]
+    fn nvidias_numbers_are_read_in_both_spellings_and_the_tighter_survives_linking() {
+        let flags = |text: &str| Options::for_compiler(text.as_bytes()).map(|options| options.flags);
+        let one = flags("-cl-nv-maxrregcount=64 -cl-nv-opt-level 1").unwrap();
+        let other = flags("-cl-nv-maxrregcount 1000 -cl-nv-maxrregcount 40").unwrap();
+        let numbers = |flags: Flags| (flags.register_limit(), flags.assembler_level());
+        assert_eq!([one, other, Flags::default()].map(numbers), [(Some(64), 1), (Some(40), 4), (None, 4)]);
+        assert_eq!(numbers(one.linked_with(other)), (Some(40), 1));
+        assert_eq!(one.linked_with(Flags::default()), one);
+        assert!(flags("-cl-nv-maxrregcount=many").is_err() && flags("-cl-nv-opt-level").is_err());
     }
 
     #[test]

@@ -173,6 +173,11 @@ pub trait Isa: Sync {
         false
     }
 
+    /// Whether programs take the vendor's name to mean sub-groups of a whole warp.
+    fn promises_warps(&self) -> bool {
+        false
+    }
+
     /// Changes when a library does that the target links from the disk.
     fn libraries_on_disk(&self) -> String {
         String::new()

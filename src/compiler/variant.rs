@@ -32,7 +32,7 @@ pub enum Choice {
 /// What a program's variants are made from.
 pub struct Source {
     target: Target,
-    flags: Flags,
+    pub flags: Flags,
     halfway: Vec<u8>,
     digest: OnceLock<blake3::Hash>,
     /// As [`Job::local_limits`].

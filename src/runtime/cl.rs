@@ -90,6 +90,22 @@ pub const CL_DEVICE_PCI_BUS_ID_NV: cl_uint = 0x4008;
 pub const CL_DEVICE_PCI_SLOT_ID_NV: cl_uint = 0x4009;
 pub const CL_DEVICE_PCI_DOMAIN_ID_NV: cl_uint = 0x400A;
 
+// cl_nv_create_buffer
+pub const CL_MEM_LOCATION_HOST_NV: cl_mem_flags = 1 << 0;
+pub const CL_MEM_PINNED_NV: cl_mem_flags = 1 << 1;
+
+// cl_intel_global_variable_access
+pub const CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL: cl_uint = 0x418E;
+pub const CL_COMMAND_WRITE_GLOBAL_VARIABLE_INTEL: cl_uint = 0x418F;
+
+// Our advice for clEnqueueMemAdviseINTEL
+pub const CL_MEM_ADVICE_SET_READ_MOSTLY_FERRICL: cl_uint = 1;
+pub const CL_MEM_ADVICE_UNSET_READ_MOSTLY_FERRICL: cl_uint = 2;
+pub const CL_MEM_ADVICE_SET_PREFERRED_LOCATION_FERRICL: cl_uint = 3;
+pub const CL_MEM_ADVICE_UNSET_PREFERRED_LOCATION_FERRICL: cl_uint = 4;
+pub const CL_MEM_ADVICE_SET_ACCESSED_BY_FERRICL: cl_uint = 5;
+pub const CL_MEM_ADVICE_UNSET_ACCESSED_BY_FERRICL: cl_uint = 6;
+
 // cl_khr_device_uuid, cl_khr_extended_versioning, cl_khr_pci_bus_info and cl_ext_cxx_for_opencl
 pub const CL_DEVICE_UUID_KHR: cl_uint = 0x106A;
 pub const CL_DRIVER_UUID_KHR: cl_uint = 0x106B;

@@ -47,6 +47,7 @@ object!(Context, "context", CL_INVALID_CONTEXT);
 
 #[derive(Default)]
 struct Properties {
+    platform: Option<Arc<Platform>>,
     offline_devices: bool,
     terminable: bool,
 }
@@ -56,7 +57,7 @@ impl Properties {
         let mut parsed = Self::default();
         for &[name, value] in property_pairs(list, CL_INVALID_PROPERTY)? {
             match u32::try_from(name) {
-                Ok(CL_CONTEXT_PLATFORM) => drop(handle::find::<Platform>(value as usize)?),
+                Ok(CL_CONTEXT_PLATFORM) => parsed.platform = Some(handle::find(value as usize)?),
                 Ok(CL_CONTEXT_INTEROP_USER_SYNC) if value <= 1 => {}
                 Ok(CL_CONTEXT_TERMINATE_KHR) if value <= 1 => parsed.terminable = value == 1,
                 Ok(CL_CONTEXT_OFFLINE_DEVICES_AMD) => {
@@ -77,7 +78,10 @@ impl Properties {
 
 impl Context {
     pub fn new(properties: Vec<u64>, given: Vec<Arc<Device>>, notify: Option<Notify>) -> Result<Arc<Self>> {
-        let terminable = Properties::parse(&properties)?.terminable;
+        let Properties { platform, terminable, .. } = Properties::parse(&properties)?;
+        let has_all = |platform: &Arc<Platform>| given.iter().all(|device| platform.has(device));
+        let is_whole = platform.as_ref().map_or_else(|| Platform::all().iter().any(has_all), has_all);
+        ensure!(is_whole, CL_INVALID_DEVICE, "a device is of another platform");
         let can_stop = given.iter().all(|device| device.has_extension("cl_khr_terminate_context"));
         ensure!(can_stop || !terminable, CL_INVALID_PROPERTY, "only the CPU can stop a running kernel");
         let mut devices = Vec::new();
@@ -104,8 +108,10 @@ impl Context {
     }
 
     pub fn of_type(properties: Vec<u64>, kind: cl_device_type, notify: Option<Notify>) -> Result<Arc<Self>> {
-        let offline = Properties::parse(&properties)?.offline_devices;
-        Self::new(properties, Platform::get().devices_of_type(kind, offline)?, notify)
+        let Properties { platform, offline_devices, .. } = Properties::parse(&properties)?;
+        let with_such = || Platform::all().iter().find(|platform| platform.devices_of_type(kind, false).is_ok());
+        let platform = platform.as_ref().or_else(with_such).unwrap_or(Platform::first());
+        Self::new(properties, platform.devices_of_type(kind, offline_devices)?, notify)
     }
 
     /// The devices that can run commands.

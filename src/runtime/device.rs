@@ -4,7 +4,7 @@ use super::cl::*;
 use super::handle::{Handle, object};
 use super::memory::Location;
 use super::partition::Scheme;
-use super::{Platform, Result};
+use super::{Result, platform};
 use crate::backend::{self, Caps, Maker};
 use crate::compiler::Target;
 use std::sync::Arc;
@@ -54,7 +54,7 @@ impl Device {
 
     /// The other GPUs whose memory the hardware lets this one reach.
     pub fn peers(&self) -> Vec<&'static Arc<Self>> {
-        Platform::get().devices().filter(|other| self.backend.is_peer(&*other.backend)).collect()
+        platform::all_devices().filter(|other| self.backend.is_peer(&*other.backend)).collect()
     }
 
     /// Whether this device's kernels and transfers can use the memory of `other`, which is set up if need be.

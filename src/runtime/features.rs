@@ -107,14 +107,22 @@ const EXTENSIONS: &[Feature] = &[
     row("cl_arm_import_memory_host", version(1, 1, 0), always),
     row("cl_arm_scheduling_controls", version(0, 1, 0), on_cpu),
     row("cl_intel_required_subgroup_size", V1, always),
+    row("cl_intel_spirv_subgroups", V1, always),
+    row("cl_intel_subgroups", V1, always),
+    row("cl_intel_subgroups_char", V1, always),
+    row("cl_intel_subgroups_long", V1, always),
+    row("cl_intel_subgroups_short", version(1, 1, 0), always),
     row("cl_intel_unified_shared_memory", version(1, 1, 0), always),
+    row("cl_nv_compiler_options", V1, on_cuda),
+    row("cl_nv_create_buffer", V1, on_cuda),
     row("cl_nv_device_attribute_query", V1, on_cuda),
+    row("cl_nv_pragma_unroll", V1, on_cuda),
 ];
 
 const LANGUAGE: &[Feature] = &[
     row("__opencl_c_atomic_order_acq_rel", V3, always),
     row("__opencl_c_atomic_order_seq_cst", V3, always),
-    row("__opencl_c_atomic_scope_all_devices", V3, on_cpu),
+    row("__opencl_c_atomic_scope_all_devices", V3, Device::shares_atomics),
     row("__opencl_c_atomic_scope_device", V3, always),
     row("__opencl_c_fp64", V3, always),
     row("__opencl_c_int64", V3, always),

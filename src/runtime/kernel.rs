@@ -95,8 +95,8 @@ fn check_suits(memory: &Memory, Argument { name, kind, .. }: &Argument) -> Resul
 impl Kernel {
     pub fn new(program: &Arc<Program>, name: &str) -> Result<Arc<Self>> {
         let (executables, attachment) = program.attach()?;
-        let found = executables.iter().filter_map(|(device, entries)| {
-            Some((device.clone(), entries.iter().find(|entry| entry.info.name == name)?.clone()))
+        let found = executables.iter().filter_map(|(device, executable)| {
+            Some((device.clone(), executable.kernels.iter().find(|entry| entry.info.name == name)?.clone()))
         });
         let entries: Vec<_> = found.collect();
         let (_, first) =

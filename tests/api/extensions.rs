@@ -41,6 +41,9 @@ functions! {
     clEnqueueMemcpyINTEL(queue: Handle, blocking: u32, to: Handle, from: Handle, size: usize, n: u32, w: Waits, e: Event) -> cl_int;
     clEnqueueMigrateMemINTEL(queue: Handle, pointer: Handle, size: usize, flags: u64, n: u32, w: Waits, e: Event) -> cl_int;
     clEnqueueMemAdviseINTEL(queue: Handle, pointer: Handle, size: usize, advice: u32, n: u32, w: Waits, e: Event) -> cl_int;
+    clEnqueueReadGlobalVariableINTEL(queue: Handle, program: Handle, name: *const u8, blocking: u32, size: usize, offset: usize, to: Handle, n: u32, w: Waits, e: Event) -> cl_int;
+    clEnqueueWriteGlobalVariableINTEL(queue: Handle, program: Handle, name: *const u8, blocking: u32, size: usize, offset: usize, from: Handle, n: u32, w: Waits, e: Event) -> cl_int;
+    clCreateBufferNV(context: Handle, flags: u64, placement: u64, size: usize, host: Handle, status: Status) -> Handle;
 
     clEnqueueCopyBufferP2PAMD(queue: Handle, from: Handle, to: Handle, at: usize, to_at: usize, size: usize, n: u32, w: Waits, e: Event) -> cl_int;
     clCreateProgramWithAssemblyAMD(context: Handle, count: u32, strings: *const *const u8, lengths: *const usize, status: Status) -> Handle;

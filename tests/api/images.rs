@@ -30,11 +30,11 @@ fn try_image(
     try_make!(clCreateImage(env.context, flags, &format, description, host))
 }
 
-fn image<T>(env: Env, format: [u32; 2], kind: u32, size: [usize; 3], pixels: &[T]) -> Handle {
+pub fn image<T>(env: Env, format: [u32; 2], kind: u32, size: [usize; 3], pixels: &[T]) -> Handle {
     try_image(env, CL_MEM_COPY_HOST_PTR, format, &description(kind, size), from(pixels)).unwrap()
 }
 
-fn pixels<T: bytemuck::Pod>(env: Env, image: Handle, size: [usize; 3]) -> Vec<T> {
+pub fn pixels<T: bytemuck::Pod>(env: Env, image: Handle, size: [usize; 3]) -> Vec<T> {
     let bytes = one!(usize, clGetImageInfo(image, CL_IMAGE_ELEMENT_SIZE)) * size.iter().product::<usize>();
     let mut values = vec![T::zeroed(); bytes / size_of::<T>()];
     ok!(clEnqueueReadImage(

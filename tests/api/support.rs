@@ -50,7 +50,7 @@ pub fn into<T: ?Sized>(value: &mut T) -> Handle {
 pub fn platform() -> Handle {
     let mut platform = null_mut();
     ok!(clGetPlatformIDs(1, &mut platform, null_mut()));
-    assert_eq!(text!(clGetPlatformInfo(platform, CL_PLATFORM_NAME)), "FerriCL");
+    assert!(text!(clGetPlatformInfo(platform, CL_PLATFORM_VERSION)).contains("FerriCL"));
     platform
 }
 
@@ -209,6 +209,10 @@ impl Env {
 
     pub fn is_cpu(self) -> bool {
         one!(u64, clGetDeviceInfo(self.device, CL_DEVICE_TYPE)) == CL_DEVICE_TYPE_CPU
+    }
+
+    pub fn has_svm(self, capability: u64) -> bool {
+        one!(u64, clGetDeviceInfo(self.device, CL_DEVICE_SVM_CAPABILITIES)) & capability != 0
     }
 
     pub fn extensions(self) -> Vec<String> {

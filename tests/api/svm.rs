@@ -132,6 +132,37 @@ fn a_cpu_kernel_and_the_host_talk_through_atomics_in_ordinary_memory() {
 }
 
 #[test]
+fn no_update_is_lost_while_the_host_and_a_kernel_count_together() {
+    let env = Env::new();
+    if !env.has_svm(CL_DEVICE_SVM_ATOMICS) {
+        skip!("the device shares no atomics");
+    }
+    let source = "kernel void k(global atomic_uint *count) {
+        for (int i = 0; i < 100; i++) atomic_fetch_add_explicit(count, 1, memory_order_relaxed, memory_scope_all_devices);
+    }";
+    let pointer = allocate(env, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 4);
+    let (count, mut own) = (raw!(AtomicU32::from_ptr(pointer.cast())), 0);
+    count.store(0, SeqCst);
+    let launch = env.run(kernel_of(env.build_here(source, "-cl-std=CL3.0")), &[Pointer(pointer)], &[1024], &[]);
+    ok!(clFlush(env.queue));
+    while status(launch) > CL_COMPLETE {
+        (_, own) = (count.fetch_add(1, SeqCst), own + 1);
+        std::thread::sleep(std::time::Duration::from_micros(20));
+    }
+    assert_eq!(count.load(SeqCst), 102_400 + own);
+}
+
+#[test]
+fn a_kernel_follows_an_ordinary_pointer_where_there_is_system_svm() {
+    let (env, mut values) = (Env::new(), ramp(5000));
+    if !env.has_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) {
+        skip!("the device has no system SVM");
+    }
+    wait(env.run(env.kernel(ADD_ONE), &[Pointer(into(&mut values[..]))], &[5000], &[]));
+    assert!(values.into_iter().eq(1..=5000));
+}
+
+#[test]
 fn errors() {
     let env = Env::new();
     let bad = [
@@ -148,7 +179,7 @@ fn errors() {
     );
     assert_eq!(
         raw!(clSVMAlloc(env.context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 8, 0)).is_null(),
-        !env.is_cpu()
+        !env.has_svm(CL_DEVICE_SVM_ATOMICS)
     );
     assert_eq!(raw!(clSVMAlloc(env.context, 0, 8, 8192)) as usize % 8192, 0);
 
@@ -170,7 +201,7 @@ fn errors() {
     assert_eq!(invalid, [CL_INVALID_VALUE; 10]);
     let kernel = env.kernel(STEP);
     fails!(CL_INVALID_ARG_VALUE, clSetKernelArgSVMPointer(kernel, 1, pointer));
-    let system = if env.is_cpu() { CL_SUCCESS } else { CL_INVALID_OPERATION };
+    let system = if env.has_svm(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) { CL_SUCCESS } else { CL_INVALID_OPERATION };
     fails!(system, clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, 4, from(&CL_TRUE)));
 }
 

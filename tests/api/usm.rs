@@ -30,7 +30,7 @@ fn data_passes_through_every_kind_of_allocation_on_every_device() {
                 after!([], clEnqueueMemFillINTEL(env.queue, pointer.wrapping_byte_add(392), from(&[7u32, 8]), 8, 8));
             let hints = [
                 after!([], clEnqueueMigrateMemINTEL(env.queue, pointer, 400, 0)),
-                after!([], clEnqueueMemAdviseINTEL(env.queue, pointer, 400, 0)),
+                after!([], clEnqueueMemAdviseINTEL(env.queue, pointer, 400, CL_MEM_ADVICE_SET_READ_MOSTLY_FERRICL)),
             ];
             assert!(
                 [fill, copy, hints[0], hints[1]]
@@ -145,5 +145,5 @@ fn errors() {
     assert_eq!(enqueue!(clEnqueueMemcpyINTEL(env.queue, CL_TRUE, pointer, pointer, 4)), CL_MEM_COPY_OVERLAP);
     assert_eq!(enqueue!(clEnqueueMemFillINTEL(env.queue, pointer, from(&0u32), 4, 6)), CL_INVALID_VALUE);
     assert_eq!(enqueue!(clEnqueueMigrateMemINTEL(env.queue, pointer, 4, 8)), CL_INVALID_VALUE);
-    assert_eq!(enqueue!(clEnqueueMemAdviseINTEL(env.queue, pointer, 4, 1)), CL_INVALID_VALUE);
+    assert_eq!(enqueue!(clEnqueueMemAdviseINTEL(env.queue, pointer, 4, 7)), CL_INVALID_VALUE);
 }

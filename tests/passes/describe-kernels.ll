@@ -41,7 +41,7 @@ define ptx_kernel void @opaque(ptr addrspace(1) %image, ptr addrspace(4) %sample
 ; CHECK-NEXT: Kernel { name: "sized"
 ; CHECK-SAME: attributes: "reqd_work_group_size(64,2,1) vec_type_hint(uint4) intel_reqd_sub_group_size(64)"
 ; CHECK-SAME: required_size: Some([64, 2, 1]),
-; CHECK-SAME: required_sub_group_size: Some(64), allows_non_uniform: false,
+; CHECK-SAME: required_sub_group_size: Some(64), {{.*}} allows_non_uniform: false,
 ; NARROW: error: kernel 'sized' needs sub-groups of 64 work-items, and the device has [8, 16, 32]
 define ptx_kernel void @sized() "uniform-work-group-size"="true" !reqd_work_group_size !{i32 64, i32 2, i32 1}
     !vec_type_hint !{<4 x i32> poison, i32 0} !intel_reqd_sub_group_size !{i32 64} {

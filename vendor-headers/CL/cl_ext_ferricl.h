@@ -61,6 +61,33 @@ typedef cl_mem(CL_API_CALL *clGetPlaneFromImageAMD_fn)(cl_context, cl_mem image,
 #define CL_DEVICE_PCI_DOMAIN_ID_NV 0x400A
 #endif
 
+#ifndef CL_MEM_LOCATION_HOST_NV
+#define CL_MEM_LOCATION_HOST_NV (1 << 0) /* Kernels work on host memory. */
+#define CL_MEM_PINNED_NV (1 << 1)        /* The host's copy is pinned. */
+typedef cl_bitfield cl_mem_flags_NV;
+#endif
+typedef cl_mem(CL_API_CALL *clCreateBufferNV_fn)(cl_context, cl_mem_flags, cl_mem_flags_NV, size_t size, void *host_ptr,
+                                                 cl_int *errcode_ret);
+
+#ifndef CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL
+#define CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL 0x418E
+#define CL_COMMAND_WRITE_GLOBAL_VARIABLE_INTEL 0x418F
+typedef cl_int(CL_API_CALL *clEnqueueReadGlobalVariableINTEL_fn)(cl_command_queue, cl_program, const char *name,
+                                                                 cl_bool blocking, size_t size, size_t offset,
+                                                                 void *ptr, CL_FERRICL_WAIT_);
+typedef cl_int(CL_API_CALL *clEnqueueWriteGlobalVariableINTEL_fn)(cl_command_queue, cl_program, const char *name,
+                                                                  cl_bool blocking, size_t size, size_t offset,
+                                                                  const void *ptr, CL_FERRICL_WAIT_);
+#endif
+
+/* Advice for clEnqueueMemAdviseINTEL, about the queue's device. The numbers and meanings are CUDA's and HIP's. */
+#define CL_MEM_ADVICE_SET_READ_MOSTLY_FERRICL 1
+#define CL_MEM_ADVICE_UNSET_READ_MOSTLY_FERRICL 2
+#define CL_MEM_ADVICE_SET_PREFERRED_LOCATION_FERRICL 3
+#define CL_MEM_ADVICE_UNSET_PREFERRED_LOCATION_FERRICL 4
+#define CL_MEM_ADVICE_SET_ACCESSED_BY_FERRICL 5
+#define CL_MEM_ADVICE_UNSET_ACCESSED_BY_FERRICL 6
+
 #ifndef CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD
 #define CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD 1
 typedef union {

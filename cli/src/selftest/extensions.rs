@@ -19,11 +19,14 @@ pub const CHECKS: &[Check] = &[
     Check::of("the suggested local size", &["cl_khr_suggested_local_work_size"], suggestion),
     Check::of("AMD's attributes", &["cl_amd_device_attribute_query"], amd_attributes),
     Check::of("NVIDIA's attributes", &["cl_nv_device_attribute_query"], nvidia_attributes),
+    Check::of("NVIDIA's options and buffers", NVIDIA, nvidia_options),
     Check::of("the PCI address", &["cl_khr_pci_bus_info"], pci_address),
     Check::of("sub-devices", &["cl_ext_device_fission"], fission),
     Check::of("scheduling controls", &["cl_arm_scheduling_controls"], scheduling),
     Check::of("terminating a context", &["cl_khr_terminate_context"], terminate),
 ];
+
+const NVIDIA: &[&str] = &["cl_nv_compiler_options", "cl_nv_create_buffer", "cl_nv_pragma_unroll"];
 
 const NEXT: &[u8] = b"kernel void run(global uint *p) { p[get_global_id(0)]++; }";
 
@@ -149,6 +152,23 @@ fn amd_attributes(bench: &Bench) -> Result<()> {
 
 fn nvidia_attributes(bench: &Bench) -> Result<()> {
     agrees_with_the_wave_size(bench, CL_DEVICE_WARP_SIZE_NV)
+}
+
+fn nvidia_options(bench: &Bench) -> Result<()> {
+    let source = b"kernel void run(global uint *p) {
+        #pragma unroll 2
+        for (int i = 0; i < 4; i++) p[get_global_id(0)]++;
+    }";
+    let (context, values) = (&bench.context, ramp());
+    let program = context.build(source, "-cl-nv-verbose -cl-nv-maxrregcount=32")?;
+    ensure!(context.log(&program)?.contains("registers"), "the log does not count the registers");
+    let (flags, bytes) = (CL_MEM_COPY_HOST_PTR, size_of_val(&values[..]));
+    let buffer = make!(
+        clCreateBufferNV(context.object.raw, flags, CL_MEM_LOCATION_HOST_NV, bytes, values.as_ptr()),
+        "clReleaseMemObject"
+    )?;
+    bench.queue.launch(&program, &[Buffer(&buffer)], [0, COUNT, 0])?;
+    same(bench.queue.read(&buffer, COUNT)?, values.iter().map(|x| x + 4))
 }
 
 fn pci_address(bench: &Bench) -> Result<()> {

@@ -14,8 +14,17 @@ pub const CHECKS: &[Check] = &[
     Check::of("the kernel clock", &["cl_khr_kernel_clock"], clock),
     Check::of("sub-groups and work-group functions", SUB_GROUPS, sub_groups),
     Check::of("sub-groups of a required size", &["cl_intel_required_subgroup_size"], sized_sub_groups),
+    Check::of("Intel's sub-group functions", INTEL_SUB_GROUPS, intel_sub_groups),
     Check::of("images", &["cl_khr_3d_image_writes", "cl_khr_depth_images", "cl_khr_srgb_image_writes"], images),
     Check::of("the planes of a buffer's image", &["cl_khr_image2d_from_buffer", "cl_amd_planar_yuv"], planes),
+];
+
+const INTEL_SUB_GROUPS: &[&str] = &[
+    "cl_intel_subgroups",
+    "cl_intel_subgroups_char",
+    "cl_intel_subgroups_short",
+    "cl_intel_subgroups_long",
+    "cl_intel_spirv_subgroups",
 ];
 
 const SUB_GROUPS: &[&str] = &[
@@ -83,6 +92,15 @@ fn sized_sub_groups(bench: &Bench) -> Result<()> {
         );
         same(bench.transform(&source, &ramp())?, ramp().into_iter().map(|x| x | (size - 1)))
     })
+}
+
+fn intel_sub_groups(bench: &Bench) -> Result<()> {
+    let source = "kernel void run(global uint *p) {
+        p += get_global_id(0) - get_sub_group_local_id();
+        uint x = intel_sub_group_block_read(p);
+        intel_sub_group_block_write(p, intel_sub_group_shuffle_xor(x, 1) + intel_sub_group_reduce_max((uchar)(x % 8)));
+    }";
+    same(bench.transform(source, &ramp())?, ramp().into_iter().map(|x| (x ^ 1) + 7))
 }
 
 fn image(

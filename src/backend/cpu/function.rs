@@ -1,7 +1,7 @@
 //! A CPU kernel's machine code, compiled for each kind of launch when that first comes.
 
 use crate::backend::variants::{Slot, Variants};
-use crate::backend::{Caps, Function, Launch, Needs};
+use crate::backend::{self, Address, Caps, Function, Launch, Needs, Within};
 use crate::compiler::abi::{CpuEntry, Fit, Header, Kernel};
 use crate::compiler::facts::{Facts, Groups, MERGE_COUNTS, SMALL_RANGE, Traits};
 use crate::compiler::variant::Source;
@@ -35,7 +35,7 @@ pub struct Variant {
     pub picoseconds: AtomicU64,
 }
 
-pub fn load(code: &Code, caps: &Caps) -> Result<Vec<Function>, String> {
+pub fn load(code: &Code, caps: &Caps) -> Result<backend::Program, String> {
     // Groups take turns on a core, so together they may have any amount of local memory.
     let source = Source::of(code, [caps.local_bytes, u32::MAX.into()]).ok_or("the program has no code for the CPU")?;
     let mut image = Image::new()?;
@@ -50,13 +50,20 @@ pub fn load(code: &Code, caps: &Caps) -> Result<Vec<Function>, String> {
         cache_bytes: caps.cache_bytes,
         variants: Variants::default(),
     };
-    Ok(code.kernels.iter().map(|kernel| Function::Cpu(function(kernel).into())).collect())
+    let variable = |symbol| {
+        let address = program.image.lock().find(symbol)?.as_ptr() as Address;
+        Ok::<_, String>(Box::new(Within { _owner: program.clone(), address }) as _)
+    };
+    Ok(backend::Program {
+        functions: code.kernels.iter().map(|kernel| Function::Cpu(function(kernel).into())).collect(),
+        variables: code.host_variables.iter().map(|each| variable(&each.symbol)).collect::<Result<_, _>>()?,
+    })
 }
 
 impl CpuFunction {
     pub(in crate::backend) fn needs(&self) -> Needs {
         let Kernel { local_bytes, private_bytes, .. } = self.kernel;
-        Needs { max_group_items: self.max_group_items, local_bytes, private_bytes }
+        Needs { max_group_items: self.max_group_items, local_bytes, private_bytes, registers: 0 }
     }
 
     /// For a part of a launch that has these `groups`, and that `threads` may share.

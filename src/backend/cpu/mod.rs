@@ -14,7 +14,7 @@ pub use function::CpuFunction;
 pub use stream::CpuStream;
 
 use super::{
-    Address, Caps, Device, Domain, Fault, Found, Function, HostMemory, Memory, Pitched, Placement, Stream, Transfer,
+    Address, Caps, Device, Domain, Fault, Found, HostMemory, Memory, Pitched, Placement, Program, Stream, Transfer,
 };
 use crate::compiler::Code;
 use pool::Pool;
@@ -53,7 +53,7 @@ impl Device for Cpu {
         Ok(Box::new(HostMemory::new(bytes)?))
     }
 
-    fn load(&self, code: &Code) -> Result<Vec<Function>, Fault> {
+    fn load(&self, code: &Code) -> Result<Program, Fault> {
         function::load(code, &self.caps).map_err(Fault::Failed)
     }
 

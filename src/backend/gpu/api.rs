@@ -3,6 +3,7 @@
 
 use super::launch::Dispatch;
 use crate::backend::{Address, Fault, Pitched};
+use crate::compiler::Flags;
 use libloading::Library;
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
@@ -43,9 +44,12 @@ pub const EVENT_DISABLE_TIMING: c_uint = 2;
 pub const PEER_ACCESS_ALREADY_ENABLED: Status = 704;
 /// Host memory for every device, and for its kernels too.
 pub const HOST_PORTABLE_AND_MAPPED: c_uint = 3;
+/// Managed memory for every stream.
+pub const MANAGED_GLOBAL: c_uint = 1;
 pub const FUNCTION_MAX_THREADS: c_int = 0;
 pub const FUNCTION_SHARED_BYTES: c_int = 1;
 pub const FUNCTION_PRIVATE_BYTES: c_int = 3;
+pub const FUNCTION_REGISTERS: c_int = 4;
 
 /// Declares a table of C functions that return a [`Status`].
 macro_rules! function_table {
@@ -106,6 +110,9 @@ function_table! {
         registered_address(*mut Address, Address, c_uint);
         allocate(*mut Address, usize);
         free(Address);
+        allocate_managed(*mut Address, usize, c_uint);
+        prefetch(Address, usize, c_int, Handle);
+        advise(Address, usize, c_int, c_int);
         allocate_host(*mut Address, usize, c_uint);
         free_host(Address);
         set_8(Address, u8, usize, Handle);
@@ -123,6 +130,7 @@ function_table! {
         event_elapsed(*mut f32, Handle, Handle);
         module_unload(Handle);
         module_function(*mut Handle, Handle, *const c_char);
+        module_variable(*mut Address, *mut usize, Handle, *const c_char);
         function_attribute(*mut c_int, c_int, Handle);
         launch(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut *mut c_void, *mut *mut c_void);
         graph_create(*mut Handle, c_uint);
@@ -160,11 +168,11 @@ pub trait Vendor: Send + Sync {
     fn enable_peer(&self, context: Handle) -> Status;
 
     /// Loads a code object, or PTX with its NUL. The bytes have to outlive the module.
-    fn load_module(&self, code: &[u8]) -> Result<Handle, Fault>;
+    fn load_module(&self, code: &[u8], flags: Flags) -> Result<Handle, Fault>;
 
     /// Loads as [`Vendor::load_module`] does, but lets other threads launch while it compiles.
-    fn load_module_aside(&self, code: &[u8]) -> Result<Loaded, Fault> {
-        self.load_module(code).map(Loaded::Module)
+    fn load_module_aside(&self, code: &[u8], flags: Flags) -> Result<Loaded, Fault> {
+        self.load_module(code, flags).map(Loaded::Module)
     }
 
     fn unload(&self, loaded: Loaded) -> Status {

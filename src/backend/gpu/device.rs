@@ -3,7 +3,7 @@
 use super::api::{PEER_ACCESS_ALREADY_ENABLED, SUCCESS, Vendor};
 use super::call::Call;
 use super::{Gpu, GpuStream, memory, module, registrations, transfer};
-use crate::backend::{Address, Caps, Device, Fault, Found, Function, Memory, Pitched, Placement, Stream, Transfer};
+use crate::backend::{Address, Caps, Device, Fault, Found, Memory, Pitched, Placement, Program, Stream, Transfer};
 use crate::compiler::Code;
 use crate::process::{InUse, VENDORS};
 use parking_lot::Mutex;
@@ -61,7 +61,7 @@ impl Device for GpuDevice {
         memory::allocate(self.gpu(), bytes, placement)
     }
 
-    fn load(&self, code: &Code) -> Result<Vec<Function>, Fault> {
+    fn load(&self, code: &Code) -> Result<Program, Fault> {
         module::load(self.gpu(), code)
     }
 

@@ -1,7 +1,7 @@
-//! Device memory and pinned host memory.
+//! Device memory, pinned host memory and managed memory.
 
-use super::Gpu;
-use super::api::HOST_PORTABLE_AND_MAPPED;
+use super::api::{HOST_PORTABLE_AND_MAPPED, MANAGED_GLOBAL};
+use super::{Gpu, managed};
 use crate::backend::{Address, Fault, Memory, Pitched, Placement};
 use parking_lot::RwLock;
 use std::collections::BTreeMap;
@@ -31,12 +31,17 @@ pub fn allocate(gpu: &'static Gpu, bytes: usize, placement: Placement) -> Result
         match placement {
             Placement::Device => vendor!(call.allocate(&mut address, bytes)),
             Placement::PinnedHost => vendor!(call.allocate_host(&mut address, bytes, HOST_PORTABLE_AND_MAPPED)),
+            Placement::Managed => vendor!(call.allocate_managed(&mut address, bytes, MANAGED_GLOBAL)),
         }
         .map(|()| address)
     };
-    let address = gpu.take_spare(placement, bytes).map_or_else(|| gpu.with_room(afresh), Ok)?;
-    if placement == Placement::PinnedHost {
-        PINNED.write().insert(address, (address + bytes as Address, gpu));
+    let spare = gpu.take_spare(placement, bytes);
+    let address = spare.map_or_else(|| gpu.with_room(afresh), Ok)?;
+    let range = address..address + bytes as Address;
+    match placement {
+        Placement::PinnedHost => _ = PINNED.write().insert(address, (range.end, gpu)),
+        Placement::Managed if spare.is_some() => managed::withdraw_advice(gpu, &gpu.enter()?, &range),
+        _ => {}
     }
     Ok(Box::new(Block { gpu, address, bytes, placement }))
 }

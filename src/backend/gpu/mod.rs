@@ -11,6 +11,7 @@ mod formats;
 mod graph;
 pub mod hip;
 mod launch;
+mod managed;
 mod marker;
 mod memory;
 mod module;

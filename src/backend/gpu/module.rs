@@ -1,15 +1,17 @@
 //! Loading kernels.
 
 use super::Gpu;
-use super::api::{FUNCTION_MAX_THREADS, FUNCTION_PRIVATE_BYTES, FUNCTION_SHARED_BYTES, Handle, Loaded};
+use super::api::{
+    FUNCTION_MAX_THREADS, FUNCTION_PRIVATE_BYTES, FUNCTION_REGISTERS, FUNCTION_SHARED_BYTES, Handle, Loaded,
+};
 use super::exit::Running;
 use super::variants::Candidates;
 use crate::backend::variants::Variants;
-use crate::backend::{Fault, Function, Needs};
-use crate::compiler::Code;
+use crate::backend::{Fault, Function, Memory, Needs, Program, Within};
 use crate::compiler::abi::{ArgumentKind, Fit, Kernel};
 use crate::compiler::facts::Facts;
 use crate::compiler::variant::Source;
+use crate::compiler::{Code, Flags};
 use std::ffi::CString;
 use std::sync::Arc;
 
@@ -20,8 +22,8 @@ pub struct Module {
 }
 
 impl Module {
-    pub fn load(gpu: &'static Gpu, bytes: &[u8]) -> Result<Arc<Self>, Fault> {
-        Self::load_by(gpu, bytes, |code| gpu.vendor.load_module(code).map(Loaded::Module))
+    pub fn load(gpu: &'static Gpu, bytes: &[u8], flags: Flags) -> Result<Arc<Self>, Fault> {
+        Self::load_by(gpu, bytes, |code| gpu.vendor.load_module(code, flags).map(Loaded::Module))
     }
 
     fn load_by(
@@ -33,9 +35,14 @@ impl Module {
         Ok(Arc::new(Self { gpu, loaded: gpu.with_room(|| load(&code))?, code }))
     }
 
+    fn variable(self: &Arc<Self>, symbol: &str) -> Result<Box<dyn Memory>, Fault> {
+        let (call, name, mut address, mut bytes) = (self.gpu.enter()?, c_name(symbol)?, 0, 0);
+        vendor!(call.module_variable(&mut address, &mut bytes, self.loaded.module(), name.as_ptr()))?;
+        Ok(Box::new(Within { _owner: self.clone(), address }))
+    }
+
     pub fn find(self: &Arc<Self>, kernel: &Kernel) -> Result<Entry, Fault> {
-        let name = CString::new(kernel.name.clone()).map_err(|error| Fault::Failed(error.to_string()))?;
-        let (call, mut handle) = (self.gpu.enter()?, Handle::default());
+        let (call, name, mut handle) = (self.gpu.enter()?, c_name(&kernel.name)?, Handle::default());
         vendor!(call.module_function(&mut handle, self.loaded.module(), name.as_ptr()))?;
         let attribute = |which| {
             let mut value = 0;
@@ -45,9 +52,14 @@ impl Module {
             max_group_items: (attribute(FUNCTION_MAX_THREADS)? as usize).min(self.gpu.caps.max_group_items),
             local_bytes: attribute(FUNCTION_SHARED_BYTES)?,
             private_bytes: attribute(FUNCTION_PRIVATE_BYTES)?,
+            registers: attribute(FUNCTION_REGISTERS)? as u32,
         };
         Ok(Entry { handle, needs, fit: Fit::PLAIN, module: self.clone() })
     }
+}
+
+fn c_name(symbol: &str) -> Result<CString, Fault> {
+    CString::new(symbol).map_err(|error| Fault::Failed(error.to_string()))
 }
 
 impl Drop for Module {
@@ -77,18 +89,18 @@ pub struct GpuFunction {
 impl GpuFunction {
     pub(super) fn load_variant(&self, source: &Source, facts: &Facts) -> Result<Entry, String> {
         let (gpu, variant) = (self.general.module.gpu, source.variant(&self.kernel, facts)?);
-        let module = Module::load_by(gpu, &variant.bytes, |code| gpu.vendor.load_module_aside(code));
+        let module = Module::load_by(gpu, &variant.bytes, |code| gpu.vendor.load_module_aside(code, source.flags));
         let entry = module.and_then(|module| module.find(&self.kernel)).map_err(|fault| fault.to_string())?;
         Ok(Entry { fit: variant.fit, ..entry })
     }
 }
 
-pub fn load(gpu: &'static Gpu, code: &Code) -> Result<Vec<Function>, Fault> {
-    if code.kernels.is_empty() {
-        return Ok(Vec::new());
+pub fn load(gpu: &'static Gpu, code: &Code) -> Result<Program, Fault> {
+    if code.kernels.is_empty() && code.host_variables.is_empty() {
+        return Ok(Program::default());
     }
     let per_unit = gpu.caps.gpu.as_ref().map_or(0, |caps| caps.local_bytes_per_unit.into());
-    let module = Module::load(gpu, &code.bytes)?;
+    let module = Module::load(gpu, &code.bytes, code.flags)?;
     let source = Source::of(code, [gpu.caps.local_bytes, per_unit]).map(Arc::new);
     let function = |kernel: &Kernel| {
         let (general, source, variants) = (module.find(kernel)?, source.clone(), Variants::default());
@@ -96,5 +108,8 @@ pub fn load(gpu: &'static Gpu, code: &Code) -> Result<Vec<Function>, Fault> {
         let formats = (has_images && source.is_some()).then(Variants::default);
         Ok(Function::Gpu(Arc::new(GpuFunction { kernel: kernel.clone(), general, source, formats, variants })))
     };
-    code.kernels.iter().map(function).collect()
+    Ok(Program {
+        functions: code.kernels.iter().map(function).collect::<Result<_, Fault>>()?,
+        variables: code.host_variables.iter().map(|each| module.variable(&each.symbol)).collect::<Result<_, _>>()?,
+    })
 }

@@ -26,8 +26,8 @@ impl Allowance {
         match (kind, is_idle) {
             (Kind::Block(Placement::Device), true) => Self { count: 256, share: 64 },
             (Kind::Block(Placement::Device), false) => Self { count: 4096, share: 1 },
-            (Kind::Block(Placement::PinnedHost), true) => Self { count: 64, share: 256 },
-            (Kind::Block(Placement::PinnedHost), false) => Self { count: 1024, share: 16 },
+            (Kind::Block(_), true) => Self { count: 64, share: 256 },
+            (Kind::Block(_), false) => Self { count: 1024, share: 16 },
             (Kind::Module, true) => Self::NOTHING,
             (Kind::Module, false) => Self { count: 256, share: 1 },
         }
@@ -40,7 +40,8 @@ enum Kind {
     Module,
 }
 
-const KINDS: [Kind; 3] = [Kind::Block(Placement::Device), Kind::Block(Placement::PinnedHost), Kind::Module];
+const KINDS: [Kind; 4] =
+    [Kind::Block(Placement::Device), Kind::Block(Placement::PinnedHost), Kind::Block(Placement::Managed), Kind::Module];
 
 enum Spare {
     Block(Placement, Address, usize),
@@ -66,7 +67,7 @@ struct FreeList {
 
 #[derive(Default)]
 pub struct Spares {
-    free_lists: [Mutex<FreeList>; 3],
+    free_lists: [Mutex<FreeList>; KINDS.len()],
     busy_streams: AtomicUsize,
     /// Something was released since the device last fell idle.
     is_untidy: AtomicBool,
@@ -74,7 +75,7 @@ pub struct Spares {
 
 impl Gpu {
     fn free_list(&self, kind: Kind) -> &Mutex<FreeList> {
-        &self.spares.free_lists[if let Kind::Block(placement) = kind { placement as usize } else { 2 }]
+        &self.spares.free_lists[if let Kind::Block(placement) = kind { placement as usize } else { KINDS.len() - 1 }]
     }
 
     pub(super) fn spare_device_bytes(&self) -> u64 {
@@ -148,7 +149,7 @@ impl Gpu {
 
     fn hand_back(&self, spare: &Spare) {
         let outcome = self.enter().and_then(|call| match *spare {
-            Spare::Block(Placement::Device, address, _) => vendor!(call.free(address)),
+            Spare::Block(Placement::Device | Placement::Managed, address, _) => vendor!(call.free(address)),
             Spare::Block(Placement::PinnedHost, address, _) => vendor!(call.free_host(address)),
             Spare::Module { loaded, .. } => call.vendor.check(call.vendor.unload(loaded), "module_unload"),
         });

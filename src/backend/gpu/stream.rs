@@ -4,7 +4,7 @@ use super::api::{Handle, STREAM_NON_BLOCKING};
 use super::call::Call;
 use super::clock::Reference;
 use super::marker::Marker;
-use super::{Gpu, graph, launch, memory, transfer, wait};
+use super::{Gpu, graph, launch, managed, memory, transfer, wait};
 use crate::backend::{Fault, Op, Prepared, Stream, Ticket, Tracking, Transfer};
 use crate::clock::Times;
 use parking_lot::{Mutex, MutexGuard};
@@ -23,6 +23,7 @@ pub unsafe fn issue(gpu: &'static Gpu, call: &Call, stream: Handle, op: Op) -> R
             Op::Copy(copy) => return transfer::copy(gpu, call, stream, copy),
             Op::Fill(fill) => transfer::fill(gpu, call, stream, &fill)?,
             Op::Launch(launch) => launch::launch(call, stream, launch)?,
+            Op::Hint(hint, ranges) => ranges.iter().for_each(|range| managed::hint(gpu, call, stream, hint, range)),
             Op::Sequence(sequence) => graph::replay(gpu, call, stream, &sequence)?,
         }
     }
@@ -203,7 +204,7 @@ impl Stream for GpuStream {
             Op::Fill(fill) => fill.to.on_host,
             Op::Sequence(sequence) => sequence.ops.iter().any(|op| self.blocks_on(op)),
             Op::Launch(launch) => launch::lacks_code(launch),
-            Op::Nothing => false,
+            Op::Nothing | Op::Hint(..) => false,
         }
     }
 

@@ -7,6 +7,20 @@ const SOURCE_NAME: &str = "<source>";
 pub const OWN_FOLDER: &str = "/<ferricl>";
 const BASE_HEADER: &[u8] = include_bytes!(concat!(env!("CLANG_INCLUDE"), "/opencl-c-base.h"));
 
+/// Each is added to the prelude once a source has missed a name that starts so: programs have functions of these names
+/// themselves, and most would only pay for the declarations.
+const ON_DEMAND: [(&str, &str); 2] = [
+    ("popcnt'", "#define popcnt __builtin_elementwise_popcount\n"),
+    (
+        "intel_sub_group_",
+        concat!(
+            include_str!("intel_sub_groups.h"),
+            include_str!("../builtins/cl/intel_sub_group_list.h"),
+            "#pragma OPENCL EXTENSION cl_khr_fp16 : disable\n"
+        ),
+    ),
+];
+
 const ALWAYS: &[&str] = &[
     "-cl-kernel-arg-info",
     "-finclude-default-header",
@@ -58,6 +72,8 @@ fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
         "extended_bit_ops",
         "kernel_clock",
         "required_subgroup_size",
+        "cl_intel_spirv_",
+        "cl_nv_",
     ];
     let is_for_clang = |name: &&&str| !undeclared.iter().any(|part| name.contains(part));
     let enabled: String = unit.language.iter().filter(is_for_clang).map(|name| format!(",+{name}")).collect();
@@ -129,15 +145,15 @@ pub fn parse<'s>(
     unit: &Unit,
     mut probed: impl FnMut(&[u8]),
 ) -> Result<(Module<'s>, String), String> {
-    let mut run = |prelude: String| with_clang(source, unit, &prelude, |clang| clang.compile(session, &mut probed));
-    let (module, log) = match run(prelude(unit)) {
-        // cl_amd_popcnt's function is defined only on demand, since programs have functions of that name.
-        (None, log) if log.contains("undeclared identifier 'popcnt'") => {
-            run(prelude(unit) + "#define popcnt popcount\n")
-        }
-        outcome => outcome,
+    let (mut prelude, mut unused) = (prelude(unit), ON_DEMAND.to_vec());
+    let (mut module, log) = loop {
+        let log = match with_clang(source, unit, &prelude, |clang| clang.compile(session, &mut probed)) {
+            (Some(module), log) => break (module, log),
+            (None, log) => log,
+        };
+        let missed = unused.iter().position(|(name, _)| log.contains(&format!("undeclared identifier '{name}")));
+        prelude += unused.remove(missed.ok_or(log)?).1;
     };
-    let Some(mut module) = module else { return Err(log) };
     module.verify()?;
     // By C99 a plain `inline` function has its real definition elsewhere. Kernels never supply one.
     module.edit(|module| {

@@ -196,6 +196,19 @@ impl<'c> Builder<'c> {
         Value::new(llvm!(LLVMBuildCall2(self.raw(), function.contents().raw, function.raw, list, count, UNNAMED)))
     }
 
+    /// Calls inline assembly that has side effects.
+    pub fn assembly(&self, text: &str, constraints: &str, result: Type<'c>, arguments: &[Value<'c>]) -> Value<'c> {
+        let mut types: Vec<_> = arguments.iter().map(|argument| argument.ty().raw).collect();
+        let (list, count) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
+        let [text, constraints] = [text, constraints].map(|part| (part.as_ptr().cast(), part.len()));
+        let dialect = llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+        Value::new(llvm!({
+            let signature = LLVMFunctionType(result.raw, types.as_mut_ptr(), count, 0);
+            let code = LLVMGetInlineAsm(signature, text.0, text.1, constraints.0, constraints.1, 1, 0, dialect, 0);
+            LLVMBuildCall2(self.raw(), signature, code, list, count, UNNAMED)
+        }))
+    }
+
     pub fn phi(&self, of: Type<'c>) -> Value<'c> {
         Value::new(llvm!(LLVMBuildPhi(self.raw(), of.raw, UNNAMED)))
     }

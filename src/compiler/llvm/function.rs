@@ -93,11 +93,13 @@ impl<'c> Function<'c> {
             other.attributes(place).into_iter().for_each(|attribute| self.add_attribute(place, attribute));
         }
     }
+}
 
-    /// The operands of the metadata node `name`, if the function has one.
+impl<'c> Value<'c> {
+    /// The operands of a node that is attached to a function or a variable.
     pub fn metadata(self, name: &str) -> Option<Vec<Value<'c>>> {
         let (kind, mut count) = (self.metadata_kind(name), 0);
-        let entries = llvm!(LLVMGlobalCopyAllMetadata(self.raw, &mut count));
+        let entries = llvm!(LLVMGlobalCopyAllMetadata(self.cast(LLVMIsAGlobalObject), &mut count));
         let found = (0..count as u32).find(|&index| llvm!(LLVMValueMetadataEntriesGetKind(entries, index)) == kind);
         let node = found.map(|index| llvm!(LLVMValueMetadataEntriesGetMetadata(entries, index)));
         llvm!(LLVMDisposeValueMetadataEntries(entries));

@@ -1,6 +1,6 @@
 //! What the optimising passes ask of an instruction.
 
-use super::{Compare, Opcode, Type, Value, shim};
+use super::{Compare, Opcode, Type, Update, Value, shim};
 use llvm_sys::core::*;
 
 /// Bits of [`Value::fast_math_flags`].
@@ -128,10 +128,11 @@ impl<'c> Value<'c> {
         llvm!(shim::ferricl_define_shuffled_lanes(self.cast(LLVMIsAShuffleVectorInst)));
     }
 
-    /// Whether a fence has this synchronisation scope.
+    /// Whether a fence or an `atomicrmw` has this synchronisation scope. That of the system has no name.
     pub fn has_scope(self, name: &str) -> bool {
+        assert!(self.is(Opcode::LLVMFence) || self.is(Opcode::LLVMAtomicRMW));
         llvm!(
-            LLVMGetAtomicSyncScopeID(self.cast(LLVMIsAFenceInst))
+            LLVMGetAtomicSyncScopeID(self.raw)
                 == LLVMGetSyncScopeID(self.raw_context(), name.as_ptr().cast(), name.len())
         )
     }
@@ -147,16 +148,19 @@ impl<'c> Value<'c> {
     }
 
     /// The fast-math flags; see [`FastMath`].
+    /// The operation of an `atomicrmw`.
+    pub fn update(self) -> Update {
+        assert!(self.is(Opcode::LLVMAtomicRMW));
+        llvm!(LLVMGetAtomicRMWBinOp(self.raw))
+    }
+
     /// For an `atomicrmw`. A sum of floats does not count.
     pub fn is_atomic_sum_or_exchange(self) -> bool {
-        use llvm_sys::LLVMAtomicRMWBinOp::{LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpXchg};
-        assert!(self.is(Opcode::LLVMAtomicRMW));
-        matches!(llvm!(LLVMGetAtomicRMWBinOp(self.raw)), LLVMAtomicRMWBinOpAdd | LLVMAtomicRMWBinOpXchg)
+        matches!(self.update(), Update::LLVMAtomicRMWBinOpAdd | Update::LLVMAtomicRMWBinOpXchg)
     }
 
     pub fn is_atomic_addition(self) -> bool {
-        self.is(Opcode::LLVMAtomicRMW)
-            && llvm!(LLVMGetAtomicRMWBinOp(self.raw)) == llvm_sys::LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpAdd
+        self.is(Opcode::LLVMAtomicRMW) && self.update() == Update::LLVMAtomicRMWBinOpAdd
     }
 
     pub fn fast_math_flags(self) -> u32 {

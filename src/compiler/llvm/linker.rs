@@ -25,7 +25,8 @@ fn link(object: &[u8]) -> io::Result<Result<Vec<u8>, String>> {
     let collector = threads::spawn("link", move || read_until(end.as_bytes(), reader))?;
 
     let [input_path, output_path] = [input.as_raw_fd(), writer.as_raw_fd()].map(|fd| format!("/proc/self/fd/{fd}"));
-    let arguments = ["ld.lld", "-shared", "--threads=1", "--no-undefined", &input_path, "-o", &output_path];
+    let arguments =
+        ["ld.lld", "-shared", "-Bsymbolic", "--threads=1", "--no-undefined", &input_path, "-o", &output_path];
     let arguments = arguments.map(c_string);
     let pointers = arguments.each_ref().map(|argument| argument.as_ptr());
     let linked = {

@@ -44,7 +44,9 @@ pub use instruction::FastMath;
 pub use isolate::{isolated, make_room, out_of_memory};
 pub use jit::Image;
 pub use linker::link_shared_object;
-pub use llvm_sys::{LLVMIntPredicate as Compare, LLVMLinkage as Linkage, LLVMOpcode as Opcode};
+pub use llvm_sys::{
+    LLVMAtomicRMWBinOp as Update, LLVMIntPredicate as Compare, LLVMLinkage as Linkage, LLVMOpcode as Opcode,
+};
 pub use machine::{Machine, Output, host_processor};
 pub use module::{Module, Session};
 pub use types::{Class, Type};

@@ -14,8 +14,10 @@ mod division;
 mod exact_math;
 mod fences;
 mod group_waits;
+pub mod host_variables;
 mod images;
 pub mod inline;
+mod intel_sub_groups;
 mod link;
 mod math_intrinsics;
 mod normalise;
@@ -51,7 +53,9 @@ const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 pub const PREPARE_PROGRAM: &[Pass] = &[
     Pass::with_job("gather-constructors", constructors::gather),
     Pass::with_job("describe-kernels", describe::kernels),
+    Pass::with_job("imply-sub-group-size", intel_sub_groups::imply_size),
     Pass::whole("retarget", attributes::retarget),
+    Pass::with_job("expose-variables", host_variables::expose),
     INTERNALISE,
     DROP_UNUSED,
     Pass::edit("rename-own-symbols", symbols::set_apart),

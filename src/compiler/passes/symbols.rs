@@ -1,11 +1,11 @@
 //! What a finished program exports and imports.
 
-use super::{KERNEL_BODY, PRIMITIVE};
+use super::{KERNEL_BODY, PRIMITIVE, host_variables};
 use crate::compiler::builtins::{OWN_SUFFIX, source_name};
 use crate::compiler::llvm::{Editor, Linkage, Value};
 use crate::compiler::pipeline::Job;
 
-/// Makes all but the kernels internal, so that what they do not reach can be dropped.
+/// Makes all internal but the kernels and the variables that the host accesses, so that the rest can be dropped.
 pub fn internalise(module: &Editor<'_>) {
     for alias in module.aliases() {
         alias.replace_uses(alias.operand(0));
@@ -18,7 +18,9 @@ pub fn internalise(module: &Editor<'_>) {
             Linkage::LLVMInternalLinkage
         });
     }
-    for variable in module.variables().filter(|v| !v.is_declaration() && !v.is_llvm_list()) {
+    for variable in
+        module.variables().filter(|v| !v.is_declaration() && !v.is_llvm_list() && !host_variables::is_exposed(*v))
+    {
         variable.set_linkage(Linkage::LLVMInternalLinkage);
     }
 }

@@ -77,8 +77,10 @@ impl Run {
             ("exact-divide-sqrt", Flags::EXACT_DIVIDE_SQRT),
             ("flush-subnormals", Flags::FLUSH_SUBNORMALS),
         ];
+        let registers = self.take_number("registers").unwrap_or(0);
         let flags = flags.into_iter().filter(|(key, _)| self.take(key).is_some());
-        let job = Job::for_program(&target, flags.fold(Flags::default(), |all, (_, flag)| all | flag)).unwrap();
+        let flags = flags.fold(Flags::default(), |all, (_, flag)| all | flag).with_register_limit(registers);
+        let job = Job::for_program(&target, flags).unwrap();
         let budget = self.take("tiny-budget").map_or(Budget::USUAL, |_| Budget::TINY);
         Job { budget, local_limits: [48 << 10, 228 << 10], tag: "0123456789abcdef".into(), ..job }
     }
@@ -137,7 +139,7 @@ impl Run {
         assert!(self.settings.is_empty(), "unknown settings: {:?}", self.settings);
         self.passes.iter().try_for_each(|name| run_named(name, &mut module, &mut job))?;
         let kernels: String = job.kernels.iter().map(|kernel| format!("; {kernel:?}\n")).collect();
-        Ok(format!("{}\n{kernels}; {:?}\n", module.text(), job.fit))
+        Ok(format!("{}\n{kernels}; {:?}\n; {:?}\n", module.text(), job.fit, job.host_variables))
     }
 }
 

@@ -8,7 +8,7 @@ mod pass;
 
 pub use pass::Pass;
 
-use super::abi::{Fit, Kernel};
+use super::abi::{Fit, Kernel, Variable};
 use super::budget::Budget;
 use super::facts::Facts;
 use super::llvm::{Editor, Function, Machine, Module, Output};
@@ -52,6 +52,7 @@ pub struct Job {
     pub machine: Machine,
     /// Of a program, once they are described. A variant has one.
     pub kernels: Vec<Kernel>,
+    pub host_variables: Vec<Variable>,
     /// What a variant may assume.
     pub facts: Facts,
     /// The local memory that a group may have, and a compute unit.
@@ -73,6 +74,7 @@ impl Job {
             flags,
             machine: target.family.machine(target)?,
             kernels: Vec::new(),
+            host_variables: Vec::new(),
             facts: Facts::NONE,
             local_limits: [0; 2],
             budget: Budget::USUAL,

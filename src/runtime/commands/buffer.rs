@@ -63,7 +63,8 @@ pub struct Side(pub Option<HostPointer>, pub Rectangle);
 
 impl Side {
     fn locate(&self, queue: &Queue) -> Result<(Pitched, Option<Arc<Allocation>>)> {
-        let (end, allocation) = queue.context.locate(self.0.map_or(0, HostPointer::address), self.1.end)?;
+        let (end, allocation) =
+            queue.context.locate(Some(&queue.device), self.0.map_or(0, HostPointer::address), self.1.end)?;
         ensure!(end.is_reached_by(&queue.device), CL_INVALID_VALUE, "the pointer is into another device's memory");
         Ok((pitched(&end, &self.1), allocation))
     }

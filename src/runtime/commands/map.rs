@@ -82,7 +82,7 @@ impl Queue {
     /// Only memory of a GPU needs mapping. For any other pointer this and the unmap merely order commands.
     pub fn map_svm(self: &Arc<Self>, address: Address, size: usize, flags: cl_map_flags, how: Submission) -> Enqueued {
         let (mapping, (_, allocation)) =
-            (mapping(address, Rectangle::linear(0, size)?, flags)?, self.context.locate(address, size)?);
+            (mapping(address, Rectangle::linear(0, size)?, flags)?, self.context.locate(None, address, size)?);
         let Some(backing) = allocation.as_ref().and_then(|found| found.gpu_backing()) else {
             return self.enqueue(Command::empty(CL_COMMAND_SVM_MAP), how);
         };
@@ -94,7 +94,7 @@ impl Queue {
     }
 
     pub fn unmap_svm(self: &Arc<Self>, address: Address, how: Submission) -> Enqueued {
-        let (_, allocation) = self.context.locate(address, 0)?;
+        let (_, allocation) = self.context.locate(None, address, 0)?;
         let Some(backing) = allocation.as_ref().and_then(|found| found.gpu_backing()) else {
             return self.enqueue(Command::empty(CL_COMMAND_SVM_UNMAP), how);
         };

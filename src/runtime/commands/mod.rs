@@ -7,6 +7,7 @@ mod launch;
 mod map;
 mod pointer;
 mod rectangle;
+mod variable;
 
 pub use buffer::{Side, Span};
 pub use rectangle::Rectangle;

@@ -43,6 +43,13 @@ pub fn for_buffer(given: cl_mem_flags) -> Result<cl_mem_flags> {
     })
 }
 
+/// Checks the flags of cl_nv_create_buffer.
+pub fn check_placement(given: cl_mem_flags) -> Result<()> {
+    let unknown = given & !(CL_MEM_LOCATION_HOST_NV | CL_MEM_PINNED_NV);
+    ensure!(unknown == 0, CL_INVALID_VALUE, "flags_NV has the unknown bits {unknown:#x}");
+    Ok(())
+}
+
 pub fn for_image(given: cl_mem_flags) -> Result<cl_mem_flags> {
     check(given, DEVICE_ACCESS | HOST_ACCESS | HOST_POINTER | CL_MEM_KERNEL_READ_AND_WRITE)?;
     Ok(for_buffer(given & !CL_MEM_KERNEL_READ_AND_WRITE)? | given)

@@ -97,15 +97,28 @@ impl Memory {
         size: usize,
         host: Option<HostPointer>,
     ) -> Result<Arc<Self>> {
+        Self::placed_buffer(context, properties, [flags, 0], size, host)
+    }
+
+    /// The second flags are those of cl_nv_create_buffer.
+    pub fn placed_buffer(
+        context: Arc<Context>,
+        properties: Vec<u64>,
+        [flags, placement]: [cl_mem_flags; 2],
+        size: usize,
+        host: Option<HostPointer>,
+    ) -> Result<Arc<Self>> {
         let (has_addresses, flags) = (wants_addresses(&properties)?, flags::for_buffer(flags)?);
+        flags::check_placement(placement)?;
         check_size(&context, size)?;
         let needs_host = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_EXTERNAL_PHYSICAL_AMD) != 0;
         ensure!(host.is_some() == needs_host, CL_INVALID_HOST_PTR, "host_ptr does not go with the flags {flags:#x}");
 
-        let mut buffer = Self::with_storage(context, flags, size, host)?;
+        let mut buffer = Self::with_storage(context, [flags, placement], size, host)?;
         if let Some(host) = host.filter(|_| flags & CL_MEM_COPY_HOST_PTR != 0) {
             // With one device it is clear where the bytes will be needed.
-            let ((from, _kept), place) = (buffer.context.locate(host.address(), size)?, buffer.context.only_device());
+            let place = buffer.context.only_device();
+            let (from, _kept) = buffer.context.locate(place, host.address(), size)?;
             // SAFETY: the application passes that many bytes.
             unsafe { buffer.storage.initialise(place, &from, size) }?;
         }
@@ -123,7 +136,7 @@ impl Memory {
 
     fn with_storage(
         context: Arc<Context>,
-        flags: cl_mem_flags,
+        [flags, placement]: [cl_mem_flags; 2],
         size: usize,
         host: Option<HostPointer>,
     ) -> Result<Self> {
@@ -156,7 +169,8 @@ impl Memory {
                 }
                 Storage::over_host(address, size)
             }
-            _ => Storage::new(&context, size, has(CL_MEM_ALLOC_HOST_PTR)),
+            _ if placement & CL_MEM_LOCATION_HOST_NV != 0 => Storage::on_host(&context, size)?,
+            _ => Storage::new(&context, size, has(CL_MEM_ALLOC_HOST_PTR) || placement & CL_MEM_PINNED_NV != 0),
         };
         Ok(Self::over(storage.into(), context, flags, size))
     }

@@ -127,6 +127,17 @@ impl Storage {
         Ok(storage)
     }
 
+    /// Host memory that kernels work on in place.
+    pub fn on_host(context: &Context, size: usize) -> Result<Self> {
+        // Two registrations cannot share a page.
+        let pages = size.next_multiple_of(HostMemory::PAGE);
+        let memory = HostMemory::new(pages + HostMemory::PAGE)
+            .map_err(|_| error!(CL_MEM_OBJECT_ALLOCATION_FAILURE, "a buffer of {size} bytes cannot be allocated"))?;
+        let address = backend::Memory::address(&memory).next_multiple_of(HostMemory::PAGE as Address);
+        // SAFETY: the pages lie within the memory.
+        unsafe { Self::imported(context, address, pages, Box::new(memory)) }.map(|storage| Self { size, ..storage })
+    }
+
     pub fn backing(&self) -> Option<&Arc<Backing>> {
         if let Sharing::View(backing, _) = &self.sharing { Some(backing) } else { None }
     }
@@ -147,7 +158,7 @@ impl Storage {
     /// Where kernels at `place` find the first byte. It never moves.
     pub fn end(&self, place: Place<'_>) -> Result<End> {
         match &self.sharing {
-            Sharing::View(backing, address) => Ok(backing.device_side(*address)),
+            Sharing::View(backing, address) => Ok(backing.side_of(place, *address)),
             Sharing::Homed(home) => {
                 home.gpu.map_or(Ok(()), Gpu::check_loss)?;
                 self.replica(if self.is_staged(place) { place } else { Some(&home.device) })
@@ -198,7 +209,7 @@ impl Storage {
     pub unsafe fn initialise(&self, place: Place<'_>, from: &End, bytes: usize) -> Result<()> {
         let (place, _span) = (self.home().or(place), Span::of_transfer("a buffer's first contents", bytes));
         // SAFETY: the caller vouches for the source, and nothing else has the storage yet.
-        unsafe { transfer::copy(&self.end(place)?, from, bytes) }?;
+        unsafe { transfer::copy(&self.transfer_end(place)?, from, bytes) }?;
         self.prepare(0..self.size, place, Access::Overwrite).map(drop)
     }
 

@@ -12,8 +12,10 @@ use std::sync::Arc;
 
 pub struct Backing {
     pub base: Address,
-    /// The GPU whose memory this is. Otherwise it is host memory that every device of the context reaches.
+    /// The GPU whose memory this is. Otherwise the host and every device of the context reach it.
     pub gpu: Option<Arc<Device>>,
+    /// Its pages move between the host and the GPUs.
+    pub is_managed: bool,
     /// The size of the whole pages from `base` on, if they are this allocation's alone and so can be shadowed.
     own_pages: Option<usize>,
     pub mappings: Mappings,
@@ -28,8 +30,8 @@ pub struct Backing {
 impl Backing {
     fn over(memory: Box<dyn backend::Memory>, alignment: usize) -> Self {
         let base = memory.address().next_multiple_of(alignment as Address);
-        let (gpu, own_pages, mappings, shadow, shadowed, _registration) = Default::default();
-        Self { base, gpu, own_pages, mappings, shadow, shadowed, _registration, _memory: memory }
+        let (gpu, is_managed, own_pages, mappings, shadow, shadowed, _registration) = Default::default();
+        Self { base, gpu, is_managed, own_pages, mappings, shadow, shadowed, _registration, _memory: memory }
     }
 
     pub fn on_gpu(gpu: &Arc<Device>, size: usize, alignment: usize, is_mappable: bool) -> Result<Self, Fault> {
@@ -40,6 +42,12 @@ impl Backing {
         let mut backing = Self::over(memory, alignment);
         (backing.gpu, backing.own_pages) = (Some(gpu.clone()), own_pages);
         backing.shadowed = own_pages.and_then(|_| gpu.backend.as_gpu());
+        Ok(backing)
+    }
+
+    pub fn managed(gpu: &Device, size: usize, alignment: usize) -> Result<Self, Fault> {
+        let mut backing = Self::over(gpu.backend.allocate(size + slack(alignment), Placement::Managed)?, alignment);
+        backing.is_managed = true;
         Ok(backing)
     }
 
@@ -69,6 +77,14 @@ impl Backing {
     /// What kernels mean by `address`.
     pub fn device_side(&self, address: Address) -> End {
         End { address, gpu: self.gpu.clone() }
+    }
+
+    /// The same for the transfers of `device`. A GPU makes those of managed memory itself, so that its pages stay.
+    pub fn side_of(&self, device: Option<&Arc<Device>>, address: Address) -> End {
+        match device.filter(|device| self.is_managed && !device.is_cpu()) {
+            Some(gpu) => End { address, gpu: Some(gpu.clone()) },
+            None => self.device_side(address),
+        }
     }
 
     /// What the host means by `address` while it is mapped. If this differs from the device's side, a map and an

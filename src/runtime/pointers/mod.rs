@@ -2,6 +2,7 @@
 
 mod backing;
 mod map;
+mod sharing;
 
 pub(super) use backing::Backing;
 
@@ -34,6 +35,20 @@ impl Kind {
 
     pub(super) fn is_svm(self) -> bool {
         matches!(self, Self::CoarseSvm | Self::FineSvm)
+    }
+}
+
+/// Where a new allocation's bytes are to be.
+#[derive(Clone, Copy)]
+enum Home<'a> {
+    Gpu(&'a Arc<Device>),
+    Managed(&'a Device),
+    Host,
+}
+
+impl<'a> Home<'a> {
+    fn of(device: Option<&'a Arc<Device>>) -> Self {
+        device.filter(|device| !device.is_cpu()).map_or(Self::Host, Self::Gpu)
     }
 }
 
@@ -134,13 +149,6 @@ fn check_alignment(alignment: u32) -> Result<usize> {
     Ok(alignment)
 }
 
-impl Device {
-    pub fn svm_capabilities(&self) -> cl_device_svm_capabilities {
-        let buffers = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER;
-        buffers | if self.is_cpu() { CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS } else { 0 }
-    }
-}
-
 impl Context {
     /// Looks at the allocation that holds `address`, which may be any pointer. No allocation changes meanwhile.
     pub fn inspect_pointer<T>(&self, address: Address, look: impl FnOnce(&Facts) -> T) -> Option<T> {
@@ -159,15 +167,21 @@ impl Context {
         self.find_pointer(address).filter(|found| found.kind != Kind::Buffer)
     }
 
-    /// Where the current bytes at one of the application's pointers are, and the allocation to keep meanwhile.
-    pub(super) fn locate(&self, address: Address, size: usize) -> Result<(End, Option<Arc<Allocation>>)> {
+    /// Where the current bytes at one of the application's pointers are for a transfer by `device`, and the
+    /// allocation to keep meanwhile.
+    pub(super) fn locate(
+        &self,
+        device: Option<&Arc<Device>>,
+        address: Address,
+        size: usize,
+    ) -> Result<(End, Option<Arc<Allocation>>)> {
         ensure!(address != 0, CL_INVALID_VALUE, "a pointer is null");
         ensure!(address.checked_add(size as u64).is_some(), CL_INVALID_VALUE, "{size} bytes at {address:#x} overflow");
         let allocation = self.find_shared(address);
         allocation.iter().try_for_each(|found| found.check_holds(address, size, CL_INVALID_VALUE))?;
         let end = match allocation.as_ref().and_then(|found| found.backing()) {
             Some(backing) if backing.mappings.cover(address) => backing.host_side(address)?,
-            Some(backing) => backing.device_side(address),
+            Some(backing) => backing.side_of(device, address),
             None => End::host(address),
         };
         Ok((end, allocation))
@@ -204,17 +218,14 @@ impl Context {
         let is_known = flags & !(access | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS) == 0;
         let is_valid = is_known && (flags & access).count_ones() <= 1 && (is_fine || !has_atomics);
         ensure!(is_valid, CL_INVALID_VALUE, "the SVM flags {flags:#x} are not valid");
-        let offers_atomics = |device: &Arc<Device>| device.svm_capabilities() & CL_DEVICE_SVM_ATOMICS != 0;
-        ensure!(
-            !has_atomics || self.present_devices().any(offers_atomics),
-            CL_INVALID_VALUE,
-            "no device has SVM atomics"
-        );
-        let gpu = self.only_device().filter(|device| !is_fine && !device.is_cpu());
-        self.allocate(if is_fine { Kind::FineSvm } else { Kind::CoarseSvm }, gpu, None, 0, size, alignment)
+        ensure!(!has_atomics || self.has_svm_atomics(), CL_INVALID_VALUE, "the context has no SVM atomics");
+        let (kind, home) = match is_fine {
+            true => (Kind::FineSvm, self.manager().map_or(Home::Host, |gpu| Home::Managed(gpu))),
+            false => (Kind::CoarseSvm, Home::of(self.only_device())),
+        };
+        self.allocate(kind, home, None, 0, size, alignment)
     }
 
-    /// Host and shared allocations are both host memory that the devices reach in place.
     pub fn allocate_usm(
         &self,
         kind: Kind,
@@ -234,14 +245,18 @@ impl Context {
             ensure!(is_valid, CL_INVALID_PROPERTY, "allocation property {name:#x} = {value:#x} is not valid here");
             flags = value;
         }
-        let gpu = device.as_ref().filter(|device| kind == Kind::DeviceUsm && !device.is_cpu());
-        self.allocate(kind, gpu, device.clone(), flags, size, alignment)
+        let home = match (kind, self.manager()) {
+            (Kind::DeviceUsm, _) => Home::of(device.as_ref()),
+            (Kind::SharedUsm, Some(gpu)) if device.as_ref().is_none_or(|device| !device.is_cpu()) => Home::Managed(gpu),
+            _ => Home::Host,
+        };
+        self.allocate(kind, home, device.clone(), flags, size, alignment)
     }
 
     fn allocate(
         &self,
         kind: Kind,
-        gpu: Option<&Arc<Device>>,
+        home: Home<'_>,
         device: Option<Arc<Device>>,
         flags: u64,
         size: usize,
@@ -259,16 +274,18 @@ impl Context {
             "an allocation cannot have {size} bytes"
         );
         heap::check()?;
-        self.pointers.crosses_bus.fetch_or(gpu.is_none() || self.gpus().count() > 1, Relaxed);
+        let is_on_gpu = matches!(home, Home::Gpu(_));
+        self.pointers.crosses_bus.fetch_or(!is_on_gpu || self.gpus().count() > 1, Relaxed);
         // Should a range that is still listed be handed out again, it is held while we ask for another.
         let mut clashes = Vec::new();
         loop {
-            let backing = match gpu {
-                Some(gpu) => Backing::on_gpu(gpu, size, alignment, kind.is_svm()),
-                None => Backing::on_host(self, size, alignment),
+            let backing = match home {
+                Home::Gpu(gpu) => Backing::on_gpu(gpu, size, alignment, kind.is_svm()),
+                Home::Managed(gpu) => Backing::managed(gpu, size, alignment),
+                Home::Host => Backing::on_host(self, size, alignment),
             };
             let code = |fault: &Fault| {
-                if gpu.is_none() && matches!(fault, Fault::OutOfMemory) {
+                if !is_on_gpu && matches!(fault, Fault::OutOfMemory) {
                     CL_OUT_OF_HOST_MEMORY
                 } else {
                     CL_OUT_OF_RESOURCES

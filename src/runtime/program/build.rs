@@ -1,6 +1,6 @@
 //! Building, compiling and linking. All three have ended when they return.
 
-use super::load::load;
+use super::load::{load, report_needs};
 use super::{Build, Origin, Program};
 use crate::compiler::{self, Binary, Built, Flags, Input, Kind, Options, Target, Text, Unit};
 use crate::heap::{self, Exhausted};
@@ -109,13 +109,14 @@ impl Program {
             };
             let options_text = text.into();
             let build = match outcome.and_then(|built| Ok((load(&self.context, device, &built)?, built))) {
-                Ok((executable, Built { binary, log })) => Build {
-                    status: CL_BUILD_SUCCESS,
-                    options: options_text,
-                    log: log.into(),
-                    binary: Some(binary.into()),
-                    executable,
-                },
+                Ok((executable, Built { binary, mut log })) => {
+                    let is_verbose = options.as_ref().is_ok_and(|options| options.is_verbose);
+                    if is_verbose && device.caps().is_present && device.has_extension("cl_nv_compiler_options") {
+                        log.extend(executable.iter().map(|executable| report_needs(executable, device)));
+                    }
+                    let (binary, executable) = (Some(binary.into()), executable.map(Arc::new));
+                    Build { status: CL_BUILD_SUCCESS, options: options_text, log: log.into(), binary, executable }
+                }
                 Err(log) => {
                     let code = match options {
                         _ if log.ends_with(&compiler::out_of_memory(Exhausted)) => CL_OUT_OF_HOST_MEMORY,

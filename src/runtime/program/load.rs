@@ -1,7 +1,7 @@
 //! Puts a built program on its device.
 
 use super::{Entry, Executable};
-use crate::backend::{Launch, Op, Reach};
+use crate::backend::{Launch, Needs, Op, Program, Reach};
 use crate::compiler::abi::Kernel;
 use crate::compiler::{self, Built};
 use crate::heap;
@@ -17,7 +17,7 @@ pub fn load(context: &Context, device: &Device, built: &Built) -> Result<Option<
     let Some(code) = &built.binary.code else { return Ok(None) };
     let failed = |why: &dyn std::fmt::Display| format!("{}error: {why}\n", built.log);
     heap::check_room(COPIES_TO_LOAD * (code.bytes.len() + code.halfway.len())).map_err(compiler::out_of_memory)?;
-    let functions = device.backend.load(code).map_err(|fault| failed(&fault))?;
+    let Program { functions, variables } = device.backend.load(code).map_err(|fault| failed(&fault))?;
     let entries = code
         .kernels
         .iter()
@@ -29,7 +29,20 @@ pub fn load(context: &Context, device: &Device, built: &Built) -> Result<Option<
         construct(context, device, constructor)
             .map_err(|error| failed(&format_args!("constructing the program's variables: {error}")))?;
     }
-    Ok(Some(kernels.into()))
+    Ok(Some(Executable { kernels, variables: code.host_variables.iter().cloned().zip(variables).collect() }))
+}
+
+/// What `-cl-nv-verbose` adds to the log, in the words of NVIDIA's assembler, which programs parse.
+pub fn report_needs(executable: &Executable, device: &Device) -> String {
+    let report = |entry: &Arc<Entry>| {
+        let (name, processor) = (&entry.info.name, &device.caps().target.processor);
+        let Needs { registers, local_bytes, private_bytes, .. } = entry.function.needs();
+        format!(
+            "ptxas info    : Compiling entry function '{name}' for '{processor}'\n\
+             ptxas info    : Used {registers} registers, {local_bytes} bytes smem, {private_bytes} bytes stack frame\n"
+        )
+    };
+    executable.kernels.iter().map(report).collect()
 }
 
 fn construct(context: &Context, device: &Device, constructor: &Entry) -> Result<()> {

@@ -7,7 +7,7 @@ use super::capture::Subject;
 use super::cl::*;
 use super::handle::{Handle, object};
 use super::{Context, Device, Result};
-use crate::backend::Function;
+use crate::backend::{self, Function};
 use crate::compiler::{Binary, Input, Kind, Spirv, Text, abi};
 use crate::heap;
 use parking_lot::Mutex;
@@ -49,11 +49,15 @@ pub struct Build {
     pub options: Arc<[u8]>,
     pub log: Arc<str>,
     pub binary: Option<Arc<Binary>>,
-    executable: Option<Executable>,
+    pub(super) executable: Option<Arc<Executable>>,
 }
 
-/// A program's kernels, loaded on one device.
-type Executable = Arc<[Arc<Entry>]>;
+/// A program, loaded on one device.
+pub(super) struct Executable {
+    pub kernels: Vec<Arc<Entry>>,
+    /// Those that the host may access.
+    pub variables: Vec<(abi::Variable, Box<dyn backend::Memory>)>,
+}
 
 pub(super) struct Entry {
     pub info: abi::Kernel,
@@ -173,12 +177,12 @@ impl Program {
 
     pub fn kernel_names(&self) -> Result<Vec<String>> {
         let (executables, _) = self.attach()?;
-        Ok(executables[0].1.iter().map(|entry| entry.info.name.clone()).collect())
+        Ok(executables[0].1.kernels.iter().map(|entry| entry.info.name.clone()).collect())
     }
 
     /// The executables, of which there is at least one, and a token that keeps them from being replaced.
     #[expect(clippy::type_complexity)]
-    pub(super) fn attach(&self) -> Result<(Vec<(Arc<Device>, Executable)>, Arc<Attachment>)> {
+    pub(super) fn attach(&self) -> Result<(Vec<(Arc<Device>, Arc<Executable>)>, Arc<Attachment>)> {
         let mut state = self.state.lock();
         let built = self.devices.iter().zip(&state.builds);
         let built: Vec<_> =

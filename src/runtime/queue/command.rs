@@ -149,7 +149,7 @@ impl Command {
             Work::Device(Op::Copy(copy)) => ("transfer", Some(copy.extent.iter().product())),
             Work::Device(Op::Fill(fill)) => ("transfer", Some(fill.extent.iter().product())),
             Work::Relay(.., bytes) => ("transfer", Some(*bytes)),
-            Work::Device(Op::Sequence(_)) | Work::Host(_) => ("command", None),
+            Work::Device(Op::Sequence(_) | Op::Hint(..)) | Work::Host(_) => ("command", None),
         };
         let name = kernel.map_or(trace::present_call(), |kernel| &kernel.info.name).into();
         Some(Box::new(Label { category, name, bytes }))

@@ -12,6 +12,7 @@ macro_rules! modules {
 
 mod bad_modules;
 mod dpcpp;
+mod host_variables;
 mod linking;
 mod programs;
 

@@ -131,3 +131,22 @@ fn a_built_in_variable_may_be_in_constant_memory() {
     assert_eq!(inputs.map(|operand| *operand = StorageClass(UniformConstant)).count(), 2);
     assert_eq!(env.apply(build(env, bytemuck::cast_slice(&module.assemble())), &[5u32, 7]), [6, 8]);
 }
+
+#[test]
+fn blocks_of_an_image_are_read_and_written() {
+    let source = "uint2 __attribute__((overloadable)) intel_sub_group_block_read2(read_only image2d_t, int2);
+        void __attribute__((overloadable)) intel_sub_group_block_write2(write_only image2d_t, int2, uint2);
+        __attribute__((intel_reqd_sub_group_size(8))) kernel void k(read_only image2d_t from, write_only image2d_t to) {
+            intel_sub_group_block_write2(to, (int2)0, intel_sub_group_block_read2(from, (int2)0).yx);
+        }";
+    let clang = "clang-15 --target=spir64 -cl-std=CL2.0 -w -O1 -Xclang -no-opaque-pointers -emit-llvm -c -xcl - -o -";
+    let translate = |bitcode: Vec<u8>| super::filter("llvm-spirv-15 --spirv-ext=+SPV_INTEL_subgroups - -o -", &bitcode);
+    let Some(module) = super::filter(clang, source.as_bytes()).and_then(translate) else {
+        skip!("clang-15 or llvm-spirv-15 is not installed")
+    };
+    let (env, values) = (Env::new(), ramp(16));
+    let [from, to] =
+        [(); 2].map(|()| crate::images::image(env, [CL_R, CL_FLOAT], CL_MEM_OBJECT_IMAGE2D, [8, 2, 1], &values));
+    env.run(kernel_of(build(env, &module)), &[Arg::Mem(from), Arg::Mem(to)], &[8], &[8]);
+    assert_eq!(crate::images::pixels::<u32>(env, to, [8, 2, 1]), [&values[8..], &values[..8]].concat());
+}

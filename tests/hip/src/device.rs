@@ -29,6 +29,10 @@ pub fn has_large_bar() -> bool {
     var("STAND_IN_LARGE_BAR").is_ok()
 }
 
+pub fn has_managed_memory() -> bool {
+    var("STAND_IN_MANAGED").is_ok()
+}
+
 static VERSION: LazyLock<i32> =
     LazyLock::new(|| var("STAND_IN_VERSION").map_or(70_051_831, |text| text.parse().unwrap()));
 
@@ -78,7 +82,8 @@ exports! {
     }
     #[Plain] fn hipDeviceGetAttribute(value: &mut u32, attribute: i32, device: i32) {
         *value = match attribute {
-            0 | 68 | 69 => 0,
+            0 | 65 | 68 | 69 => 0,
+            9 | 15 => has_managed_memory().into(),
             16 => (version() >= [6, 2] && target().starts_with("gfx1103")).into(),
             10011 => has_large_bar().into(),
             5 | 19 => 1 << 21,

@@ -2,7 +2,7 @@
 
 use crate::{device, stream};
 use parking_lot::Mutex;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -10,6 +10,7 @@ pub enum Owner {
     Device(i32),
     Pinned,
     Registered,
+    Managed,
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +39,20 @@ extern "C" fn stand_in_peer_bytes() -> usize {
     PEER_BYTES.load(SeqCst)
 }
 
+/// Each has an address, a size, the advice or 0 for a prefetch, and the device.
+static HINTS: Mutex<VecDeque<[isize; 4]>> = Mutex::new(VecDeque::new());
+
+/// Takes the oldest hint about managed memory, if there is any.
+#[unsafe(no_mangle)]
+extern "C" fn stand_in_next_hint(hint: &mut [isize; 4]) -> bool {
+    HINTS.lock().pop_front().map(|oldest| *hint = oldest).is_some()
+}
+
+fn hint(address: usize, bytes: usize, advice: i32, device: i32) {
+    rule!(bytes > 0 && locate(address, bytes).0 == Some(Owner::Managed), "a hint is about no managed memory");
+    HINTS.lock().push_back([address as isize, bytes as isize, advice as isize, device as isize]);
+}
+
 /// The owner of a range and where its contents are. Pageable host memory has no owner.
 fn locate(address: usize, bytes: usize) -> (Option<Owner>, usize) {
     match BLOCKS.lock().range(..=address).next_back().filter(|(base, block)| address < *base + block.bytes) {
@@ -64,10 +79,13 @@ fn map(at: usize, bytes: usize, rights: i32) -> usize {
     unsafe { libc::mmap(at as _, bytes, rights, flags, -1, 0) as usize }
 }
 
-fn allocate(owner: Owner, bytes: usize) -> usize {
+pub fn allocate(owner: Owner, bytes: usize) -> usize {
     let backing = map(0, bytes, libc::PROT_READ | libc::PROT_WRITE);
-    let address =
-        if owner == Owner::Pinned || device::has_large_bar() { backing } else { map(0, bytes, libc::PROT_NONE) };
+    let address = if !matches!(owner, Owner::Device(_)) || device::has_large_bar() {
+        backing
+    } else {
+        map(0, bytes, libc::PROT_NONE)
+    };
     BLOCKS.lock().insert(address, Block::new(owner, bytes, backing));
     address
 }
@@ -113,7 +131,7 @@ fn copy(to: [usize; 2], from: [usize; 2], width: usize, rows: usize, kind: i32, 
     rule!(width * rows > 0 && width <= to[1].min(from[1]), "the copy has a wrong shape");
     let stream = stream::own(stream);
     let owners = [to, from].map(|[address, pitch]| reach(stream.device, address, (rows - 1) * pitch + width));
-    let direction = match owners.map(|owner| matches!(owner, Some(Owner::Device(_)))) {
+    let direction = match owners.map(|owner| matches!(owner, Some(Owner::Device(_) | Owner::Managed))) {
         [true, false] => 1,
         [false, true] => 2,
         _ => 3,
@@ -148,6 +166,14 @@ exports! {
         rule!(flags == 3, "host memory is not portable and mapped");
         *address = allocate(Owner::Pinned, bytes);
     }
+    #[Allocates] fn hipMallocManaged(address: &mut usize, bytes: usize, flags: u32) {
+        rule!(device::has_managed_memory() && flags == 1, "the memory would not be managed");
+        *address = allocate(Owner::Managed, bytes);
+    }
+    #[Allocates] fn hipMemPrefetchAsync(address: usize, bytes: usize, device: i32, stream: usize) {
+        stream::own(stream).push(move || hint(address, bytes, 0, device));
+    }
+    #[Plain] fn hipMemAdvise(address: usize, bytes: usize, advice: i32, device: i32) { hint(address, bytes, advice, device); }
     #[Allocates] fn hipHostRegister(address: usize, bytes: usize, _flags: u32) {
         if BLOCKS.lock().range(..address + bytes).next_back().is_some_and(|(base, block)| base + block.bytes > address) {
             rule!(device::version()[0] >= 7, "HIP 6 loses track of a range that is registered twice");
@@ -166,7 +192,9 @@ exports! {
             _ => return 1,
         }
     }
-    #[Plain] fn hipFree(address: usize) { free(address, Owner::Device(device::current())); }
+    #[Plain] fn hipFree(address: usize) {
+        free(address, locate(address, 0).0.filter(|&owner| owner == Owner::Managed).unwrap_or(Owner::Device(device::current())));
+    }
     #[Plain] fn hipHostFree(address: usize) { free(address, Owner::Pinned); }
     #[Plain] fn hipHostUnregister(address: usize) { free(address, Owner::Registered); }
     #[Plain] fn hipMemGetInfo(free: &mut usize, total: &mut usize) { (*free, *total) = (free_bytes(), device::memory_bytes()); }

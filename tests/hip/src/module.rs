@@ -102,11 +102,20 @@ exports! {
         let Some(kernel) = kernels.iter().find(|kernel| kernel[".name"].as_str() == name) else { return 500 };
         *handle = FUNCTIONS.add(Function { module, metadata: kernel.clone() });
     }
+    #[Allocates] fn hipModuleGetGlobal(address: &mut usize, bytes: &mut usize, module: usize, name: *const c_char) {
+        // SAFETY: the caller passes a C string.
+        let (name, loaded) = (unsafe { CStr::from_ptr(name) }.to_str().ok(), MODULES.get(module));
+        let file: ElfFile64<'_> = ElfFile64::parse(loaded.in_place).unwrap();
+        let Some(symbol) = file.dynamic_symbols().find(|symbol| symbol.name().ok() == name) else { return 500 };
+        *bytes = symbol.size() as usize;
+        *address = memory::allocate(Owner::Device(loaded.device), *bytes);
+    }
     #[Plain] fn hipFuncGetAttribute(value: &mut u32, attribute: i32, function: usize) {
         *value = FUNCTIONS.get(function).number(match attribute {
             0 => ".max_flat_workgroup_size",
             1 => ".group_segment_fixed_size",
             3 => ".private_segment_fixed_size",
+            4 => ".vgpr_count",
             _ => crate::broken(&format!("function attribute {attribute} is unknown")),
         });
     }

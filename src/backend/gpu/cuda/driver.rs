@@ -3,6 +3,7 @@
 use crate::backend::gpu::api::{Functions, Handle, Loaded, SUCCESS, Status, Vendor, c_text, open_library, symbol};
 use crate::backend::gpu::launch::Dispatch;
 use crate::backend::{Address, Fault, Pitched};
+use crate::compiler::Flags;
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::ptr::{null, null_mut};
@@ -34,6 +35,8 @@ pub mod attribute {
     pub const COMPUTE_CAPABILITY_MAJOR: i32 = 75;
     pub const COMPUTE_CAPABILITY_MINOR: i32 = 76;
     pub const MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: i32 = 81;
+    pub const PAGEABLE_MEMORY_ACCESS: i32 = 88;
+    pub const CONCURRENT_MANAGED_ACCESS: i32 = 89;
 }
 
 const LIBRARY: &str = "libcuda.so.1";
@@ -41,6 +44,7 @@ const OLDEST_VERSION: c_int = 11_000;
 const NO_DEVICE: Status = 100;
 const JIT_ERROR_LOG_BUFFER: c_int = 5;
 const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_int = 6;
+const JIT_OPTIMIZATION_LEVEL: c_int = 7;
 /// The threads that compile a module's functions, or 0 for one on each core.
 const JIT_SPLIT_COMPILE: c_int = 34;
 const SPLITS_FROM_VERSION: c_int = 13_000;
@@ -148,6 +152,9 @@ impl Cuda {
                 registered_address: "cuMemHostGetDevicePointer_v2",
                 allocate: "cuMemAlloc_v2",
                 free: "cuMemFree_v2",
+                allocate_managed: "cuMemAllocManaged",
+                prefetch: "cuMemPrefetchAsync",
+                advise: "cuMemAdvise",
                 allocate_host: "cuMemHostAlloc",
                 free_host: "cuMemFreeHost",
                 set_8: "cuMemsetD8Async",
@@ -165,6 +172,7 @@ impl Cuda {
                 event_elapsed: "cuEventElapsedTime",
                 module_unload: "cuModuleUnload",
                 module_function: "cuModuleGetFunction",
+                module_variable: "cuModuleGetGlobal_v2",
                 function_attribute: "cuFuncGetAttribute",
                 launch: "cuLaunchKernel",
                 graph_create: "cuGraphCreate",
@@ -229,7 +237,7 @@ impl Vendor for Cuda {
 
     /// The driver starts its compiler at the first PTX that is not in its cache, which never holds PTX that fails.
     fn warm_up(&self) {
-        _ = self.load_module(b".version 7.0\n.target sm_50\n.entry\0");
+        _ = self.load_module(b".version 7.0\n.target sm_50\n.entry\0", Flags::default());
     }
 
     fn activate(&self, context: Handle) -> Result<Option<Handle>, Fault> {
@@ -251,11 +259,13 @@ impl Vendor for Cuda {
         unsafe { (self.own.enable_peer)(context, 0) }
     }
 
-    fn load_module(&self, code: &[u8]) -> Result<Handle, Fault> {
+    fn load_module(&self, code: &[u8], flags: Flags) -> Result<Handle, Fault> {
         let (mut module, mut log) = (Handle::default(), vec![0u8; 1 << 14]);
-        let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES, JIT_SPLIT_COMPILE];
-        let mut values = [log.as_mut_ptr().cast(), log.len() as *mut c_void, null_mut()];
-        let count = if self.version >= SPLITS_FROM_VERSION && code.len() >= SPLITS_FROM_BYTES { 3 } else { 2 };
+        let mut options =
+            [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES, JIT_OPTIMIZATION_LEVEL, JIT_SPLIT_COMPILE];
+        let level = flags.assembler_level() as usize;
+        let mut values = [log.as_mut_ptr().cast(), log.len() as *mut c_void, level as *mut c_void, null_mut()];
+        let count = if self.version >= SPLITS_FROM_VERSION && code.len() >= SPLITS_FROM_BYTES { 4 } else { 3 };
         // SAFETY: the text ends in a NUL, and each option has its value.
         let status = unsafe {
             (self.own.load_module)(&mut module, code.as_ptr(), count, options.as_mut_ptr(), values.as_mut_ptr())
@@ -265,13 +275,23 @@ impl Vendor for Cuda {
 
     /// Loading a module holds the context's lock while it assembles the PTX. Loading a library does not. Nor does the
     /// linker, but its code is relocatable, and takes up to twice the registers.
-    fn load_module_aside(&self, code: &[u8]) -> Result<Loaded, Fault> {
-        let Some(libraries) = &self.libraries else { return self.load_module(code).map(Loaded::Module) };
+    fn load_module_aside(&self, code: &[u8], flags: Flags) -> Result<Loaded, Fault> {
+        let Some(libraries) = &self.libraries else { return self.load_module(code, flags).map(Loaded::Module) };
         let (mut library, mut module) = Default::default();
         let check = |status| self.check(status, "loading the PTX");
-        // SAFETY: the text ends in a NUL, there are no options, and the library is live until it is unloaded.
+        let (mut option, mut level) = (JIT_OPTIMIZATION_LEVEL, flags.assembler_level() as usize as *mut c_void);
+        // SAFETY: the text ends in a NUL, there is one option, and the library is live until it is unloaded.
         unsafe {
-            check((libraries.load)(&mut library, code.as_ptr(), null_mut(), null_mut(), 0, null_mut(), null_mut(), 0))?;
+            check((libraries.load)(
+                &mut library,
+                code.as_ptr(),
+                &mut option,
+                &mut level,
+                1,
+                null_mut(),
+                null_mut(),
+                0,
+            ))?;
             check((libraries.module)(&mut module, library)).inspect_err(|_| _ = (libraries.unload)(library))?;
         }
         Ok(Loaded::Library { library, module })

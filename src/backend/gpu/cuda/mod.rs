@@ -23,6 +23,7 @@ fn describe(cuda: &Cuda, call: &Call, ordinal: i32) -> Result<(Caps, [u64; 3]), 
     let [major, minor] = [ask(COMPUTE_CAPABILITY_MAJOR)?, ask(COMPUTE_CAPABILITY_MINOR)?];
     let too_old =
         || Fault::Failed(format!("{name} has compute capability {major}.{minor}; 5.0 is the oldest supported"));
+    let has_managed_memory = ask(CONCURRENT_MANAGED_ACCESS)? != 0;
     let caps = Caps {
         target: Target::nvidia_with_driver(10 * major + minor, cuda.version as u32 / 1000).ok_or_else(too_old)?,
         board: name.clone(),
@@ -54,6 +55,10 @@ fn describe(cuda: &Cuda, call: &Call, ordinal: i32) -> Result<(Caps, [u64; 3]), 
             memory_bus_bits: ask(GLOBAL_MEMORY_BUS_WIDTH)?,
             local_bytes_per_unit: ask(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
             memory_is_mapped: false,
+            has_managed_memory,
+            // An atomic of system scope draws its page over.
+            shares_atomics: has_managed_memory,
+            reaches_pageable_memory: ask(PAGEABLE_MEMORY_ACCESS)? != 0,
             compute_capability: [major, minor],
         }),
     };

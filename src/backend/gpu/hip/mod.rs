@@ -34,6 +34,7 @@ fn describe(hip: &Hip, call: &Call, ordinal: i32) -> Result<(Caps, [u64; 3]), Fa
         Fault::Failed(format!("the compiler does not know the processor {processor}. {remedy}"))
     };
     let integrated = ask(INTEGRATED)? != 0 || hip.version < [6, 2] && APUS.contains(&processor);
+    let has_managed_memory = ask(CONCURRENT_MANAGED_ACCESS)? != 0;
     let caps = Caps {
         target: Target::amd(&name).ok_or_else(unknown)?,
         board: if board.is_empty() { name.clone() } else { board },
@@ -62,6 +63,9 @@ fn describe(hip: &Hip, call: &Call, ordinal: i32) -> Result<(Caps, [u64; 3]), Fa
             memory_bus_bits: ask(MEMORY_BUS_WIDTH)?,
             local_bytes_per_unit: ask(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
             memory_is_mapped: ask(IS_LARGE_BAR)? != 0,
+            has_managed_memory,
+            shares_atomics: has_managed_memory && ask(HOST_NATIVE_ATOMIC_SUPPORTED)? != 0,
+            reaches_pageable_memory: ask(PAGEABLE_MEMORY_ACCESS)? != 0,
             ..GpuCaps::default()
         }),
     };

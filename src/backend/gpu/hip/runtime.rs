@@ -3,6 +3,7 @@
 use crate::backend::gpu::api::{Functions, Handle, SUCCESS, Status, Vendor, c_text, symbol};
 use crate::backend::gpu::launch::Dispatch;
 use crate::backend::{Address, Fault, Pitched};
+use crate::compiler::Flags;
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
@@ -10,6 +11,8 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 pub mod attribute {
     pub const ECC_ENABLED: i32 = 0;
     pub const CLOCK_RATE: i32 = 5;
+    pub const CONCURRENT_MANAGED_ACCESS: i32 = 9;
+    pub const HOST_NATIVE_ATOMIC_SUPPORTED: i32 = 15;
     pub const INTEGRATED: i32 = 16;
     pub const L2_CACHE_SIZE: i32 = 19;
     pub const MAX_BLOCK_DIM_X: i32 = 26;
@@ -18,6 +21,7 @@ pub mod attribute {
     pub const MAX_THREADS_PER_BLOCK: i32 = 56;
     pub const MEMORY_BUS_WIDTH: i32 = 59;
     pub const MULTIPROCESSOR_COUNT: i32 = 63;
+    pub const PAGEABLE_MEMORY_ACCESS: i32 = 65;
     pub const PCI_BUS_ID: i32 = 67;
     pub const PCI_DEVICE_ID: i32 = 68;
     pub const PCI_DOMAIN_ID: i32 = 69;
@@ -101,6 +105,9 @@ impl Hip {
                 registered_address: "hipHostGetDevicePointer",
                 allocate: "hipMalloc",
                 free: "hipFree",
+                allocate_managed: "hipMallocManaged",
+                prefetch: "hipMemPrefetchAsync",
+                advise: "hipMemAdvise",
                 allocate_host: "hipHostMalloc",
                 free_host: "hipHostFree",
                 set_8: "hipMemsetD8Async",
@@ -118,6 +125,7 @@ impl Hip {
                 event_elapsed: "hipEventElapsedTime",
                 module_unload: "hipModuleUnload",
                 module_function: "hipModuleGetFunction",
+                module_variable: "hipModuleGetGlobal",
                 function_attribute: "hipFuncGetAttribute",
                 launch: "hipModuleLaunchKernel",
                 graph_create: "hipGraphCreate",
@@ -203,7 +211,7 @@ impl Vendor for Hip {
         unsafe { (self.own.enable_peer)(context.0 as c_int, 0) }
     }
 
-    fn load_module(&self, code: &[u8]) -> Result<Handle, Fault> {
+    fn load_module(&self, code: &[u8], _: Flags) -> Result<Handle, Fault> {
         let mut module = Handle::default();
         // SAFETY: HIP takes the size from the ELF headers, which the compiler wrote or checked.
         self.check(unsafe { (self.own.load_module)(&mut module, code.as_ptr()) }, "loading the code object")

@@ -23,6 +23,7 @@
 
 #include "address_spaces.h"
 #include "atomics.h"
+#include "bfloat16.h"
 #include "bits.h"
 #include "clock.h"
 #include "conversions.h"
@@ -46,4 +47,4 @@
 
 #include "collectives.h"
 #include "float_atomics.h"
-#include "spirv_intel.h"
+#include "intel_sub_groups.h"

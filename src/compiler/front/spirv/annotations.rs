@@ -11,6 +11,10 @@ const MOST_DECORATIONS: usize = 256;
 /// SPIR-V has no such kind, but llvm-spirv 19 gives it to the helpers that it adds.
 const INTERNAL_LINKAGE: u32 = 0x7fff_fffe;
 
+/// The decoration of `SPV_INTEL_global_variable_decorations` that later became `HostAccessINTEL`, with other numbers
+/// for the kinds of access.
+const EARLY_HOST_ACCESS: u32 = 6147;
+
 #[derive(Default)]
 pub struct Annotations<'a> {
     /// Each starts with its [`Decoration`].
@@ -91,6 +95,17 @@ impl<'a> Annotations<'a> {
 
     pub fn name(&self, id: Id) -> &str {
         self.names.get(&id).map_or("", String::as_str)
+    }
+
+    /// The name by which the host knows a variable, and whether it may read and write it.
+    pub fn host_access(&self, id: Id) -> Result<Option<(String, [bool; 2])>> {
+        let early = Self::all(&self.decorations, id, EARLY_HOST_ACCESS).next();
+        let (bits, name) = match (self.find(id, Decoration::HostAccessINTEL), early) {
+            (Some([access, name @ ..]), _) => (*access, name),
+            (_, Some([access, name @ ..])) => (access.wrapping_add(1), name),
+            _ => return Ok(None),
+        };
+        Ok(Some((text(name)?.0, [bits & 1 != 0, bits & 2 != 0])))
     }
 
     pub fn linkage(&self, id: Id) -> Result<Option<(String, LinkageType)>> {

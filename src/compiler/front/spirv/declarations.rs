@@ -5,7 +5,7 @@ use super::body::Body;
 use super::constants::{Constant, Form};
 use super::types::{Shape, Space, Ty, Type};
 use super::words::Instruction;
-use super::{FROM_SPIRV, Id, Result, mangle};
+use super::{FROM_SPIRV, HOST_ACCESS, Id, Result, mangle};
 use crate::compiler::{Options, Target};
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, FunctionParameterAttribute as Attribute, LinkageType, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -242,7 +242,11 @@ impl<'a> Reader<'a> {
             space == Space::Constant || space == Space::Global && self.annotations.has(id, Decoration::Constant);
         let (kind, number) = (if is_constant { "constant" } else { "global" }, space.number(self.target.family));
         let (prefix, alignment) = (linkage.unwrap_or("external "), self.alignment(id, &contents));
-        let _ = writeln!(self.text, "{symbol} = {prefix}addrspace({number}) {kind} {value}, align {alignment}");
+        let _ = write!(self.text, "{symbol} = {prefix}addrspace({number}) {kind} {value}, align {alignment}");
+        if let Some((name, [reads, writes])) = self.annotations.host_access(id)?.filter(|_| space == Space::Global) {
+            let _ = write!(self.text, ", !{HOST_ACCESS} !{{!{}, i1 {reads}, i1 {writes}}}", quoted(&name));
+        }
+        self.text.push('\n');
         self.constants.insert(id, Constant { ty: pointer, form: Form::Expression(symbol.into()) });
         Ok(())
     }

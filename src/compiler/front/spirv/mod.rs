@@ -37,6 +37,9 @@ type Result<T, E = String> = std::result::Result<T, E>;
 /// The attribute of each function from SPIR-V, which passes structs otherwise than clang's do.
 pub(in crate::compiler) const FROM_SPIRV: &str = "from-spirv";
 
+/// The metadata of a variable that the host may access: its name there, and whether the host may read and write it.
+pub(in crate::compiler) const HOST_ACCESS: &str = "host_access";
+
 /// A module whose instructions are whole, with the values that it has been given for its specialisation constants.
 #[derive(Clone, Serialize)]
 pub struct Spirv {

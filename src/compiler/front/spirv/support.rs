@@ -19,6 +19,8 @@ pub const EXTENSIONS: &[&CStr] = &[
     c"SPV_EXT_shader_atomic_float_min_max",
     c"SPV_INTEL_bfloat16_conversion",
     c"SPV_INTEL_fp_fast_math_mode",
+    c"SPV_INTEL_global_variable_decorations",
+    c"SPV_INTEL_global_variable_host_access",
     c"SPV_INTEL_memory_access_aliasing",
     c"SPV_INTEL_subgroups",
     c"SPV_KHR_bit_instructions",
@@ -43,8 +45,11 @@ pub const CAPABILITIES: &[Capability] = &[
     GroupNonUniformClustered, GroupNonUniformShuffle, GroupNonUniformShuffleRelative, GroupNonUniformRotateKHR,
     BitInstructions, DotProduct, DotProductInput4x8Bit, DotProductInput4x8BitPacked, ExpectAssumeKHR, ShaderClockKHR,
     GroupUniformArithmeticKHR, SubgroupShuffleINTEL, SubgroupBufferBlockIOINTEL, BFloat16ConversionINTEL,
-    FPFastMathModeINTEL, MemoryAccessAliasingINTEL,
+    SubgroupImageBlockIOINTEL, FPFastMathModeINTEL, MemoryAccessAliasingINTEL, GlobalVariableHostAccessINTEL,
 ];
+
+/// That of `SPV_INTEL_global_variable_decorations`, which DPC++ emits and Khronos's grammar lacks.
+const GLOBAL_VARIABLE_DECORATIONS: u32 = 6146;
 
 fn lists(names: &[&CStr], name: &str) -> bool {
     names.iter().any(|listed| listed.to_bytes() == name.as_bytes())
@@ -78,6 +83,7 @@ fn check_one(instruction: &Instruction<'_>) -> Result<()> {
         Op::Capability => match Capability::from_u32(instruction.word(0)?) {
             Some(capability) if CAPABILITIES.contains(&capability) => {}
             Some(capability) => refuse!("the device lacks the capability {capability:?}"),
+            None if instruction.word(0)? == GLOBAL_VARIABLE_DECORATIONS => {}
             None => refuse!("the device lacks the capability {}", instruction.word(0)?),
         },
         Op::Extension => match text(instruction.operands)? {

@@ -1,6 +1,7 @@
 //! Puts a program's variables in an object file of their own, since all variants have to see the same ones.
 
 use crate::compiler::llvm::{Editor, Linkage, Value};
+use crate::compiler::passes::host_variables::is_exposed;
 use crate::compiler::target::space;
 
 fn defined<'c>(module: &Editor<'c>) -> impl Iterator<Item = Value<'c>> {
@@ -13,7 +14,7 @@ fn defined<'c>(module: &Editor<'c>) -> impl Iterator<Item = Value<'c>> {
 /// Leaves them external, under names that no kernel can have. If none can change, each variant keeps its own copies.
 pub fn export(module: &Editor<'_>) {
     if defined(module).any(|variable| !variable.is_read_only()) {
-        for (number, variable) in defined(module).enumerate() {
+        for (number, variable) in defined(module).filter(|&variable| !is_exposed(variable)).enumerate() {
             variable.set_name(&format!("variable.{number}"));
             variable.set_linkage(Linkage::LLVMExternalLinkage);
         }

@@ -10,6 +10,8 @@ mod float_sums;
 mod initialisers;
 mod private_atomics;
 mod processors;
+mod registers;
+mod system_atomics;
 mod text;
 mod vectors;
 mod warp;
@@ -71,6 +73,7 @@ pub const PROMOTE_ARRAYS: &[Pass] = &[
 
 const SELECT_INSTRUCTIONS: &[Pass] = &[
     Pass::edit("unlock-private-atomics", private_atomics::unlock),
+    Pass::edit("select-system-atomics", system_atomics::select).when(system_atomics::are_offered),
     Pass::edit("approximate-division", approximate::select).optional(),
     Pass::edit("convert-by-adding", conversions::by_adding).optional(),
     Pass::edit("widen-integers", widen::narrow_integers).optimising(),
@@ -78,6 +81,7 @@ const SELECT_INSTRUCTIONS: &[Pass] = &[
     passes::OUTLINE,
     Pass::whole("give-loops-one-entry", assembler::give_loops_one_entry),
     Pass::edit("set-registers", assembler::set_registers),
+    Pass::with_job("limit-registers", registers::limit),
 ];
 
 /// The CPU shares this, since NVPTX's names and calls match libclc's, and its pointers keep their address spaces.
@@ -104,8 +108,13 @@ impl Isa for Ptx {
     }
 
     fn clang_arguments<'a>(&self, target: &'a Target) -> Vec<&'a str> {
-        // Sources shared with CUDA take this macro to mean CUDA C++.
-        vec!["-target-cpu", &target.processor, "-target-feature", &target.features, "-U__CUDA_ARCH__"]
+        // Sources shared with CUDA take the first macro to mean CUDA C++, and the second that they may use inline PTX.
+        let macros = ["-U__CUDA_ARCH__", "-D__NV_CL_C_VERSION=__OPENCL_C_VERSION__"];
+        [&["-target-cpu", &target.processor, "-target-feature", &target.features][..], &macros].concat()
+    }
+
+    fn promises_warps(&self) -> bool {
+        true
     }
 
     fn libraries(&self) -> [&'static Archive; 2] {

@@ -1,29 +1,50 @@
-//! The instructions of `SPV_INTEL_subgroups`, but for those of images. They have no scope.
+//! The instructions of `SPV_INTEL_subgroups`. They have no scope.
 
 use super::conversions::width;
 use super::{Body, Value};
 use crate::compiler::front::spirv::Result;
 use crate::compiler::front::spirv::mangle::Parameter;
-use crate::compiler::front::spirv::types::{Ty, Type};
+use crate::compiler::front::spirv::types::{Shape, Ty, Type};
 use crate::compiler::front::spirv::words::Instruction;
 use rspirv::spirv::Op::*;
+use std::string::String;
+
+fn block_function(verb: &str, ty: &Ty) -> Result<String> {
+    let letter = match ty.scalar().shape {
+        Shape::Int(8) => 'c',
+        Shape::Int(16) => 's',
+        Shape::Int(32) => 'i',
+        Shape::Int(64) => 'l',
+        _ => refuse!("a block cannot be of {ty}"),
+    };
+    Ok(format!("intel_sub_group_block_{verb}_u{letter}{}", width(ty)))
+}
 
 impl Body<'_> {
     pub(super) fn intel_sub_group(&mut self, instruction: &Instruction<'_>, ty: &Ty) -> Result<Option<Value>> {
         Ok(Some(match instruction.op {
-            SubgroupShuffleINTEL => self.between_lanes("sub_group_non_uniform_broadcast", instruction, ty)?,
-            SubgroupShuffleXorINTEL => self.between_lanes("__spirv_shuffle_xor", instruction, ty)?,
-            SubgroupShuffleDownINTEL => self.between_lanes("__spirv_shuffle_down", instruction, ty)?,
-            SubgroupShuffleUpINTEL => self.between_lanes("__spirv_shuffle_up", instruction, ty)?,
+            SubgroupShuffleINTEL => self.between_lanes("shuffle", instruction, ty)?,
+            SubgroupShuffleXorINTEL => self.between_lanes("shuffle_xor", instruction, ty)?,
+            SubgroupShuffleDownINTEL => self.between_lanes("shuffle_down", instruction, ty)?,
+            SubgroupShuffleUpINTEL => self.between_lanes("shuffle_up", instruction, ty)?,
             SubgroupBlockReadINTEL => {
                 let [block] = self.operands(instruction)?;
-                let block = self.pointer(block, Parameter::of(ty.scalar(), false)?, "")?;
-                self.call(&format!("__spirv_block_read{}", width(ty)), ty, [block])?
+                let block = self.pointer(block, Parameter::of(ty.scalar(), false)?, "K")?;
+                self.call(&block_function("read", ty)?, ty, [block])?
             }
             SubgroupBlockWriteINTEL => {
                 let [block, value] = self.operands(instruction)?;
                 let block = self.pointer(block, Parameter::of(value.ty.scalar(), false)?, "")?;
-                self.call("__spirv_block_write", &Type::void(), [block, value.unsigned()?])?
+                self.call(&block_function("write", &value.ty)?, &Type::void(), [block, value.unsigned()?])?
+            }
+            SubgroupImageBlockReadINTEL => {
+                let [image, place] = self.operands(instruction)?;
+                self.call(&block_function("read", ty)?, ty, [image.signed()?, place.signed()?])?
+            }
+            SubgroupImageBlockWriteINTEL => {
+                let [image, place, value] = self.operands(instruction)?;
+                let name = block_function("write", &value.ty)?;
+                self.call(&name, &Type::void(), [image.signed()?, place.signed()?, value.unsigned()?])?
             }
             _ => return Ok(None),
         }))
@@ -34,6 +55,6 @@ impl Body<'_> {
         let mut values = self.list(instruction.operands)?;
         let lane = values.pop().map(|lane| self.uint(lane)).transpose()?;
         let values = values.into_iter().map(|value| self.number(value, false)).collect::<Result<Vec<_>>>()?;
-        self.call(name, ty, values.into_iter().chain(lane))
+        self.call(&format!("intel_sub_group_{name}"), ty, values.into_iter().chain(lane))
     }
 }
