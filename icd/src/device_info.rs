@@ -31,7 +31,7 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
     let atomics = ATOMICS | if device.shares_atomics() { CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES } else { 0 };
     match name {
         CL_DEVICE_TYPE => out.put::<cl_device_type>(device.kind()),
-        CL_DEVICE_NAME => out.text(&caps.name),
+        CL_DEVICE_NAME => out.text(device.name()),
         CL_DEVICE_VENDOR => out.text(&caps.maker.name),
         CL_DEVICE_VENDOR_ID => out.put::<cl_uint>(caps.maker.id),
         CL_DEVICE_PLATFORM => out.handle(device.platform()),

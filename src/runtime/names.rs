@@ -52,3 +52,11 @@ pub fn brand_of(maker: &Maker) -> Option<Brand> {
         _ => None,
     }
 }
+
+pub fn word_for(brand: Brand) -> &'static str {
+    match brand {
+        Brand::Amd => "AMD",
+        Brand::Nvidia => "NVIDIA",
+        Brand::Intel => "Intel",
+    }
+}

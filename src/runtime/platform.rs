@@ -2,7 +2,7 @@
 
 use super::cl::*;
 use super::handle::{Handle, object};
-use super::names::{Names, brand_of};
+use super::names::{Names, brand_of, word_for};
 use super::{Device, Result};
 use crate::backend;
 use crate::compiler::Target;
@@ -69,6 +69,15 @@ impl Device {
     pub fn platform(&self) -> &'static Arc<Platform> {
         let brand = brand_of(&self.caps().maker);
         Platform::all().iter().find(|platform| platform.brand == brand).unwrap_or(Platform::first())
+    }
+
+    /// On another vendor's platform it has that one's name too, for the programs that look for it here.
+    pub fn name(&self) -> String {
+        let caps = self.caps();
+        match self.platform().brand.filter(|&brand| caps.is_present && Some(brand) != brand_of(&caps.maker)) {
+            Some(brand) => format!("{} (as {})", caps.name, word_for(brand)),
+            None => caps.name.clone(),
+        }
     }
 }
 
