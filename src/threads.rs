@@ -5,8 +5,8 @@ use crate::{heap, signals};
 use std::io;
 use std::thread::{Builder, JoinHandle, Scope, ScopedJoinHandle};
 
-/// Room for the application's callbacks and kernels.
-const STACK_BYTES: usize = 16 << 20;
+/// Room for the application's callbacks and kernels, and for a vendor's compiler.
+pub const STACK_BYTES: usize = 16 << 20;
 
 pub fn named(name: &str) -> Builder {
     // The C library aborts if it has no memory for a new thread's variables. A failed probe spends the reserve.

@@ -4,7 +4,7 @@
 use super::Device;
 use super::cl::{cl_version, version};
 use crate::backend::Maker;
-use crate::settings::SETTINGS;
+use crate::settings::{Brand, SETTINGS};
 
 pub struct Feature {
     pub name: &'static str,
@@ -33,6 +33,12 @@ fn on_cpu(device: &Device) -> bool {
 
 fn on_gpus(device: &Device) -> bool {
     !device.is_cpu()
+}
+
+/// Programs that see cl_intel_subgroups take kernels for Intel's small GPUs, which are slower on ours than their usual
+/// ones. The functions work all the same.
+fn suits_intels_kernels(device: &Device) -> bool {
+    device.is_cpu() || device.platform().brand == Some(Brand::Intel)
 }
 
 /// Every device lists these too.
@@ -107,11 +113,11 @@ const EXTENSIONS: &[Feature] = &[
     row("cl_arm_import_memory_host", version(1, 1, 0), always),
     row("cl_arm_scheduling_controls", version(0, 1, 0), on_cpu),
     row("cl_intel_required_subgroup_size", V1, always),
-    row("cl_intel_spirv_subgroups", V1, always),
-    row("cl_intel_subgroups", V1, always),
-    row("cl_intel_subgroups_char", V1, always),
-    row("cl_intel_subgroups_long", V1, always),
-    row("cl_intel_subgroups_short", version(1, 1, 0), always),
+    row("cl_intel_spirv_subgroups", V1, suits_intels_kernels),
+    row("cl_intel_subgroups", V1, suits_intels_kernels),
+    row("cl_intel_subgroups_char", V1, suits_intels_kernels),
+    row("cl_intel_subgroups_long", V1, suits_intels_kernels),
+    row("cl_intel_subgroups_short", version(1, 1, 0), suits_intels_kernels),
     row("cl_intel_unified_shared_memory", version(1, 1, 0), always),
     row("cl_nv_compiler_options", V1, on_cuda),
     row("cl_nv_create_buffer", V1, on_cuda),

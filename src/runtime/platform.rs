@@ -12,7 +12,7 @@ use std::sync::{Arc, LazyLock};
 
 pub struct Platform {
     handle: Handle,
-    brand: Option<Brand>,
+    pub(super) brand: Option<Brand>,
     pub names: Names,
 }
 

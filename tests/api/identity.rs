@@ -35,6 +35,7 @@ fn a_named_vendor_gives_its_formats_and_the_versions_still_say_ferricl() {
     assert!(own.starts_with(&format!("OpenCL 3.1 {version}")) && own.contains("FerriCL"), "{own}");
     let ask = |name| text!(clGetDeviceInfo(env.device, name));
     assert!(ask(CL_DRIVER_VERSION).starts_with(driver) && ask(CL_DEVICE_VERSION).contains("FerriCL"));
+    assert_eq!(env.has("cl_intel_subgroups"), env.is_cpu() || task == "intel");
     assert!(task != "intel" || ask(CL_DEVICE_NAME).contains("Intel"));
     assert_eq!(ask(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED), "v0000-01-01-00");
     assert_eq!(env.apply(env.build(ADD_ONE, ""), &[1u32, 2]), [2, 3]);

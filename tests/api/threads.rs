@@ -4,10 +4,10 @@ use crate::support::{Arg::*, *};
 use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-/// The status file of each thread.
+/// The status file of each thread. One that has just ended shows no signal mask, and counts no threads.
 fn threads() -> Vec<String> {
     let tasks = fs::read_dir("/proc/self/task").unwrap().map(|task| task.unwrap().path().join("status"));
-    tasks.filter_map(|path| fs::read_to_string(path).ok()).collect()
+    tasks.filter_map(|path| fs::read_to_string(path).ok()).filter(|status| field(status, "Threads:") != "0").collect()
 }
 
 fn field<'a>(status: &'a str, name: &str) -> &'a str {

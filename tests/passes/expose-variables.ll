@@ -1,7 +1,7 @@
 ; RUN: sm_90 expose-variables internalise drop-unused
 
 ; It stays though nothing uses it, and the host may change what the program holds constant.
-; CHECK: @ferricl_variable_0 = addrspace(1) externally_initialized global [3 x i32] zeroinitializer
+; CHECK: @ferricl_variable_0 = dso_local addrspace(1) externally_initialized global [3 x i32] zeroinitializer
 @table = internal addrspace(1) constant [3 x i32] zeroinitializer, !host_access !{!"the table", i1 false, i1 true}
 
 ; CHECK-NOT: @plain

@@ -12,6 +12,7 @@ use crate::compiler::abi::{ArgumentKind, Fit, Kernel};
 use crate::compiler::facts::Facts;
 use crate::compiler::variant::Source;
 use crate::compiler::{Code, Flags};
+use crate::threads;
 use std::ffi::CString;
 use std::sync::Arc;
 
@@ -22,8 +23,14 @@ pub struct Module {
 }
 
 impl Module {
-    pub fn load(gpu: &'static Gpu, bytes: &[u8], flags: Flags) -> Result<Arc<Self>, Fault> {
-        Self::load_by(gpu, bytes, |code| gpu.vendor.load_module(code, flags).map(Loaded::Module))
+    /// The vendor's compiler starts threads, which take the application's signals unless they come from one of ours.
+    fn load(gpu: &'static Gpu, bytes: &[u8], flags: Flags) -> Result<Arc<Self>, Fault> {
+        let load = || Self::load_by(gpu, bytes, |code| gpu.vendor.load_module(code, flags).map(Loaded::Module));
+        std::thread::scope(|scope| {
+            let thread = threads::named("load").stack_size(threads::STACK_BYTES);
+            let thread = threads::spawn_scoped(thread, scope, load).map_err(|_| Fault::OutOfMemory)?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
     }
 
     fn load_by(
