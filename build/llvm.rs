@@ -7,7 +7,7 @@ use std::process::Command;
 
 const SHIM: &str = "src/compiler/llvm/shim";
 const TARGETS: [&str; 3] = ["X86", "AMDGPU", "NVPTX"];
-const COMPONENTS: &str = "x86 amdgpu nvptx passes lto dtlto option orcjit coverage frontenddriver frontendhlsl \
+const COMPONENTS: &str = "x86 amdgpu nvptx passes lto dtlto option orcjit orcdebugging coverage frontenddriver frontendhlsl \
                           frontendopenmp windowsdriver irreader linker plugins";
 /// Each library comes before those it needs.
 const CLANG_AND_LLD: &str = "clangCodeGen clangFrontend clangDriver clangOptions clangSerialization clangParse \

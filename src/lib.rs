@@ -8,6 +8,7 @@ pub mod compiler;
 mod files;
 pub mod float_mode;
 pub mod heap;
+mod json_log;
 pub mod logging;
 pub mod process;
 mod rocm;

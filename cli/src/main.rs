@@ -1,16 +1,23 @@
 //! The `ferricl` command. It is an ordinary client of `libferricl.so`.
 
 mod capture;
+#[allow(dead_code, reason = "only the driver acts on the checks")]
+#[path = "../../src/settings/checks.rs"]
+mod checks;
+mod child;
 #[allow(dead_code, reason = "these are all of the driver's tokens")]
 #[path = "../../src/runtime/cl.rs"]
 mod cl;
 mod client;
 mod compile;
+mod crash;
 mod doctor;
 mod install;
+mod json_log;
 mod profile;
 mod replay;
 mod run;
+mod sanitize;
 mod selftest;
 
 use anyhow::Result;
@@ -95,6 +102,10 @@ fn main() -> ExitCode {
     if !matches!(command, Command::Run(_)) {
         // SAFETY: no other thread exists yet. Our own commands expect all devices on one platform, called FerriCL.
         unsafe { std::env::remove_var(run::IDENTITY) };
+    }
+    if matches!(command, Command::Compile(_)) {
+        // SAFETY: as above. What it writes is for ordinary runs.
+        unsafe { std::env::remove_var(sanitize::SETTING) };
     }
     match execute(command) {
         Ok(succeeded) => ExitCode::from(u8::from(!succeeded)),

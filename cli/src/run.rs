@@ -1,10 +1,11 @@
 //! `ferricl run`.
 
-use crate::capture;
+use crate::crash::{self, Witness};
 use crate::profile::Profile;
+use crate::sanitize::Sanitizer;
+use crate::{capture, child};
 use anyhow::{Context, Result};
 use std::ffi::OsString;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -13,9 +14,19 @@ const SYSTEM_LOADERS: [&str; 2] = ["/usr/lib/x86_64-linux-gnu/libOpenCL.so.1", "
 
 #[derive(clap::Args)]
 pub struct Request {
-    /// When it has ended, print the time that each kernel took
+    /// Check its kernels as they run, and fail if they make a mistake. CHECKS is a list of bounds, barriers,
+    /// local-races, host, global-races, unwritten, default (the first four) and all
+    #[arg(long, value_name = "CHECKS", num_args = 0..=1, require_equals = true, default_missing_value = "default")]
+    sanitize: Option<String>,
+    /// Write the sanitizer's findings to this file too, as JSON
+    #[arg(long, value_name = "FILE")]
+    sanitize_report: Option<PathBuf>,
+    /// When it has ended, print the time that each kernel took, and what its code is like
     #[arg(long)]
     profile: bool,
+    /// Let `perf` name the CPU's kernels
+    #[arg(long)]
+    perf_map: bool,
     /// Present the platform under a vendor's name: that of each device's maker, or the one given
     #[arg(long, value_name = "NAME", value_parser = ["vendor", "amd", "nvidia", "intel"])]
     identity: Option<String>,
@@ -26,23 +37,27 @@ pub struct Request {
     program: Vec<OsString>,
 }
 
-/// Returns the program's exit status, as a shell would. With nothing to tell afterwards, it becomes the program.
+/// Returns the program's exit status, or 1 if that is 0 and the sanitizer has found a mistake.
 pub fn run(request: &Request) -> Result<i32> {
     let mut command = command(&request.program)?;
     command.envs(request.identity.iter().map(|name| (IDENTITY, name)));
-    let cannot_run = || format!("cannot run {}", request.program[0].display());
+    command.envs(request.perf_map.then_some(("FERRICL_PERF_MAP", "1")));
+    let sanitizer = Sanitizer::begin(&mut command, request.sanitize.as_deref(), request.sanitize_report.as_deref())?;
     let profile = request.profile.then(|| Profile::begin(&mut command)).transpose()?;
     request.capture.iter().try_for_each(|folder| capture::begin(folder, &mut command))?;
-    if profile.is_none() && request.capture.is_none() {
-        return Err(command.exec()).with_context(cannot_run);
-    }
-    let mut child = command.spawn().with_context(cannot_run)?;
-    // SAFETY: no handler is installed. Ctrl-C should end the program, and leave us to tell what it did until then.
-    unsafe { libc::signal(libc::SIGINT, libc::SIG_IGN) };
-    let status = child.wait()?;
-    profile.into_iter().for_each(|profile| eprint!("{}", profile.table()));
+    let witness = Witness::begin(&mut command);
+
+    let status = child::run(&mut command).with_context(|| format!("cannot run {}", request.program[0].display()))?;
+    let code = child::code_of(status);
+    profile.into_iter().for_each(|profile| eprint!("{}", profile.table(crash::is_crash(code))));
     request.capture.iter().for_each(|folder| eprint!("{}", capture::summary(folder)));
-    Ok(status.code().unwrap_or(128 + status.signal().unwrap_or(0)))
+    witness.and_then(|witness| witness.testimony(code, sanitizer.is_some())).inspect(|text| eprint!("{text}"));
+    let errors = sanitizer.map_or(0, Sanitizer::errors);
+    if errors > 0 {
+        eprintln!("ferricl: the sanitizer found {errors} mistake{}", if errors == 1 { "" } else { "s" });
+    }
+    child::share_fate(status);
+    Ok(if code == 0 { (errors > 0).into() } else { code })
 }
 
 /// The program, with FerriCL as its only driver.

@@ -40,7 +40,9 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
         CL_DEVICE_NUMERIC_VERSION => out.put::<cl_version>(platform::NUMERIC_VERSION),
         CL_DRIVER_VERSION => {
             let offline = if caps.is_present { "" } else { " [Offline]" };
-            out.text(format!("{}{offline}", device.platform().names.driver_version))
+            // Programs that keep binaries look at this, and one from an ordinary run would give reports no lines.
+            let sanitizer = if caps.target.is_sanitized() { " [Sanitizer]" } else { "" };
+            out.text(format!("{}{offline}{sanitizer}", device.platform().names.driver_version))
         }
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => out.text("v0000-01-01-00"),
         CL_DEVICE_EXTENSIONS => out.names(device.extensions()),

@@ -13,6 +13,7 @@ fn start() -> &'static [Arc<Platform>] {
     START.call_once(|| {
         driver::logging::start();
         driver::trace::start();
+        driver::runtime::sanitizer::start();
         // Python packages bring a loader of their own. If such a second loader gets a handle without ever having set
         // the dispatch data, it follows that word all the same, expecting a table.
         for word in [LoaderWord::Dispatch, LoaderWord::DispatchData] {

@@ -6,9 +6,11 @@
 //! parameters; a CPU kernel takes the block.
 
 use super::Target;
+use super::sites::Sites;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use std::mem::offset_of;
+use std::sync::Arc;
 
 /// What the work-item functions answer from. Unused dimensions have size 1.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -30,6 +32,8 @@ pub struct Header {
     pub printf_buffer: u64,
     /// The address of a byte that turns non-zero when the kernel has to stop; 0 if it never has to.
     pub stop_flag: u64,
+    /// The address of the sanitizer's [`State`](super::sites::State), for a kernel that has [`Kernel::sites`].
+    pub checks: u64,
 }
 
 /// A box of groups that have one size.
@@ -89,6 +93,7 @@ impl Header {
             "crosses_bus" => offset_of!(Self, crosses_bus),
             "printf_buffer" => offset_of!(Self, printf_buffer),
             "stop_flag" => offset_of!(Self, stop_flag),
+            "checks" => offset_of!(Self, checks),
             _ => return None,
         };
         Some((start + 8 * index) as u32).filter(|&offset| (offset as usize) < size_of::<Self>())
@@ -139,7 +144,7 @@ pub struct Fit {
     /// CPU: as [`Kernel::local_bytes`].
     pub local_bytes: u64,
     /// CPU: the width of the vectors that a tile runs in.
-    pub(super) lanes: u32,
+    pub lanes: u32,
     pub(super) state_bytes: u64,
     /// Whether the tiles of a group take turns, so that each needs a state of its own.
     pub(super) takes_turns: bool,
@@ -204,6 +209,8 @@ pub struct Kernel {
     pub ignores_groups: bool,
     /// A group may wait for another, so groups have to start in order, and as many at once as there are compute units.
     pub waits_for_groups: bool,
+    /// What the sanitizer checks in it, if it is on.
+    pub sites: Option<Arc<Sites>>,
 }
 
 impl Kernel {

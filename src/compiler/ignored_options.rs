@@ -26,7 +26,7 @@ const SWITCHES: &[&str] = &[
 ];
 
 /// These take the next word as their value.
-const WITH_VALUE: &[&str] = &["-cl-nv-arch", "-cl-nv-cstd", "-mllvm", "-s"];
+const WITH_VALUE: &[&str] = &["-cl-nv-arch", "-cl-nv-cstd", "-mllvm"];
 
 fn lists(patterns: &[&str], name: &str) -> bool {
     patterns.iter().any(|pattern| pattern.strip_suffix('*').map_or(name == *pattern, |start| name.starts_with(start)))

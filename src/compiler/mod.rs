@@ -11,6 +11,7 @@ mod builtins;
 mod cache;
 mod container;
 pub mod facts;
+mod flow;
 mod frame;
 mod front;
 mod graph;
@@ -21,6 +22,7 @@ mod options;
 mod passes;
 mod pipeline;
 mod role;
+pub mod sites;
 mod target;
 mod targets;
 pub mod variant;
@@ -50,6 +52,12 @@ pub struct Built {
 /// Compiles one source to an object or straight to an executable.
 pub fn compile(mut unit: Unit, kind: Kind) -> Result<Built, String> {
     unit.prepare()?;
+    if let (Input::Source(source), None) = (&unit.input, &unit.options.source_path)
+        && unit.options.flags.has(Flags::DEBUG)
+    {
+        // Debuggers and profilers read the source from a file.
+        unit.options.source_path = Cache::get().and_then(|cache| cache.keep_text(source));
+    }
     let entry = cache::Entry::of(&unit, kind);
     if let Some(built) = entry.load() {
         return Ok(built);

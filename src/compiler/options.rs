@@ -1,6 +1,7 @@
 //! Build, compile and link options.
 
 use super::ignored_options::{is_ignored, is_ignored_with_next_word};
+use crate::settings::SETTINGS;
 use serde::{Deserialize, Serialize};
 use std::ops::BitOr;
 
@@ -22,6 +23,8 @@ impl Flags {
     pub const FLUSH_SUBNORMALS: Self = Self(2);
     pub const EXACT_DIVIDE_SQRT: Self = Self(4);
     pub const FAST_MATH: Self = Self(8);
+    /// `-g`
+    pub const DEBUG: Self = Self(16);
 
     /// The most registers that a work-item may have on an NVIDIA GPU; 0 for no limit.
     const REGISTERS: Field = Field { shift: 8, most: 255 };
@@ -55,7 +58,7 @@ impl Flags {
     /// A liberty survives linking only if both sides take it; a demand, if either makes it.
     pub(super) fn linked_with(self, other: Self) -> Self {
         let registers = self.register_limit().into_iter().chain(other.register_limit()).min();
-        Self(self.0 & other.0 | (self.0 | other.0) & Self::EXACT_DIVIDE_SQRT.0)
+        Self(self.0 & other.0 | (self.0 | other.0) & (Self::EXACT_DIVIDE_SQRT | Self::DEBUG).0)
             .with_register_limit(registers.unwrap_or(0))
             .with(Self::LEVELS_LESS, self.get(Self::LEVELS_LESS).max(other.get(Self::LEVELS_LESS)))
     }
@@ -79,6 +82,8 @@ pub struct Options {
     pub create_library: bool,
     /// `-cl-nv-verbose`
     pub is_verbose: bool,
+    /// What debug information calls the source: the path after Intel's `-s`, or else that of a copy.
+    pub(super) source_path: Option<Vec<u8>>,
 }
 
 const STANDARDS: [&str; 9] = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1", "CLC++", "CLC++1.0", "CLC++2021"];
@@ -105,6 +110,8 @@ fn flag_of(option: &str) -> Flags {
         "-cl-denorms-are-zero" => Flags::FLUSH_SUBNORMALS,
         "-cl-fp32-correctly-rounded-divide-sqrt" => Flags::EXACT_DIVIDE_SQRT,
         "-cl-fast-relaxed-math" | "-cl-unsafe-math-optimizations" => Flags::FAST_MATH,
+        // The sanitizer has debug information of its own, which no code generator sees.
+        "-g" | "-g1" | "-g2" | "-g3" | "-gline-tables-only" if SETTINGS.compiler.checks.is_none() => Flags::DEBUG,
         _ => Flags::default(),
     }
 }
@@ -172,6 +179,7 @@ impl Options {
                     let known = STANDARDS.iter().find(|known| known.eq_ignore_ascii_case(name));
                     options.standard = known.ok_or_else(unknown)?;
                 }
+                "-s" => options.source_path = Some(value()?),
                 "-cl-nv-verbose" => options.is_verbose = true,
                 _ if let Some(count) = number_of("-cl-nv-maxrregcount", &option, &mut value)? => {
                     options.flags = options.flags.with_register_limit(count)

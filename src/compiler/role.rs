@@ -63,6 +63,7 @@ pub fn add_parameter(kernel: &mut Kernel, name: &str, kind: ArgumentKind, size: 
         {
             argument(name, kind)?
         }
+        ["ferricl", "launch", "checks"] => return Err("it was compiled for the sanitizer".into()),
         ["ferricl", "launch", word] if size == 4 || size == 8 => {
             kernel.prints |= word == "printf_buffer";
             Header::word(word).ok_or_else(|| format!("this release does not know the parameter {name}"))?

@@ -87,6 +87,10 @@ impl Target {
         Err(format!("it was built for {}, not {}", family.binary_name(built_for), self.family.device_name(self)))
     }
 
+    pub fn is_sanitized(&self) -> bool {
+        self.settings.checks.is_some()
+    }
+
     pub(super) fn pipeline(&self) -> &'static Pipeline {
         self.family.pipeline(self)
     }
@@ -131,6 +135,9 @@ pub(super) mod space {
     pub const CONSTANT: u32 = 4;
 }
 
+/// The [`Isa::debug_info`] that describes variables as well as lines.
+pub(super) const WITH_VARIABLES: &str = "limited";
+
 /// An id within one launch of the device, by dimension.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Id {
@@ -154,6 +161,8 @@ pub trait Isa: Sync {
 
     fn source_abi(&self) -> &'static SourceAbi;
     fn clang_arguments<'a>(&self, target: &'a Target) -> Vec<&'a str>;
+    /// What `-g` gives, in the words of clang's `-debug-info-kind`.
+    fn debug_info(&self) -> &'static str;
     /// The overlay of built-ins, and libclc under it.
     fn libraries(&self) -> [&'static Archive; 2];
     fn pipeline(&self, target: &Target) -> &'static Pipeline;
@@ -170,6 +179,11 @@ pub trait Isa: Sync {
 
     /// Whether the back end, and not the code, makes the processor flush subnormals.
     fn launch_sets_float_mode(&self) -> bool {
+        false
+    }
+
+    /// Whether a kernel can call a function of the driver.
+    fn can_call_host(&self) -> bool {
         false
     }
 

@@ -15,6 +15,8 @@ use std::sync::OnceLock;
 pub struct Variant {
     pub symbol: String,
     pub fit: Fit,
+    /// On the CPU, the reason if it runs one work-item at a time.
+    pub why_scalar: String,
     /// As [`Code::bytes`].
     pub bytes: Vec<u8>,
 }
@@ -78,7 +80,8 @@ impl Source {
 
     pub(super) fn generate(&self, kernel: &Kernel, facts: &Facts) -> Result<Variant, String> {
         self.specialised(kernel, facts, |module, job| {
-            Ok(Variant { bytes: job.emit(module, Output::Object)?, symbol: job.entry.clone(), fit: job.fit })
+            let (bytes, why_scalar) = (job.emit(module, Output::Object)?, job.why_scalar.into());
+            Ok(Variant { bytes, symbol: job.entry.clone(), fit: job.fit, why_scalar })
         })
     }
 

@@ -184,6 +184,11 @@ pub(super) fn find_any(handle: usize) -> Result<Arc<AnyObject>, &'static str> {
     slot.owner.lock().object.as_ref().and_then(Weak::upgrade).ok_or("was released")
 }
 
+/// The objects that the application has not released. It waits for no lock.
+pub(super) fn held() -> impl Iterator<Item = Arc<AnyObject>> {
+    slabs().flatten().filter_map(|slot| slot.owner.try_lock()?.held.clone())
+}
+
 /// The live object behind a handle. It stays valid while other objects or commands use it.
 pub fn find<T: Object>(handle: usize) -> Result<Arc<T>> {
     let object = find_any(handle).and_then(|object| object.downcast().map_err(|_| "is another kind of object"));

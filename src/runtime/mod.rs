@@ -6,6 +6,7 @@
 #[macro_use]
 mod error;
 
+mod attendant;
 mod callbacks;
 mod capture;
 pub mod cl;
@@ -29,6 +30,7 @@ mod program;
 mod queue;
 mod range;
 mod sampler;
+pub mod sanitizer;
 mod semaphore;
 mod transfer;
 

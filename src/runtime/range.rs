@@ -113,6 +113,7 @@ impl NdRange {
             crosses_bus: 0,
             printf_buffer: 0,
             stop_flag: 0,
+            checks: 0,
         }))
     }
 

@@ -1,12 +1,15 @@
 //! A CPU kernel's machine code, compiled for each kind of launch when that first comes.
 
+use super::perf_map;
+use super::running::Name;
 use crate::backend::variants::{Slot, Variants};
 use crate::backend::{self, Address, Caps, Function, Launch, Needs, Within};
 use crate::compiler::abi::{CpuEntry, Fit, Header, Kernel};
 use crate::compiler::facts::{Facts, Groups, MERGE_COUNTS, SMALL_RANGE, Traits};
-use crate::compiler::variant::Source;
-use crate::compiler::{Code, Image};
+use crate::compiler::variant::{self, Source};
+use crate::compiler::{Code, Flags, Image};
 use crate::settings::SETTINGS;
+use crate::trace;
 use parking_lot::Mutex;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -27,6 +30,7 @@ pub struct CpuFunction {
 
 /// Its code is loaded for as long as its function lives.
 pub struct Variant {
+    pub name: Name,
     pub entry: CpuEntry,
     pub fit: Fit,
     pub traits: Traits,
@@ -39,6 +43,9 @@ pub fn load(code: &Code, caps: &Caps) -> Result<backend::Program, String> {
     // Groups take turns on a core, so together they may have any amount of local memory.
     let source = Source::of(code, [caps.local_bytes, u32::MAX.into()]).ok_or("the program has no code for the CPU")?;
     let mut image = Image::new()?;
+    if code.flags.has(Flags::DEBUG) {
+        image.show_to_debuggers()?;
+    }
     if !code.bytes.is_empty() {
         image.add(&code.bytes)?;
     }
@@ -93,10 +100,36 @@ impl CpuFunction {
         log::debug!("'{}' has a variant, of {} groups in one", self.kernel.name, compiled.fit.merged);
         let mut image = self.program.image.lock();
         image.add(&compiled.bytes)?;
+        let (address, name) = (image.find(&compiled.symbol)?, &self.kernel.name);
+        if SETTINGS.perf_map
+            && let Err(error) = perf_map::add(name, &compiled.bytes, &compiled.symbol, address.addr().get())
+        {
+            log::warn!("perf is not told of '{name}': {error}");
+        }
+        trace::note_code(name, || self.describe(&compiled));
         // SAFETY: the compiler gives the symbol this signature.
-        let entry = unsafe { std::mem::transmute::<NonNull<_>, CpuEntry>(image.find(&compiled.symbol)?) };
+        let (name, entry) = (Name::new(name), unsafe { std::mem::transmute::<NonNull<_>, CpuEntry>(address) });
         let (fit, flushes_subnormals) = (compiled.fit, self.program.source.flushes_subnormals());
-        Ok(Arc::new(Variant { entry, fit, traits: facts.traits, flushes_subnormals, picoseconds: AtomicU64::new(0) }))
+        Ok(Arc::new(Variant {
+            name,
+            entry,
+            fit,
+            traits: facts.traits,
+            flushes_subnormals,
+            picoseconds: AtomicU64::new(0),
+        }))
+    }
+
+    fn describe(&self, compiled: &variant::Variant) -> String {
+        let ([x, y], Needs { private_bytes, local_bytes, .. }) = (compiled.fit.tile, self.needs());
+        let width = match compiled.fit.lanes {
+            1 if x * y > 1 => {
+                format!("not vectorised, since {} scalar work-items side by side are estimated to run faster", x * y)
+            }
+            1 => format!("not vectorised, since {}", compiled.why_scalar),
+            lanes => format!("vectors of {lanes} work-items, {} at a time", x * y / lanes),
+        };
+        format!("{width}; {private_bytes} bytes private, {local_bytes} of local variables")
     }
 
     /// Whether the range is to be cut into tiles, whatever its groups.

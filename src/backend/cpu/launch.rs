@@ -2,6 +2,7 @@
 
 use super::function::{CpuFunction, Variant};
 use super::pool::Pool;
+use super::running::Running;
 use crate::backend::{Batch, Fault, Function, HostMemory, Launch, Memory};
 use crate::compiler::abi::{Header, Part};
 use crate::compiler::facts::Groups;
@@ -127,6 +128,7 @@ impl Run {
     /// # Safety
     /// The arguments are valid, and all that they refer to is alive.
     pub unsafe fn run(self, pool: &Arc<Pool>) -> bool {
+        let _running = Running::begin(&self.variant.name);
         // SAFETY: the caller vouches for the arguments, and every range below lies within the launch.
         let groups = |run: &Self, range| unsafe { run.groups(range) }.is_some();
         let mut rest = 0..self.count();
@@ -161,6 +163,7 @@ impl Run {
     /// # Safety
     /// As for [`Self::run`].
     pub unsafe fn run_in_order(parts: SmallVec<[Self; 1]>, pool: &Arc<Pool>) -> bool {
+        let _running = Running::begin(&parts[0].variant.name);
         let [width, height, depth] = parts[0].launch.header().group_count;
         pool.for_each_in_order(width * height * depth, move |index| {
             let id = [index % width, index / width % height, index / width / height];

@@ -5,7 +5,9 @@ mod describe;
 mod execute;
 mod function;
 mod launch;
+mod perf_map;
 mod pool;
+mod running;
 mod stream;
 mod topology;
 

@@ -132,6 +132,7 @@ function_table! {
         module_function(*mut Handle, Handle, *const c_char);
         module_variable(*mut Address, *mut usize, Handle, *const c_char);
         function_attribute(*mut c_int, c_int, Handle);
+        occupancy(*mut c_int, Handle, c_int, usize);
         launch(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut *mut c_void, *mut *mut c_void);
         graph_create(*mut Handle, c_uint);
         graph_destroy(Handle);

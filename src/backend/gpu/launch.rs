@@ -5,14 +5,16 @@ use super::call::Call;
 use super::module::{Entry, GpuFunction};
 use super::variants::Candidates;
 use crate::backend::variants::Slot;
-use crate::backend::{Fault, Function, Launch};
+use crate::backend::{Fault, Function, Launch, Needs};
 use crate::compiler::abi::Part;
 use crate::compiler::facts::SMALL_RANGE;
 use crate::settings::{SETTINGS, Specialise};
+use crate::trace;
 use smallvec::SmallVec;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A launch as the vendor takes it.
 #[derive(Clone, Copy)]
@@ -28,22 +30,46 @@ pub struct Dispatch<'a> {
 pub fn launch(call: &Call, stream: Handle, launch: Launch) -> Result<(), Fault> {
     let (function, items) = (function_of(&launch)?, launch.header().global_size.iter().product());
     let slot = slot_for(&function, &launch);
-    let mut issue =
-        |Dispatch { entry, groups: [gx, gy, gz], local_size: [lx, ly, lz], local_bytes, values }: Dispatch<'_>| {
-            let (code, values) = (entry.handle, values.as_ptr().cast_mut());
-            // Private memory is allocated at the launch, or by HIP even later, where a lack of it is fatal.
-            if entry.needs.private_bytes > 0 {
-                entry.module.gpu.shed_excess_spares();
-            }
-            let attempt =
-                || vendor!(call.launch(code, gx, gy, gz, lx, ly, lz, local_bytes, stream, values, null_mut()));
-            entry.module.gpu.with_room(attempt)
-        };
+    let mut issue = |dispatch: Dispatch<'_>| {
+        if trace::is_on() && !dispatch.entry.is_traced.swap(true, Relaxed) {
+            trace::note_code(&function.kernel.name, || describe(call, &function, dispatch));
+        }
+        let Dispatch { entry, groups: [gx, gy, gz], local_size: [lx, ly, lz], local_bytes, values } = dispatch;
+        let (code, values) = (entry.handle, values.as_ptr().cast_mut());
+        // Private memory is allocated at the launch, or by HIP even later, where a lack of it is fatal.
+        if entry.needs.private_bytes > 0 {
+            entry.module.gpu.shed_excess_spares();
+        }
+        let attempt = || vendor!(call.launch(code, gx, gy, gz, lx, ly, lz, local_bytes, stream, values, null_mut()));
+        entry.module.gpu.with_room(attempt)
+    };
     let with_code = |variant: Option<&Entry>| split_between(&function, variant, launch, &mut issue);
     match slot {
         Some(slot) => function.launch_from(slot, (call, stream, items), with_code),
         None => with_code(None),
     }
+}
+
+/// What the code of a dispatch takes, and how much of it a compute unit holds at once.
+fn describe(
+    call: &Call,
+    function: &GpuFunction,
+    Dispatch { entry, local_size, local_bytes, .. }: Dispatch<'_>,
+) -> String {
+    let (Needs { registers, private_bytes, .. }, items) = (entry.needs, local_size.iter().product::<u32>());
+    let mut groups = 0;
+    let occupancy = match vendor!(call.occupancy(&mut groups, entry.handle, items as i32, local_bytes as usize)) {
+        Ok(()) => format!("; a compute unit holds {groups} groups of {items}"),
+        Err(_) => String::new(),
+    };
+    let code = match entry.fit.merged {
+        _ if function.source.is_none() => "not specialised, since it is bare code or not optimised".into(),
+        _ if std::ptr::eq(entry, &function.general) => "general code".into(),
+        1 => "specialised".into(),
+        merged => format!("specialised, {merged} groups in one"),
+    };
+    let local_bytes = entry.needs.local_bytes + u64::from(local_bytes);
+    format!("{code}: {registers} registers, {private_bytes} bytes private, {local_bytes} bytes local{occupancy}")
 }
 
 fn function_of(launch: &Launch) -> Result<Arc<GpuFunction>, Fault> {

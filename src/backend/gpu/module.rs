@@ -15,6 +15,7 @@ use crate::compiler::{Code, Flags};
 use crate::threads;
 use std::ffi::CString;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub struct Module {
     pub gpu: &'static Gpu,
@@ -61,7 +62,7 @@ impl Module {
             private_bytes: attribute(FUNCTION_PRIVATE_BYTES)?,
             registers: attribute(FUNCTION_REGISTERS)? as u32,
         };
-        Ok(Entry { handle, needs, fit: Fit::PLAIN, module: self.clone() })
+        Ok(Entry { handle, needs, fit: Fit::PLAIN, module: self.clone(), is_traced: AtomicBool::new(false) })
     }
 }
 
@@ -81,6 +82,8 @@ pub struct Entry {
     pub needs: Needs,
     pub fit: Fit,
     pub module: Arc<Module>,
+    /// Whether the trace has been told what it is like.
+    pub is_traced: AtomicBool,
 }
 
 pub struct GpuFunction {

@@ -10,6 +10,7 @@ use crate::backend::{Caps, Fault, Launch};
 use crate::compiler::facts::{Facts, MERGE_COUNTS, Traits};
 use crate::compiler::variant::{Choice, Source};
 use crate::settings::{SETTINGS, Specialise};
+use crate::trace;
 use parking_lot::Mutex;
 use std::sync::{Arc, LazyLock, OnceLock, mpsc};
 
@@ -94,6 +95,9 @@ impl GpuFunction {
                     let (choice, facts) = (candidates.entrants()[entrant], slot.facts().clone());
                     (_, *guard) = (candidates.choice.set(choice), None);
                     log::debug!("'{}' runs fastest as {choice:?}", self.kernel.name);
+                    if matches!(choice, Choice::General) {
+                        trace::note_code(&self.kernel.name, || "the general code has proved the fastest".into());
+                    }
                     self.in_background(move |own| {
                         own.source.iter().for_each(|from| from.keep_choice(&own.kernel, &facts, choice))
                     });
@@ -131,10 +135,15 @@ impl GpuFunction {
         });
         match compiled.as_ref().map(|candidates| candidates.best()) {
             Ok(Some(entry)) => log::debug!("'{name}' has a variant, of {} groups in one", entry.fit.merged),
-            Ok(None) => log::debug!("'{name}' gets no variant: an earlier run found it slower"),
-            Err(why) => log::debug!("'{name}' gets no variant: {}", why.trim_end()),
+            Ok(None) => self.note_no_variant("an earlier run found it slower"),
+            Err(why) => self.note_no_variant(why.trim_end()),
         }
         compiled.ok()
+    }
+
+    fn note_no_variant(&self, why: &str) {
+        log::debug!("'{}' gets no variant: {why}", self.kernel.name);
+        trace::note_code(&self.kernel.name, || format!("not specialised, since {why}"));
     }
 
     /// Nothing is done for a kernel that has been released meanwhile.

@@ -41,18 +41,29 @@ impl Folder {
     }
 
     pub(super) fn write(&self, name: &Hash, bytes: &[u8]) {
-        if let Err(error) = files::growing(|| self.try_write(name, bytes)) {
+        self.write_parts(name, [bytes, blake3::keyed_hash(name.as_bytes(), bytes).as_bytes()]);
+    }
+
+    /// Makes an entry that is the text and no more, for other programs to read. Returns its path.
+    pub(in crate::compiler) fn keep_text(&self, text: &[u8]) -> Option<Vec<u8>> {
+        let name = blake3::hash(text);
+        self.write_parts(&name, [text, &[]]);
+        Some(std::path::absolute(self.file(&name)).ok()?.into_os_string().into_encoded_bytes())
+    }
+
+    fn write_parts(&self, name: &Hash, parts: [&[u8]; 2]) {
+        if let Err(error) = files::growing(|| self.try_write(name, parts)) {
             log::info!("cannot write to the cache at {}: {error}", self.path.display());
         }
     }
 
     /// Readers see all of an entry or none of it.
-    fn try_write(&self, name: &Hash, bytes: &[u8]) -> io::Result<()> {
+    fn try_write(&self, name: &Hash, [bytes, checksum]: [&[u8]; 2]) -> io::Result<()> {
         DirBuilder::new().recursive(true).mode(0o700).create(self.path)?;
-        self.make_room((bytes.len() + blake3::OUT_LEN) as u64)?;
+        self.make_room((bytes.len() + checksum.len()) as u64)?;
         let mut draft = tempfile::Builder::new().prefix(DRAFT).tempfile_in(self.path)?;
         draft.write_all(bytes)?;
-        draft.write_all(blake3::keyed_hash(name.as_bytes(), bytes).as_bytes())?;
+        draft.write_all(checksum)?;
         Ok(draft.persist(self.file(name)).map(drop)?)
     }
 

@@ -1,7 +1,9 @@
 //! Runs clang on one source.
 
 use super::Unit;
+use crate::compiler::Flags;
 use crate::compiler::llvm::{Clang, Linkage, Module, Session};
+use crate::compiler::target::WITH_VARIABLES;
 
 const SOURCE_NAME: &str = "<source>";
 pub const OWN_FOLDER: &str = "/<ferricl>";
@@ -89,6 +91,7 @@ fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
     words.extend([&standard, &enabled, "-isystem", OWN_FOLDER, "-include", &prelude, SOURCE_NAME]);
 
     let mut arguments: Vec<Vec<u8>> = words.into_iter().map(Into::into).collect();
+    arguments.extend(debug_arguments(unit));
     let own = unit.options.clang.iter().cloned();
     // The given headers lie in the working folder, over whatever is there.
     let here = [b"-I.".to_vec()];
@@ -98,6 +101,19 @@ fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
         arguments.extend(here.into_iter().chain(own))
     }
     arguments
+}
+
+fn debug_arguments(unit: &Unit) -> Vec<Vec<u8>> {
+    let (kind, more): (_, &[_]) = match unit.target.settings.checks {
+        // Its reports quote the source, and name variables.
+        Some(_) => (WITH_VARIABLES, &["-gembed-source"]),
+        None if unit.options.flags.has(Flags::DEBUG) => (unit.target.family.debug_info(), &[]),
+        None => return Vec::new(),
+    };
+    let kind = format!("-debug-info-kind={kind}");
+    let words = [&kind, "-dwarf-version=5", "-main-file-name", SOURCE_NAME].into_iter().chain(more.iter().copied());
+    let renaming = |path: &Vec<u8>| [format!("-fdebug-prefix-map={SOURCE_NAME}=").as_bytes(), path].concat();
+    words.map(Into::into).chain(unit.options.source_path.as_ref().map(renaming)).collect()
 }
 
 /// Defines the macros that clang does not define itself, and makes each extension known to its pragma.

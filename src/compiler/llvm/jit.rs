@@ -1,6 +1,8 @@
 //! Host code loaded into the process.
 
-use super::shim::{ferricl_jit_add, ferricl_jit_create, ferricl_jit_find, ferricl_jit_unload, logged};
+use super::shim::{
+    ferricl_jit_add, ferricl_jit_create, ferricl_jit_find, ferricl_jit_show_to_debuggers, ferricl_jit_unload, logged,
+};
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
@@ -17,6 +19,12 @@ impl Image {
         super::isolate::watch_failures();
         let (image, log) = logged(|log| llvm!(ferricl_jit_create(log)));
         NonNull::new(image).map(Self).ok_or(log)
+    }
+
+    /// Has gdb learn of each object file with debug information that is added from now on.
+    pub fn show_to_debuggers(&mut self) -> Result<(), String> {
+        let (succeeded, log) = logged(|log| llvm!(ferricl_jit_show_to_debuggers(self.0.as_ptr(), log)));
+        if succeeded { Ok(()) } else { Err(log) }
     }
 
     pub fn add(&mut self, object: &[u8]) -> Result<(), String> {

@@ -160,6 +160,11 @@ impl<'c> Module<'c> {
         llvm!(shim::ferricl_promote_variables(self.raw_mut(), least_blocks));
     }
 
+    /// The same for the variables that hold a pointer, in every function.
+    pub fn promote_pointers(&mut self) {
+        llvm!(shim::ferricl_promote_pointers(self.raw_mut()));
+    }
+
     /// Gives every loop a single entry.
     pub fn make_reducible(&mut self) {
         llvm!(shim::ferricl_make_reducible(self.raw_mut()));

@@ -1,6 +1,6 @@
 //! The Rust side of `shim/`: what LLVM's C API lacks.
 
-use llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef, LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
+use llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef, LLVMMetadataRef, LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
 use llvm_sys::target_machine::LLVMTargetMachineRef;
 use std::ffi::{c_char, c_void};
 use std::marker::PhantomData;
@@ -93,6 +93,13 @@ unsafe extern "C" {
     pub fn ferricl_unroll_small_loops(function: LLVMValueRef, budget: u32, most: u32);
     pub fn ferricl_unroll_array_loops(function: LLVMValueRef, most_bytes: u64, budget: u64);
     pub fn ferricl_promote_variables(module: LLVMModuleRef, least_blocks: usize);
+    pub fn ferricl_promote_pointers(module: LLVMModuleRef);
+    pub fn ferricl_function_at(location: LLVMMetadataRef, name: Sink<'_>);
+    pub fn ferricl_variable_name(variable: LLVMValueRef, name: Sink<'_>);
+    pub fn ferricl_declare_triple(variable: LLVMValueRef, name: Bytes<'_>);
+    pub fn ferricl_describe_as_kernel(body: LLVMValueRef, kernel: LLVMValueRef);
+    pub fn ferricl_describe_through(variable: LLVMValueRef, pointer: LLVMValueRef);
+    pub fn ferricl_adopt_locations(module: LLVMModuleRef);
     pub fn ferricl_make_reducible(module: LLVMModuleRef);
     pub safe fn ferricl_is_editing() -> bool;
     pub fn ferricl_begin_edit(context: LLVMContextRef);
@@ -127,6 +134,7 @@ unsafe extern "C" {
     pub fn ferricl_drop_promises(instruction: LLVMValueRef);
     pub fn ferricl_make_non_atomic(instruction: LLVMValueRef);
     pub fn ferricl_jit_create(log: Sink<'_>) -> *mut c_void;
+    pub fn ferricl_jit_show_to_debuggers(image: *mut c_void, log: Sink<'_>) -> bool;
     pub fn ferricl_jit_add(image: *mut c_void, object: Bytes<'_>, log: Sink<'_>) -> bool;
     pub fn ferricl_jit_find(image: *mut c_void, name: Bytes<'_>, log: Sink<'_>) -> *mut c_void;
     pub fn ferricl_jit_unload(image: *mut c_void);

@@ -9,6 +9,7 @@ mod checks;
 mod collectives;
 pub mod constructors;
 mod counters;
+pub mod debug;
 pub mod describe;
 mod division;
 mod exact_math;
@@ -26,6 +27,7 @@ mod printf;
 mod processor;
 mod promote;
 mod restrict;
+pub mod sanitize;
 pub mod signature;
 mod symbols;
 mod type_punning;
@@ -51,6 +53,8 @@ const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 /// For the program's own code, before the built-ins are linked. No optimisation may come before what gives its
 /// operations OpenCL's meaning.
 pub const PREPARE_PROGRAM: &[Pass] = &[
+    debug::STRIP,
+    debug::HIDE_STUBS,
     Pass::with_job("gather-constructors", constructors::gather),
     Pass::with_job("describe-kernels", describe::kernels),
     Pass::with_job("imply-sub-group-size", intel_sub_groups::imply_size),
@@ -59,6 +63,7 @@ pub const PREPARE_PROGRAM: &[Pass] = &[
     INTERNALISE,
     DROP_UNUSED,
     Pass::edit("rename-own-symbols", symbols::set_apart),
+    debug::SHOW_VARIABLES,
     Pass::with_job("check-sizes", checks::sizes),
     Pass::edit("lower-math-intrinsics", math_intrinsics::lower),
     Pass::edit("allow-type-punning", type_punning::allow),
@@ -81,7 +86,7 @@ pub const PREPARE_PROGRAM: &[Pass] = &[
 pub const LINK_BUILTINS: Pass = Pass::whole("link-builtins", link::builtins);
 
 /// For the program and its built-ins together, before any inlining.
-pub const FINISH_LINKING: &[Pass] = &[
+pub const CHECK_LINKING: &[Pass] = &[
     INTERNALISE,
     DROP_UNUSED,
     Pass::with_job("check-defined", symbols::check_defined),
@@ -90,6 +95,10 @@ pub const FINISH_LINKING: &[Pass] = &[
     DEFINE_CONVERSIONS,
     ALLOW_ANY_ARGUMENTS,
     Pass::edit("limit-restrict", restrict::limit),
+];
+
+/// Follows that, and the sanitizer's passes.
+pub const FINISH_LINKING: &[Pass] = &[
     Pass::with_job("answer-processor-queries", processor::answer),
     Pass::with_job("give-collectives-memory", collectives::give_memory),
     PROMOTE_VARIABLES,

@@ -10,6 +10,9 @@ use crate::compiler::target::space;
 /// The variable whose address is the unknown byte.
 const UNSET: &str = "__ferricl_unset";
 
+/// The metadata of a fill, in a program that has debug information. The sanitizer takes it for no write.
+pub const FILL: &str = "ferricl.fill";
+
 fn unknown_byte<'c>(module: &Editor<'c>, variable: Value<'c>) -> Value<'c> {
     variable.address_as(module.context.int(8))
 }
@@ -33,6 +36,7 @@ pub fn fill(module: &Editor<'_>) {
             } else {
                 builder.store(ty.zero(), variable).set_alignment(variable.alignment());
             }
+            start.next().filter(|_| module.has_debug_info()).inspect(|fill| fill.mark(FILL));
         }
     }
 }

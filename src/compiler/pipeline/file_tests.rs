@@ -71,7 +71,9 @@ impl Run {
         target.settings = Default::default();
         target.settings.cpu_team = self.take("team").and_then(|text| crate::settings::team(&text));
         target.settings.cpu_as_gpu = self.take("as-gpu").is_some();
+        target.settings.checks = self.take("sanitize").and_then(|list| crate::settings::Checks::parse(&list).unwrap());
         let flags = [
+            ("debug", Flags::DEBUG),
             ("unoptimised", Flags::UNOPTIMISED),
             ("fast-math", Flags::FAST_MATH),
             ("exact-divide-sqrt", Flags::EXACT_DIVIDE_SQRT),

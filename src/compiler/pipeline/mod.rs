@@ -12,6 +12,7 @@ use super::abi::{Fit, Kernel, Variable};
 use super::budget::Budget;
 use super::facts::Facts;
 use super::llvm::{Editor, Function, Machine, Module, Output};
+use super::target::WITH_VARIABLES;
 use super::{Flags, Target};
 use crate::settings::SETTINGS;
 use dump::Dump;
@@ -64,6 +65,8 @@ pub struct Job {
     pub tag: String,
     /// How a variant has to be launched.
     pub fit: Fit,
+    /// As [`Variant::why_scalar`](super::variant::Variant::why_scalar).
+    pub why_scalar: &'static str,
     dump: Option<Dump>,
 }
 
@@ -81,6 +84,7 @@ impl Job {
             entry: String::new(),
             tag: String::new(),
             fit: Fit::PLAIN,
+            why_scalar: "it is not optimised",
             dump: None,
         })
     }
@@ -102,7 +106,14 @@ impl Job {
     }
 
     pub fn is_optimised(&self) -> bool {
-        !self.flags.has(Flags::UNOPTIMISED)
+        !self.flags.has(Flags::UNOPTIMISED) && !self.is_for_debugger()
+    }
+
+    /// Whether a debugger is to see the variables, and one work-item run at a time.
+    pub fn is_for_debugger(&self) -> bool {
+        self.flags.has(Flags::DEBUG)
+            && self.target.family.debug_info() == WITH_VARIABLES
+            && self.target.settings.checks.is_none()
     }
 
     pub fn run(&mut self, module: &mut Module<'_>, stage: Stage) -> Result<(), String> {

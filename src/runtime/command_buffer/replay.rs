@@ -1,13 +1,14 @@
 //! Joins recorded commands into one.
 
-use crate::backend::{Launch, Op, Sequence, Stream};
+use crate::backend::{Op, Sequence, Stream};
 use crate::heap;
+use crate::runtime::attendant::{Attendant, Attended};
 use crate::runtime::cl::*;
 use crate::runtime::context::Reporter;
 use crate::runtime::pointers::Allocation;
 use crate::runtime::queue::{Use, Work};
 use crate::runtime::transfer::{self, End};
-use crate::runtime::{Command, Device, Queue, Result, printf};
+use crate::runtime::{Command, Device, Queue, Result};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use std::sync::{Arc, Weak};
@@ -16,7 +17,7 @@ use std::sync::{Arc, Weak};
 #[derive(Clone)]
 enum Step {
     Device(Op),
-    Printing(Launch),
+    Attended(Attended),
     Relay(End, End, usize),
 }
 
@@ -39,7 +40,7 @@ impl Recorded {
         command.check_writable()?;
         let step = match command.work {
             Work::Device(op) => Step::Device(op),
-            Work::Printing(launch) => Step::Printing(launch),
+            Work::Attended(launch) => Step::Attended(*launch),
             Work::Relay(to, from, bytes) => Step::Relay(to, from, bytes),
             Work::Host(_) | Work::After(..) => {
                 return Err(error!(CL_INVALID_OPERATION, "the command cannot be recorded"));
@@ -60,7 +61,7 @@ pub struct Replay {
     needs: Needs,
     /// If the host has to do some of the steps.
     stream: Mutex<Option<Box<dyn Stream>>>,
-    printf: printf::Printer,
+    attendant: Attendant,
 }
 
 impl Replay {
@@ -83,7 +84,7 @@ impl Replay {
             needs.allocations.extend(own.allocations.iter().filter(|kept| allocations.insert(kept.as_ptr())).cloned());
             needs.reaches_any |= own.reaches_any;
         }
-        Self { steps, needs, stream: Mutex::default(), printf: printf::Printer::default() }
+        Self { steps, needs, stream: Mutex::default(), attendant: Attendant::default() }
     }
 
     pub fn command(self: Arc<Self>, queue: &Queue) -> Result<Command> {
@@ -115,8 +116,8 @@ impl Replay {
         };
         self.steps.iter().try_for_each(|step| match step {
             Step::Device(op) => run(op.clone()),
-            Step::Printing(launch) => {
-                self.printf.around(device, reporter, launch.clone(), |launch| run(Op::Launch(launch)))
+            Step::Attended(launch) => {
+                self.attendant.around(device, reporter, launch.clone(), |launch| run(Op::Launch(launch)))
             }
             // SAFETY: as above.
             Step::Relay(to, from, bytes) => unsafe { transfer::copy(to, from, *bytes) },

@@ -2,8 +2,10 @@
 
 use crate::backend::Op;
 use crate::heap;
+use crate::runtime::attendant::Attended;
 use crate::runtime::cl::*;
 use crate::runtime::queue::{Use, Work};
+use crate::runtime::sanitizer::Plan;
 use crate::runtime::{Command, Kernel, Memory, NdRange, Queue, Result};
 use std::sync::Arc;
 
@@ -51,7 +53,13 @@ impl Command {
             || resources.uses.iter().any(|used| used.memory.is_across_bus_from(&queue.device));
         header.crosses_bus = crosses_bus.into();
         *launch.header_mut() = header;
-        let work = if entry.info.prints { Work::Printing(launch) } else { Work::Device(Op::Launch(launch)) };
+        let work = match (entry.info.prints, &entry.info.sites) {
+            (false, None) => Work::Device(Op::Launch(launch)),
+            (prints, _) => {
+                let checks = Plan::of(kernel, entry, &queue.device, &resources)?;
+                Work::Attended(Box::new(Attended { launch, prints, checks }))
+            }
+        };
         resources.others.push(entry.clone());
         stop_flag.inspect(|&flag| resources.others.push(flag.clone()));
         Ok(Self::holding(kind, work, resources))

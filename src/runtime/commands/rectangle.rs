@@ -27,6 +27,11 @@ impl Rectangle {
         Ok(shape)
     }
 
+    /// The gaps between its rows count too.
+    pub(in crate::runtime) fn spans_any_of(&self, bytes: &Range<usize>) -> bool {
+        self.start < bytes.end && bytes.start < self.end
+    }
+
     /// The same, with slices at any distance.
     pub(in crate::runtime) fn pitched(
         origin: [usize; 3],

@@ -6,6 +6,7 @@ use crate::runtime::cl::CL_INVALID_VALUE;
 use crate::runtime::commands::Rectangle;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub struct Mapping {
@@ -48,6 +49,11 @@ impl Mappings {
         let sizes = windows.last_key_value().map_or(0, |(&(exponent, _), _)| exponent + 1);
         let holding = |exponent: u32| (exponent, address.saturating_sub((1 << exponent) - 1))..=(exponent, address);
         (0..sizes).any(|exponent| windows.range(holding(exponent)).next().is_some())
+    }
+
+    /// Whether any of these bytes of the memory object are mapped for writing.
+    pub(in crate::runtime) fn are_written(&self, bytes: Range<usize>) -> bool {
+        self.0.lock().open.values().any(|mapping| mapping.is_written && mapping.shape.spans_any_of(&bytes))
     }
 
     pub(in crate::runtime) fn add(&self, mapping: Mapping) {

@@ -23,6 +23,7 @@ use super::cl::*;
 use super::handle::{Handle, object};
 use super::pointers::Listing;
 use super::queue::Use;
+use super::sanitizer::Written;
 use super::transfer::End;
 use super::{Context, Destructors, Device, Result, property_pairs};
 use crate::backend::Address;
@@ -229,6 +230,11 @@ impl Memory {
 
     pub(super) fn is_across_bus_from(&self, device: &Device) -> bool {
         self.storage.is_across_bus_from(device)
+    }
+
+    /// It counts from the start of the storage.
+    pub(super) fn written(&self) -> Option<&Arc<Written>> {
+        self.storage.written.as_ref()
     }
 
     pub(super) fn is_window(&self) -> bool {

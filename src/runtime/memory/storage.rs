@@ -7,6 +7,7 @@ use crate::backend::gpu::Gpu;
 use crate::backend::{self, Address, Fault, HostMemory, Placement};
 use crate::runtime::cl::*;
 use crate::runtime::pointers::Backing;
+use crate::runtime::sanitizer::Written;
 use crate::runtime::transfer::{self, End};
 use crate::runtime::{Context, Device, Result};
 use crate::trace::Span;
@@ -39,6 +40,8 @@ pub struct Storage {
     /// Made on first use.
     replicas: Mutex<SmallVec<[Replica; 2]>>,
     sharing: Sharing,
+    /// If the sanitizer looks for reads of the bytes that nobody has written.
+    pub written: Option<Arc<Written>>,
 }
 
 /// How the devices agree on the contents.
@@ -74,12 +77,16 @@ impl Replica {
 
 impl Storage {
     fn with(size: usize, sharing: Sharing) -> Self {
-        Self { size, pinned_by: None, replicas: Mutex::default(), sharing }
+        Self { size, pinned_by: None, replicas: Mutex::default(), sharing, written: None }
     }
 
     pub fn new(context: &Context, size: usize, is_pinned: bool) -> Self {
         let pinned_by = context.gpus().next().filter(|_| is_pinned).cloned();
-        Self { pinned_by, ..Self::with(size, Sharing::Copies(Ledger::new(size, None))) }
+        Self {
+            pinned_by,
+            written: Written::if_wanted(size),
+            ..Self::with(size, Sharing::Copies(Ledger::new(size, None)))
+        }
     }
 
     /// The application's memory is the host's copy.
@@ -210,6 +217,7 @@ impl Storage {
         let (place, _span) = (self.home().or(place), Span::of_transfer("a buffer's first contents", bytes));
         // SAFETY: the caller vouches for the source, and nothing else has the storage yet.
         unsafe { transfer::copy(&self.transfer_end(place)?, from, bytes) }?;
+        self.written.iter().for_each(|written| written.add(0..bytes));
         self.prepare(0..self.size, place, Access::Overwrite).map(drop)
     }
 

@@ -103,6 +103,11 @@ pub fn remove(base: Address, wanted: impl FnOnce(&Facts) -> bool) -> Option<Arc<
     (facts.base == base && wanted(facts)).then(|| map.remove(place))
 }
 
+pub fn all_of(context: u64) -> Vec<Arc<Allocation>> {
+    let is_its = |Entry(facts, allocation): &Entry| (facts.context == context).then(|| allocation.clone());
+    MAP.read().leaves.iter().flat_map(|leaf| &leaf.entries).filter_map(is_its).collect()
+}
+
 pub fn remove_all(context: u64) {
     let is_its = |Entry(facts, _): &Entry| (facts.context == context).then_some(facts.base);
     let bases: Vec<_> = MAP.read().leaves.iter().flat_map(|leaf| &leaf.entries).filter_map(is_its).collect();

@@ -8,6 +8,7 @@ pub(super) use backing::Backing;
 
 use super::cl::*;
 use super::context::WeakList;
+use super::sanitizer::{self, Quarantine};
 use super::transfer::End;
 use super::{Context, Device, Memory, Result, property_pairs};
 use crate::backend::{Address, Fault};
@@ -115,13 +116,14 @@ pub(super) struct Pointers {
     crosses_bus: AtomicBool,
     /// The launches in flight that may reach any USM allocation.
     indirect: WeakList<()>,
+    pub quarantine: Quarantine,
 }
 
 impl Default for Pointers {
     fn default() -> Self {
         static CONTEXTS: AtomicU64 = AtomicU64::new(0);
-        let (is_used, crosses_bus, indirect) = Default::default();
-        Self { context: CONTEXTS.fetch_add(1, Relaxed), is_used, crosses_bus, indirect }
+        let (is_used, crosses_bus, indirect, quarantine) = Default::default();
+        Self { context: CONTEXTS.fetch_add(1, Relaxed), is_used, crosses_bus, indirect, quarantine }
     }
 }
 
@@ -160,6 +162,10 @@ impl Context {
             .is_used
             .load(Relaxed)
             .then(|| map::inspect(self.pointers.context, address, |_, found| found.clone()))?
+    }
+
+    pub(super) fn allocations(&self) -> Vec<Arc<Allocation>> {
+        map::all_of(self.pointers.context)
     }
 
     /// The SVM or USM allocation that holds `address`.
@@ -277,12 +283,12 @@ impl Context {
         let is_on_gpu = matches!(home, Home::Gpu(_));
         self.pointers.crosses_bus.fetch_or(!is_on_gpu || self.gpus().count() > 1, Relaxed);
         // Should a range that is still listed be handed out again, it is held while we ask for another.
-        let mut clashes = Vec::new();
+        let (mut clashes, room) = (Vec::new(), size + sanitizer::gap_after_allocation());
         loop {
             let backing = match home {
-                Home::Gpu(gpu) => Backing::on_gpu(gpu, size, alignment, kind.is_svm()),
-                Home::Managed(gpu) => Backing::managed(gpu, size, alignment),
-                Home::Host => Backing::on_host(self, size, alignment),
+                Home::Gpu(gpu) => Backing::on_gpu(gpu, room, alignment, kind.is_svm()),
+                Home::Managed(gpu) => Backing::managed(gpu, room, alignment),
+                Home::Host => Backing::on_host(self, room, alignment),
             };
             let code = |fault: &Fault| {
                 if !is_on_gpu && matches!(fault, Fault::OutOfMemory) {
@@ -309,6 +315,7 @@ impl Context {
             CL_INVALID_VALUE,
             "{base:#x} does not start such an allocation of the context"
         );
+        found.iter().for_each(|freed| self.pointers.quarantine.admit(freed));
         Ok(found)
     }
 

@@ -1,7 +1,8 @@
 //! A validated command, ready to be enqueued. [`crate::runtime::commands`] makes them.
 
+use crate::backend::Op;
 use crate::backend::recycled::{Pool, Recyclable, Recycled};
-use crate::backend::{Launch, Op};
+use crate::runtime::attendant::Attended;
 use crate::runtime::cl::{CL_COMMAND_MARKER, CL_INVALID_OPERATION, cl_command_type};
 use crate::runtime::memory::Access;
 use crate::runtime::program::Entry;
@@ -33,8 +34,8 @@ pub struct Resources {
 
 pub enum Work {
     Device(Op),
-    /// A launch that calls `printf`. The thread that submits it waits for it and prints.
-    Printing(Launch),
+    /// A launch that the thread that submits it waits for.
+    Attended(Box<Attended>),
     /// A copy of so many bytes, to the first end from the second, which the device does not reach both of.
     Relay(End, End, usize),
     /// Runs once all before it has ended: on a thread of the driver, or on the caller's if the call blocks.
@@ -145,7 +146,7 @@ impl Command {
         let (category, bytes) = match &self.work {
             _ if self.bytes.is_some() => ("transfer", self.bytes),
             Work::Device(Op::Nothing) => return None,
-            Work::Device(Op::Launch(_)) | Work::Printing(_) | Work::After(..) => ("kernel", None),
+            Work::Device(Op::Launch(_)) | Work::Attended(_) | Work::After(..) => ("kernel", None),
             Work::Device(Op::Copy(copy)) => ("transfer", Some(copy.extent.iter().product())),
             Work::Device(Op::Fill(fill)) => ("transfer", Some(fill.extent.iter().product())),
             Work::Relay(.., bytes) => ("transfer", Some(*bytes)),

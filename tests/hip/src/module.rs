@@ -119,6 +119,12 @@ exports! {
             _ => crate::broken(&format!("function attribute {attribute} is unknown")),
         });
     }
+    #[Plain] fn hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+        groups: &mut u32, function: usize, items: u32, _local_bytes: usize
+    ) {
+        rule!(items <= FUNCTIONS.get(function).number(".max_flat_workgroup_size"), "the group is too large");
+        *groups = 2048 / items;
+    }
     #[Allocates] fn hipModuleLaunchKernel(
         function: usize, gx: u32, gy: u32, gz: u32, lx: u32, ly: u32, lz: u32, local_bytes: u32, stream: usize,
         values: *const *const usize, extra: usize

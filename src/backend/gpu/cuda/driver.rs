@@ -174,6 +174,7 @@ impl Cuda {
                 module_function: "cuModuleGetFunction",
                 module_variable: "cuModuleGetGlobal_v2",
                 function_attribute: "cuFuncGetAttribute",
+                occupancy: "cuOccupancyMaxActiveBlocksPerMultiprocessor",
                 launch: "cuLaunchKernel",
                 graph_create: "cuGraphCreate",
                 graph_destroy: "cuGraphDestroy",

@@ -127,6 +127,7 @@ impl Hip {
                 module_function: "hipModuleGetFunction",
                 module_variable: "hipModuleGetGlobal",
                 function_attribute: "hipFuncGetAttribute",
+                occupancy: "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor",
                 launch: "hipModuleLaunchKernel",
                 graph_create: "hipGraphCreate",
                 graph_destroy: "hipGraphDestroy",

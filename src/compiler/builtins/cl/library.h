@@ -48,3 +48,4 @@
 #include "collectives.h"
 #include "float_atomics.h"
 #include "intel_sub_groups.h"
+#include "sanitizer.h"

@@ -22,6 +22,7 @@ pub struct Annotations<'a> {
     /// By function. Each starts with its [`ExecutionMode`].
     modes: FxHashMap<Id, Vec<&'a [u32]>>,
     names: FxHashMap<Id, String>,
+    pub strings: FxHashMap<Id, String>,
     /// Each kernel's function and name.
     pub entry_points: Vec<(Id, String)>,
     /// Some struct has a member that is volatile.
@@ -49,6 +50,7 @@ impl<'a> Annotations<'a> {
                 self.modes.entry(instruction.word(0)?).or_default().push(instruction.after(1))
             }
             Op::Name => _ = self.names.insert(instruction.word(0)?, text(instruction.after(1))?.0),
+            Op::String => self.strings.extend(text(instruction.operands).map(|(string, _)| (instruction.id, string))),
             Op::EntryPoint => self.entry_points.push((instruction.word(1)?, text(instruction.after(2))?.0)),
             Op::ExtInstImport if text(instruction.operands)?.0 == "OpenCL.std" => {
                 self.standard_sets.push(instruction.id)

@@ -165,6 +165,7 @@ impl<'a> Reader<'a> {
             self.imports.take().into_iter().filter(|(name, _)| !self.defined.contains(name)).map(|(_, text)| text),
         );
         code += self.target.family.source_abi().module_flags;
+        code.extend(self.wants_lines().then(|| self.describe_unit()));
         Ok(self.text + &code + &self.trailer.take())
     }
 

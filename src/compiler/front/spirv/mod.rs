@@ -16,6 +16,7 @@ mod constants;
 mod declarations;
 mod folding;
 mod kernel;
+mod lines;
 mod mangle;
 mod support;
 mod types;

@@ -3,6 +3,7 @@
 #include "shim.h"
 
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
+#include <llvm/ExecutionEngine/Orc/Debugging/ELFDebugObjectPlugin.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
 
@@ -48,6 +49,18 @@ extern "C" Image *ferricl_jit_create(Sink log) {
     return nullptr;
   }
   return new Image(std::move(*process));
+}
+
+// Debuggers find the objects that are added from now on, by way of `__jit_debug_descriptor`.
+extern "C" bool ferricl_jit_show_to_debuggers(Image *image, Sink log) {
+  Error error = Error::success();
+  auto plugin = std::make_shared<ELFDebugObjectPlugin>(image->session, true, true, error);
+  if (error) {
+    log(toString(std::move(error)));
+    return false;
+  }
+  image->linker.addPlugin(std::move(plugin));
+  return true;
 }
 
 extern "C" bool ferricl_jit_add(Image *image, Bytes object, Sink log) {

@@ -38,24 +38,36 @@ void promote(AllocaInst &variable, BasicBlock &start) {
   variable.eraseFromParent();
 }
 
+// Returns whether there were any.
+bool promoteAll(Function &function, function_ref<bool(AllocaInst &)> isWanted) {
+  BasicBlock &entry = function.getEntryBlock();
+  SmallVector<AllocaInst *> variables;
+  for (Instruction &instruction : entry)
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && isWanted(*variable) && isPlain(*variable))
+      variables.push_back(variable);
+  // The first stores get a block of their own, since the updater reads all of a block that has several accesses.
+  BasicBlock *start = BasicBlock::Create(function.getContext(), "", &function, &entry);
+  Instruction *jump = BranchInst::Create(&entry, start);
+  for (Instruction &instruction : make_early_inc_range(entry))
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && isa<Constant>(variable->getArraySize()))
+      variable->moveBefore(jump->getIterator());
+  for (AllocaInst *variable : variables)
+    promote(*variable, *start);
+  return !variables.empty();
+}
+
 } // namespace
 
 extern "C" void ferricl_promote_variables(LLVMModuleRef module, size_t leastBlocks) {
-  for (Function &function : *unwrap(module)) {
-    if (function.isDeclaration() || function.size() < leastBlocks)
-      continue;
-    BasicBlock &entry = function.getEntryBlock();
-    SmallVector<AllocaInst *> variables;
-    for (Instruction &instruction : entry)
-      if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && isPlain(*variable))
-        variables.push_back(variable);
-    // The first stores get a block of their own, since the updater reads all of a block that has several accesses.
-    BasicBlock *start = BasicBlock::Create(function.getContext(), "", &function, &entry);
-    Instruction *jump = BranchInst::Create(&entry, start);
-    for (Instruction &instruction : make_early_inc_range(entry))
-      if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && isa<Constant>(variable->getArraySize()))
-        variable->moveBefore(jump->getIterator());
-    for (AllocaInst *variable : variables)
-      promote(*variable, *start);
-  }
+  for (Function &function : *unwrap(module))
+    if (!function.isDeclaration() && function.size() >= leastBlocks)
+      promoteAll(function, [](AllocaInst &) { return true; });
+}
+
+// A variable whose address was in another becomes plain in the next round.
+extern "C" void ferricl_promote_pointers(LLVMModuleRef module) {
+  auto isPointer = [](AllocaInst &variable) { return variable.getAllocatedType()->isPointerTy(); };
+  for (Function &function : *unwrap(module))
+    while (!function.isDeclaration() && promoteAll(function, isPointer))
+      ;
 }

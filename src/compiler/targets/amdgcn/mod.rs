@@ -11,7 +11,7 @@ mod wave;
 use super::gpu;
 use crate::compiler::builtins::{Archive, embedded};
 use crate::compiler::llvm::{self, Builder, Editor, Function, Machine, Module, Opcode, Output, Place, Value, isolated};
-use crate::compiler::passes::{self, FINISH_LINKING, LINK_BUILTINS, PREPARE_PROGRAM};
+use crate::compiler::passes::{self, CHECK_LINKING, FINISH_LINKING, LINK_BUILTINS, PREPARE_PROGRAM, debug, sanitize};
 use crate::compiler::pipeline::{Job, Pass, Pipeline};
 use crate::compiler::target::{BareCode, Id, Isa, SourceAbi, Target, space};
 
@@ -24,6 +24,8 @@ pub const PIPELINE: Pipeline = Pipeline {
             Pass::whole("link-rocm", rocm::link),
             Pass::edit("fit-event-calls", events::fit_calls),
         ],
+        CHECK_LINKING,
+        sanitize::INSERT_CHECKS,
         FINISH_LINKING,
         &[Pass::edit("guard-bus-atomics", bus_atomics::guard)],
         gpu::LOWER,
@@ -48,6 +50,8 @@ pub const PIPELINE: Pipeline = Pipeline {
 const SELECT_INSTRUCTIONS: &[Pass] = &[
     passes::OUTLINE,
     Pass::edit("protect-carries", carries::protect),
+    sanitize::LINK_ROUTINES,
+    debug::DESCRIBE_FUNCTIONS,
     // This drops the hidden arguments that a kernel does not use, some of which would make HIP set up host calls.
     Pass::llvm("infer-amdgpu-attributes", "amdgpu-attributor"),
 ];
@@ -75,6 +79,10 @@ impl Isa for Amdgcn {
 
     fn clang_arguments<'a>(&self, target: &'a Target) -> Vec<&'a str> {
         vec!["-target-cpu", &target.processor, "-mcode-object-version=5"]
+    }
+
+    fn debug_info(&self) -> &'static str {
+        "line-tables-only"
     }
 
     fn libraries(&self) -> [&'static Archive; 2] {

@@ -175,6 +175,7 @@ fn called_step<'c>(
     let before = builder.multiply(number, context.u64(0));
     let own = builder.offset(base, before);
     builder.switch(region, start, (2..).zip(resumes.iter().copied()));
+    let builder = Builder::before(context, builder.block().terminator());
 
     // A value is live across a barrier if it no longer dominates its use.
     let dominates = function.dominance();
@@ -186,7 +187,11 @@ fn called_step<'c>(
         slot.place(module, extent.add(module, slot.ty, 1), |_| own);
     }
     for &alloca in in_state {
-        frame::place_variable(module, alloca, extent.add(module, alloca.allocated_type(), alloca.alignment()), |_| own);
+        let offset = extent.add(module, alloca.allocated_type(), alloca.alignment());
+        if alloca.described_name().is_some() {
+            builder.describe_move(alloca, builder.offset(own, context.u64(offset)));
+        }
+        frame::place_variable(module, alloca, offset, |_| own);
     }
     before.set_operand(1, context.u64(extent.bytes()));
     (function, extent.bytes())

@@ -6,6 +6,7 @@ use super::barriers::{self, FINISHED, Step};
 use super::lanes::Layout;
 use super::no_library;
 use crate::compiler::abi::{Fit, Header};
+use crate::compiler::budget::Budget;
 use crate::compiler::llvm::{Builder, Compare, Editor, Opcode, Place, Value};
 use crate::compiler::passes::signature::{self, Input};
 use crate::compiler::pipeline::Job;
@@ -15,7 +16,9 @@ use std::mem::offset_of;
 pub fn wrap(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
     let (team, kernel) = (job.function(module)?, job.kernel());
     let (inputs, layout) = (signature::inputs(team, kernel), Layout::of(team).unwrap_or(Layout::SCALAR));
-    let step = barriers::split(module, team, &inputs, job.budget);
+    // A debugger needs each variable to have one place, so the regions stay in one function.
+    let budget = if job.is_for_debugger() { Budget { stops: 0, ..job.budget } } else { job.budget };
+    let step = barriers::split(module, team, &inputs, budget);
     // A kernel may well be called `memcpy`, and its variants share a namespace.
     let entry = format!("{}.{}", kernel.name, job.tag);
     emit_entry(module, &entry, &step, &inputs, Walk::of(job), layout);

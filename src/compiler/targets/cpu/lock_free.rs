@@ -3,7 +3,7 @@
 //!
 //! Needs normal form.
 
-use super::flow::{Graph, Loop};
+use crate::compiler::flow::{Graph, Loop};
 use crate::compiler::llvm::Compare::*;
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Block, Value};

@@ -5,7 +5,6 @@
 
 mod assume;
 mod barriers;
-mod flow;
 mod gpu_form;
 mod inlining;
 mod item_loops;

@@ -7,7 +7,7 @@ use super::lanes::sub_groups;
 use super::memory;
 use crate::compiler::abi::split_dimension;
 use crate::compiler::llvm::Editor;
-use crate::compiler::passes::primitive;
+use crate::compiler::passes::{primitive, sanitize};
 use crate::compiler::pipeline::Job;
 use crate::compiler::target::space;
 
@@ -18,7 +18,10 @@ pub fn find(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
     for kernel in &mut job.kernels {
         let function = module.kernel(&kernel.name)?;
         let used: Vec<_> = function.instructions().filter_map(primitive).collect();
-        let is_of_range = |name: &String| OF_THE_RANGE.contains(&split_dimension(name).map_or(name, |(word, _)| word));
+        let is_of_range = |name: &String| {
+            OF_THE_RANGE.contains(&split_dimension(name).map_or(name, |(word, _)| word))
+                || sanitize::ignores_groups(name)
+        };
         let has_local_variables = function
             .instructions()
             .flat_map(|each| each.operands())

@@ -2,11 +2,11 @@
 //! pause.
 
 use super::assume::{Order, Walk};
-use super::flow::{Flow, Graph, Shape, Team};
 use super::lock_free::Body;
 use super::{BARRIER, PAUSE};
 use crate::compiler::builtins::is_built_in;
 use crate::compiler::facts::{is_poll, may_wait_for_groups};
+use crate::compiler::flow::{Flow, Graph, Shape, Team};
 use crate::compiler::llvm::{Builder, Editor, Function, Opcode, Place, Value};
 use crate::compiler::pipeline::Job;
 use rustc_hash::FxHashSet;

@@ -2,10 +2,10 @@
 //!
 //! Needs the kernel in normal form.
 
-use super::flow::{Flow, Graph, Shape, Team};
 use super::{BARRIER, PAUSE};
 use crate::compiler::abi::Kernel;
 use crate::compiler::facts::{Origin, Provenance};
+use crate::compiler::flow::{Flow, Graph, Shape, Team};
 use crate::compiler::llvm::{Editor, Function, Opcode, Place, Value};
 use crate::compiler::passes::BUFFERS_ARE_APART;
 use crate::compiler::passes::signature::{self, Input};

@@ -3,7 +3,7 @@
 use super::{is_about_others, is_local};
 use crate::compiler::builtins::source_name;
 use crate::compiler::llvm::{Editor, Function, Opcode};
-use crate::compiler::passes::primitive;
+use crate::compiler::passes::{primitive, sanitize};
 use crate::compiler::pipeline::Job;
 use std::collections::HashSet;
 
@@ -23,7 +23,9 @@ fn are_ignored_by(kernel: Function<'_>) -> bool {
     while let Some(function) = pending.pop() {
         for instruction in function.instructions() {
             if instruction.operands().any(is_local)
-                || primitive(instruction).is_some_and(|name| !["printf_buffer", "crosses_bus"].contains(&&*name))
+                || primitive(instruction).is_some_and(|name| {
+                    !["printf_buffer", "crosses_bus"].contains(&&*name) && !sanitize::ignores_groups(&name)
+                })
             {
                 return false;
             }

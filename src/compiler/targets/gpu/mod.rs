@@ -85,8 +85,8 @@ pub const FINISH: &[Pass] = &[
     Pass::with_job("release-rounding", rounding::release),
 ];
 
-fn may_merge(_: &Editor<'_>, job: &Job) -> bool {
-    job.facts.traits.mergeable > 1
+fn may_merge(module: &Editor<'_>, job: &Job) -> bool {
+    job.facts.traits.mergeable > 1 && !passes::sanitize::is_on(module, job)
 }
 
 pub fn has_merged(_: &Editor<'_>, job: &Job) -> bool {

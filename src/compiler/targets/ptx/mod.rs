@@ -20,7 +20,7 @@ mod widen;
 use super::gpu;
 use crate::compiler::builtins::{Archive, GENERIC_LIBCLC, embedded};
 use crate::compiler::llvm::{Builder, Editor, Function, Module, Opcode, Output, Place, Value};
-use crate::compiler::passes::{self, FINISH_LINKING, LINK_BUILTINS, PREPARE_PROGRAM};
+use crate::compiler::passes::{self, CHECK_LINKING, FINISH_LINKING, LINK_BUILTINS, PREPARE_PROGRAM, debug, sanitize};
 use crate::compiler::pipeline::{Job, Pass, Pipeline};
 use crate::compiler::target::{BareCode, Id, Isa, SourceAbi, Target, space};
 
@@ -29,6 +29,8 @@ pub const PIPELINE: Pipeline = Pipeline {
         &[Pass::edit("defer-initial-addresses", initialisers::defer_addresses)],
         PREPARE_PROGRAM,
         &[gpu::RELAX_MATH, LINK_BUILTINS],
+        CHECK_LINKING,
+        sanitize::INSERT_CHECKS,
         FINISH_LINKING,
         gpu::LOWER,
         &[Pass::whole("move-constants-to-global", constants::move_to_global).verified(), gpu::SIMPLIFY],
@@ -82,6 +84,8 @@ const SELECT_INSTRUCTIONS: &[Pass] = &[
     Pass::whole("give-loops-one-entry", assembler::give_loops_one_entry),
     Pass::edit("set-registers", assembler::set_registers),
     Pass::with_job("limit-registers", registers::limit),
+    sanitize::LINK_ROUTINES,
+    debug::DESCRIBE_FUNCTIONS,
 ];
 
 /// The CPU shares this, since NVPTX's names and calls match libclc's, and its pointers keep their address spaces.
@@ -111,6 +115,10 @@ impl Isa for Ptx {
         // Sources shared with CUDA take the first macro to mean CUDA C++, and the second that they may use inline PTX.
         let macros = ["-U__CUDA_ARCH__", "-D__NV_CL_C_VERSION=__OPENCL_C_VERSION__"];
         [&["-target-cpu", &target.processor, "-target-feature", &target.features][..], &macros].concat()
+    }
+
+    fn debug_info(&self) -> &'static str {
+        "line-directives-only"
     }
 
     fn promises_warps(&self) -> bool {

@@ -8,14 +8,16 @@ mod products;
 use super::{cpu, gpu, ptx};
 use crate::compiler::builtins::{Archive, GENERIC_LIBCLC};
 use crate::compiler::llvm::{Builder, Machine, Module, Opcode, Output, Value};
-use crate::compiler::passes::{self, FINISH_LINKING, LINK_BUILTINS, PREPARE_PROGRAM};
+use crate::compiler::passes::{self, CHECK_LINKING, FINISH_LINKING, LINK_BUILTINS, PREPARE_PROGRAM, debug, sanitize};
 use crate::compiler::pipeline::{Job, Pass, Pipeline};
-use crate::compiler::target::{Id, Isa, SourceAbi, Target};
+use crate::compiler::target::{Id, Isa, SourceAbi, Target, WITH_VARIABLES};
 
 pub const PIPELINE: Pipeline = Pipeline {
     program: &[
         PREPARE_PROGRAM,
         &[LINK_BUILTINS],
+        CHECK_LINKING,
+        sanitize::INSERT_CHECKS,
         FINISH_LINKING,
         cpu::LOWER,
         &[cpu::PLACE_LOCAL_VARIABLES],
@@ -31,6 +33,8 @@ pub const PIPELINE_AS_GPU: Pipeline = Pipeline {
     program: &[
         PREPARE_PROGRAM,
         &[LINK_BUILTINS],
+        CHECK_LINKING,
+        sanitize::INSERT_CHECKS,
         FINISH_LINKING,
         cpu::LOWER,
         &[cpu::ENTER_GPU_FORM, gpu::LOWER_SIGNATURES, gpu::SIMPLIFY],
@@ -62,6 +66,8 @@ const SELECT_INSTRUCTIONS: &[Pass] = &[
     Pass::edit("forget-alignment", alignment::forget),
     Pass::edit("keep-half-rounding", halves::keep_rounding),
     Pass::edit("protect-products", products::protect),
+    sanitize::LINK_ROUTINES,
+    debug::DESCRIBE_FUNCTIONS,
 ];
 
 pub struct X86_64;
@@ -77,6 +83,14 @@ impl Isa for X86_64 {
 
     fn clang_arguments<'a>(&self, _: &'a Target) -> Vec<&'a str> {
         vec!["-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__"]
+    }
+
+    fn debug_info(&self) -> &'static str {
+        WITH_VARIABLES
+    }
+
+    fn can_call_host(&self) -> bool {
+        true
     }
 
     fn libraries(&self) -> [&'static Archive; 2] {

@@ -18,10 +18,11 @@ use super::command::{Resources, Work};
 use crate::backend::{Stream, Ticket};
 use crate::clock::Times;
 use crate::process::{InUse, THREADS};
+use crate::runtime::attendant::Attendant;
 use crate::runtime::cl::*;
 use crate::runtime::context::{Reporter, check_running};
 use crate::runtime::event::Progress;
-use crate::runtime::{Context, Device, Error, Event, Result, printf};
+use crate::runtime::{Context, Device, Error, Event, Result};
 use crate::trace::{Label, Track};
 use failures::Failures;
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -64,7 +65,7 @@ pub struct Scheduler {
     dispatched: Condvar,
     /// Held while commands are retired, so that their events end in order. Holds when the last timed one ended.
     retiring: Mutex<u64>,
-    printf: printf::Printer,
+    attendant: Attendant,
     track: Option<Track>,
     _needs_threads: InUse,
 }
@@ -112,7 +113,7 @@ impl Scheduler {
             state: Mutex::default(),
             dispatched: Condvar::new(),
             retiring: Mutex::new(0),
-            printf: printf::Printer::default(),
+            attendant: Attendant::default(),
             track: Track::named(|| format!("queue on {}", device.caps().board)),
             _needs_threads: THREADS.begin_use(),
         });

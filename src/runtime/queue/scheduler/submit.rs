@@ -7,7 +7,7 @@ use crate::heap;
 use crate::runtime::cl::*;
 use crate::runtime::event::Progress;
 use crate::runtime::queue::Work;
-use crate::runtime::{Event, Result, transfer};
+use crate::runtime::{Event, Result, sanitizer, transfer};
 use smallvec::SmallVec;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -79,6 +79,7 @@ impl Scheduler {
         for used in resources.uses.iter() {
             staged.extend(used.memory.prepare(used, &self.device)?);
         }
+        sanitizer::note_writes(&work, resources, &self.device);
         let (ticket, times) = self.start_work(work, job)?;
         if !staged.is_empty() {
             self.stream.wait(ticket);
@@ -97,9 +98,9 @@ impl Scheduler {
         let issue = |op| self.issue(self.stream.prepare(op)?, start_timing());
         match work {
             Work::Device(op) => Ok((issue(op)?, None)),
-            Work::Printing(launch) => {
+            Work::Attended(launch) => {
                 let run = |launch| issue(Op::Launch(launch)).inspect(|&ticket| _ = self.stream.wait(ticket));
-                Ok((self.printf.around(&self.device, &self.reporter, launch, run)?, None))
+                Ok((self.attendant.around(&self.device, &self.reporter, *launch, run)?, None))
             }
             Work::Relay(to, from, bytes) => {
                 // SAFETY: the command is validated, and keeps both ends.

@@ -31,7 +31,12 @@ impl<'r> Body<'r> {
     pub fn define(reader: &'r Reader<'r>, id: Id) -> Result<String> {
         let function = &reader.functions[&id];
         let (values, variables, unaligned, volatile, prologue, text, names) = Default::default();
-        let mut body = Self { reader, values, variables, unaligned, volatile, prologue, text, names };
+        let first_line = function.body.iter().find(|each| each.op == Op::Line).and_then(|line| line.words().ok());
+        let described =
+            reader.wants_lines().then(|| (reader.describe_function(id, first_line), reader.locate(id, None)));
+        let (description, location) = described.unwrap_or_default();
+        let mut body =
+            Self { reader, values, variables, unaligned, volatile, prologue, text, names, function: id, location };
         for parameter in &function.parameters {
             Self::check_size(&parameter.ty)?;
             body.values.insert(parameter.id, Value::new(parameter.ty.clone(), format!("%p{}", parameter.id)));
@@ -51,7 +56,7 @@ impl<'r> Body<'r> {
         };
         let (linkage, signature, first) = (function.linkage, function.signature(), blocks[0].label);
         Ok(format!(
-            "define {linkage}{signature} {inlining} {{\nentry:\n{}br label %b{first}\n{code}}}\n",
+            "define {linkage}{signature} {inlining} {description} {{\nentry:\n{}br label %b{first}\n{code}}}\n",
             body.prologue
         ))
     }

@@ -80,10 +80,14 @@ pub struct Body<'r> {
     /// Of the block that is being read.
     text: String,
     names: u32,
+    function: Id,
+    /// The debug location that ends each instruction, if they have any.
+    location: String,
 }
 
 impl Body<'_> {
     fn emit(&mut self, ty: Ty, text: String) -> Result<Value> {
+        let text = text + &self.location;
         self.reader.charge(text.len() + 16)?;
         if ty == Type::void() {
             self.text += &format!("{text}\n");
@@ -134,6 +138,9 @@ impl Body<'_> {
 
     /// Any instruction but a label, a phi or a terminator.
     fn translate(&mut self, instruction: &Instruction<'_>) -> Result<()> {
+        if matches!(instruction.op, Line | NoLine) && self.reader.wants_lines() {
+            self.location = self.reader.locate(self.function, instruction.words().ok());
+        }
         if is_remark(instruction.op)
             || instruction.op == ExtInst && !self.reader.annotations.standard_sets.contains(&instruction.word(0)?)
         {

@@ -2,8 +2,8 @@
 
 use super::Widener;
 use super::addresses::Addresses;
+use crate::compiler::flow::Spread;
 use crate::compiler::llvm::{Class, Editor, Opcode, Place, Type, Value};
-use crate::compiler::targets::cpu::flow::Spread;
 
 /// The size and alignment of the memory that an inactive row loads from.
 const DUMMY_BYTES: u32 = 128;

@@ -5,8 +5,8 @@
 
 use super::values::{Wide, components};
 use super::{Widener, is_hint};
+use crate::compiler::flow::Graph;
 use crate::compiler::llvm::{Block, Compare, Opcode, Value};
-use crate::compiler::targets::cpu::flow::Graph;
 
 /// A block of at most this much arithmetic runs even with no lane active: the test would cost as much.
 const CHEAPER_THAN_TEST: usize = 6;

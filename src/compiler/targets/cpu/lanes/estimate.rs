@@ -6,11 +6,11 @@
 use super::access::Unit;
 use super::values::components;
 use super::{Layout, Setting, is_hint};
+use crate::compiler::flow::{Flow, Graph, Shape, Spread, Team};
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Class, Compare, Editor, Value};
 use crate::compiler::passes::signature::Input;
 use crate::compiler::targets::cpu::BARRIER;
-use crate::compiler::targets::cpu::flow::{Flow, Graph, Shape, Spread, Team};
 use crate::compiler::targets::cpu::lock_free::Body;
 use rustc_hash::FxHashMap;
 

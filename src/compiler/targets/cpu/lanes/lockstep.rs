@@ -3,10 +3,10 @@
 //! Programs fill a small table in local memory, an element for each work-item, and read it with no barrier between.
 //! That is a data race, but one that warps and vectors hide, so it is found in the field.
 
+use crate::compiler::flow::{Flow, Graph, Spread};
 use crate::compiler::llvm::{Opcode, Value};
 use crate::compiler::target::space;
 use crate::compiler::targets::cpu::BARRIER;
-use crate::compiler::targets::cpu::flow::{Flow, Graph, Spread};
 use std::cell::LazyCell;
 
 /// Whether all lanes read one place in local memory after each has stored to its own, with no barrier between. `flow`

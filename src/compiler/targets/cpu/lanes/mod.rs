@@ -22,7 +22,7 @@ pub mod team;
 pub mod uniform_loads;
 mod values;
 
-use super::flow::{Flow, Graph, Shape, Spread, Team};
+use crate::compiler::flow::{Flow, Graph, Shape, Spread, Team};
 use crate::compiler::llvm::{Block, Builder, Editor, Function, Opcode, Place, Type, Value};
 use crate::compiler::passes::signature::{self, Input};
 use crate::compiler::pipeline::Job;

@@ -2,10 +2,10 @@
 
 use super::estimate::{Estimate, Estimator, element_bits};
 use super::{Layout, Setting, lockstep};
+use crate::compiler::flow::{Graph, Team};
 use crate::compiler::llvm::{Editor, Function};
 use crate::compiler::passes::signature::Input;
 use crate::compiler::target::Simd;
-use crate::compiler::targets::cpu::flow::{Graph, Team};
 use crate::compiler::targets::cpu::memory::private_bytes;
 
 /// A larger team has to promise this much, since it takes longer to compile.

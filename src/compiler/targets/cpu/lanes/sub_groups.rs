@@ -3,8 +3,8 @@
 
 use super::Widener;
 use super::values::Wide;
+use crate::compiler::flow::{Flow, Shape, Spread};
 use crate::compiler::llvm::{Compare, Opcode, Value};
-use crate::compiler::targets::cpu::flow::{Flow, Shape, Spread};
 
 /// `i64 (i32 vote)`: a bit for each active lane whose vote is not zero.
 const BALLOT: &str = "__ferricl_ballot";

@@ -4,12 +4,12 @@
 
 use super::{Layout, Setting, plan};
 use crate::compiler::facts::Provenance;
+use crate::compiler::flow::Team;
 use crate::compiler::graph::Graph;
 use crate::compiler::llvm::{Editor, Function};
 use crate::compiler::passes::signature;
 use crate::compiler::pipeline::Job;
 use crate::compiler::targets::cpu::assume::Walk;
-use crate::compiler::targets::cpu::flow::Team;
 use crate::compiler::targets::cpu::polling::polling_loops;
 
 /// With less than this for each work-item, 32 bits reach all of a team's private memory.
@@ -35,7 +35,10 @@ pub fn choose(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
     let setting = setting_for(function, job);
     match best_layout(module, function, job, setting) {
         Ok(layout) => assign(module, function, layout, setting),
-        Err(why) => log::info!("'{}' is not vectorised: {why}", job.kernel().name),
+        Err(why) => {
+            log::info!("'{}' is not vectorised: {why}", job.kernel().name);
+            job.why_scalar = why;
+        }
     }
     Ok(())
 }

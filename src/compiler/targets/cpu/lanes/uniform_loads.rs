@@ -3,9 +3,9 @@
 //! Needs a team, and normal form.
 
 use super::Analysed;
+use crate::compiler::flow::Spread;
 use crate::compiler::llvm::{Builder, Editor, Opcode, Value};
 use crate::compiler::pipeline::Job;
-use crate::compiler::targets::cpu::flow::Spread;
 
 pub fn split<'c>(module: &Editor<'c>, job: &mut Job) -> Result<(), String> {
     let is_wide = |load: &Value<'c>| {

@@ -1,8 +1,8 @@
 //! The forms that a value of the source takes in the widened function.
 
 use super::Widener;
+use crate::compiler::flow::Spread;
 use crate::compiler::llvm::{Class, Opcode, Type, Value};
-use crate::compiler::targets::cpu::flow::Spread;
 
 /// How far the computation of an address is followed back, before a lane is simply taken from the vector.
 const RECOMPUTE_DEPTH: u32 = 8;

@@ -1,5 +1,9 @@
 //! Every setting of the driver, read from the environment once. `docs/usage.md` has the same table.
 
+mod checks;
+
+pub use checks::Checks;
+
 use serde::{Deserialize, Serialize};
 use std::env;
 use std::ffi::OsString;
@@ -34,6 +38,14 @@ pub struct Settings {
     pub log: Option<String>,
     /// `FERRICL_TRACE`: the file for a timeline.
     pub trace: Option<PathBuf>,
+    /// `FERRICL_SANITIZE`, as it is given.
+    pub sanitize: Option<String>,
+    /// `FERRICL_SANITIZE_REPORT`: the file for the sanitizer's findings.
+    pub sanitizer_report: Option<PathBuf>,
+    /// `FERRICL_PERF_MAP`: whether to tell `perf` the names of the CPU's kernels.
+    pub perf_map: bool,
+    /// `FERRICL_RUNNING`: the file in which `ferricl run` looks for the kernels that a crash cut short.
+    pub running: Option<PathBuf>,
     /// `FERRICL_CAPTURE`: the folder to record launches in.
     pub capture: Option<PathBuf>,
     /// `FERRICL_CAPTURE_SIZE`: the most that a capture holds. The variable is in MiB.
@@ -54,6 +66,8 @@ pub struct CompilerSettings {
     pub cpu_team: Option<[u32; 3]>,
     /// `FERRICL_CPU_AS_GPU`: whether the CPU's kernels go through the GPUs' passes first.
     pub cpu_as_gpu: bool,
+    /// `FERRICL_SANITIZE`; `None` if the sanitizer is off.
+    pub checks: Option<Checks>,
 }
 
 impl CompilerSettings {
@@ -112,6 +126,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
         last: pass_words().iter().find_map(|word| word.parse().ok()),
         cpu_team: text("FERRICL_CPU_TEAM").and_then(|text| team(&text)),
         cpu_as_gpu: variable("FERRICL_CPU_AS_GPU").is_some_and(|value| value == "1"),
+        checks: text("FERRICL_SANITIZE").and_then(|list| Checks::parse(&list).unwrap_or(Some(Checks::DEFAULT))),
     },
     dump: variable("FERRICL_DUMP").map(PathBuf::from),
     verifies_passes: pass_words().iter().any(|word| word == "verify"),
@@ -122,6 +137,10 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     },
     log: text("FERRICL_LOG"),
     trace: variable("FERRICL_TRACE").map(PathBuf::from),
+    sanitize: text("FERRICL_SANITIZE"),
+    sanitizer_report: variable("FERRICL_SANITIZE_REPORT").map(PathBuf::from),
+    perf_map: variable("FERRICL_PERF_MAP").is_some_and(|value| value == "1"),
+    running: variable("FERRICL_RUNNING").map(PathBuf::from),
     capture: variable("FERRICL_CAPTURE").map(PathBuf::from),
     capture_bytes: size("FERRICL_CAPTURE_SIZE"),
     captured_kernels: text("FERRICL_CAPTURE_KERNELS")

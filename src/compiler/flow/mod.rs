@@ -1,6 +1,7 @@
 //! Finds out where work-items that run together agree, in their values and in the way that they take.
 //!
-//! The vectoriser asks this about the work-items of one vector, and the barrier pass about those of a whole group.
+//! The vectoriser asks this about the work-items of one vector, and the barrier pass and the sanitizer about those of
+//! a whole group.
 
 mod schedule;
 mod shape;
