@@ -7,12 +7,14 @@ use crate::support::{Arg::*, *};
 const ITEMS: usize = 64;
 
 fn kernel(env: Env, size: usize, parameters: &str, body: &str) -> Handle {
-    env.kernel(&format!(
+    let source = format!(
         "__attribute__((intel_reqd_sub_group_size({size}))) kernel void k({parameters}) {{
             uint id = get_global_id(0), first = id - get_sub_group_local_id();
             {body}
         }}"
-    ))
+    );
+    // Only the extension brings Khronos's sub-group functions to OpenCL C 1.2, and a GPU lists it on request.
+    kernel_of(env.build(source, if env.has("cl_intel_subgroups") { "" } else { "-cl-std=CL3.0" }))
 }
 
 /// `model` gets all the values, a work-item's place among them, and the size of a sub-group.

@@ -50,7 +50,7 @@ def first_argument(queue, name, is_mended):
         return cl.Buffer(context, FLAGS.READ_WRITE, 512), None
     plain = buffer(context)
     if name.startswith("mapped"):
-        flags = cl.map_flags.READ if is_mended else cl.map_flags.WRITE
+        flags = cl.map_flags.WRITE if name == "mapped_argument" and not is_mended else cl.map_flags.READ
         return plain, cl.enqueue_map_buffer(queue, plain, flags, 0, 128, np.int32)
     return plain, None
 

@@ -369,5 +369,9 @@ kernel void all_unset_element(PARAMETERS) {
 // The host's
 
 kernel void mapped_argument(PARAMETERS) { // ! mapped-buffer
-  a[I] = 7;
+  t[L] = a[I];
+}
+
+kernel void mapped_for_reading(PARAMETERS) {
+  EITHER(a[I], t[L]) = 7; // ! write-to-mapped
 }

@@ -306,6 +306,13 @@ impl<'c> Value<'c> {
         llvm!(LLVMSetMetadata(self.instruction(), self.metadata_kind("nontemporal"), node));
     }
 
+    /// Says that a branch nearly always takes its first way.
+    pub fn mark_likely(self) {
+        let context = Context { raw: self.raw_context() };
+        let weights = context.node(&[context.text("branch_weights"), context.u32(1 << 20), context.u32(1)]);
+        llvm!(LLVMSetMetadata(self.instruction(), self.metadata_kind("prof"), weights.raw));
+    }
+
     pub fn remove_metadata(self, name: &str) {
         llvm!(LLVMSetMetadata(self.instruction(), self.metadata_kind(name), std::ptr::null_mut()));
     }

@@ -3,7 +3,7 @@
 use super::KERNEL_BODY;
 use crate::compiler::Flags;
 use crate::compiler::builtins::OWN_SUFFIX;
-use crate::compiler::llvm::{Builder, Editor, Module, Opcode};
+use crate::compiler::llvm::{Builder, Editor, Module, Opcode, Place};
 use crate::compiler::pipeline::{Job, Pass};
 
 /// A binary may have debug information from a run under the sanitizer.
@@ -36,8 +36,19 @@ fn hide_stubs(module: &Editor<'_>) {
     }
 }
 
-fn describe_functions(module: &mut Module<'_>, _: &mut Job) -> Result<(), String> {
+fn describe_functions(module: &mut Module<'_>, job: &mut Job) -> Result<(), String> {
     module.adopt_locations();
+    // A debugger takes the lowest address of an inlined function for its start, so the blocks have to keep their order.
+    module.edit(|module| {
+        for function in module.functions().filter(|function| job.is_for_debugger() && !function.is_declaration()) {
+            ["alwaysinline", "optsize", "minsize"]
+                .iter()
+                .for_each(|name| function.remove_attribute(Place::Function, name));
+            for name in ["noinline", "optnone"] {
+                function.add_attribute(Place::Function, module.context.attribute(name, 0));
+            }
+        }
+    });
     Ok(())
 }
 

@@ -56,6 +56,10 @@ impl Mappings {
         self.0.lock().open.values().any(|mapping| mapping.is_written && mapping.shape.spans_any_of(&bytes))
     }
 
+    pub(in crate::runtime) fn has_all_of(&self, size: usize) -> bool {
+        self.0.lock().open.values().any(|mapping| mapping.size == size)
+    }
+
     pub(in crate::runtime) fn add(&self, mapping: Mapping) {
         let state = &mut *self.0.lock();
         state.made += 1;

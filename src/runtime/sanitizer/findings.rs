@@ -120,6 +120,9 @@ impl Reading<'_> {
             (_, Effect::Write | Effect::Atomic) if region.flags == CL_MEM_READ_ONLY => {
                 ("write-to-read-only", ", which is read-only".into())
             }
+            (_, Effect::Write | Effect::Atomic) if region.is_lent => {
+                ("write-to-mapped", ", which is mapped for reading".into())
+            }
             _ => ("misaligned", format!(", and its type needs a multiple of {alignment}")),
         }
     }

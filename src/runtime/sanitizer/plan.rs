@@ -37,6 +37,8 @@ pub struct Region {
     pub size: u64,
     /// `CL_MEM_READ_ONLY`, `CL_MEM_WRITE_ONLY`, or neither.
     pub flags: cl_mem_flags,
+    /// All of it is mapped, and only for reading.
+    pub is_lent: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,13 +58,16 @@ impl Region {
     pub const NULL: Self = Self::new(What::Null, 0, NULL_BYTES - 1);
 
     pub const fn new(what: What, base: Address, size: u64) -> Self {
-        Self { what, base, size, flags: 0 }
+        Self { what, base, size, flags: 0, is_lent: false }
     }
 
     fn of_buffer(memory: &Memory, device: &Arc<Device>) -> Result<Self> {
         let what = if memory.parent.is_some() { What::SubBuffer } else { What::Buffer };
         let flags = memory.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
-        Ok(Self { what, base: memory.address(Some(device))?, size: memory.size as u64, flags })
+        let is_lent = checks().is_some_and(|checks| checks.host)
+            && memory.mappings.has_all_of(memory.size)
+            && !memory.mappings.are_written(0..memory.size);
+        Ok(Self { what, base: memory.address(Some(device))?, size: memory.size as u64, flags, is_lent })
     }
 
     fn of_allocation(allocation: &pointers::Allocation) -> Self {
@@ -80,6 +85,7 @@ impl Region {
             base: allocation.base,
             size: allocation.size as u64,
             flags: flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY),
+            is_lent: false,
         }
     }
 
@@ -107,7 +113,7 @@ impl Region {
             base: self.base,
             size: self.size,
             readable: unless(CL_MEM_WRITE_ONLY),
-            writable: unless(CL_MEM_READ_ONLY),
+            writable: if self.is_lent { 0 } else { unless(CL_MEM_READ_ONLY) },
         }
     }
 }
@@ -175,7 +181,7 @@ fn set_apart(mut regions: Vec<Region>) -> Vec<Region> {
         let touches = next.base <= last.base + last.size;
         if touches {
             last.size = last.size.max(next.base + next.size - last.base);
-            last.flags &= next.flags;
+            (last.flags, last.is_lent) = (last.flags & next.flags, last.is_lent && next.is_lent);
             last.what = if last.what == What::Freed { next.what } else { last.what };
         }
         touches

@@ -29,7 +29,8 @@ typedef struct {
   ulong count, object, offset, detail, item;
 } Finding;
 
-void __check_report(ulong findings, uint site, uint object, ulong offset, ulong detail, ulong item) {
+__attribute__((cold)) void __check_report(ulong findings, uint site, uint object, ulong offset, ulong detail,
+                                          ulong item) {
   global Finding *finding = (global Finding *)(findings + 8) + site;
   if (__scoped_atomic_fetch_add(&finding->count, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) == 0) {
     finding->object = object, finding->offset = offset, finding->detail = detail, finding->item = item;

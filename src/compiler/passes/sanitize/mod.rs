@@ -9,13 +9,14 @@ mod barriers;
 mod bounds;
 mod checker;
 mod flatten;
+mod intervals;
 mod observe;
 mod private;
 mod races;
 mod routines;
 mod shadow;
 
-pub use routines::ignores_groups;
+pub use routines::{has_reports, ignores_groups, is_report, reports};
 
 use super::{INTERNALISE, LINK_BUILTINS, NORMALISE, PROMOTE_VARIABLES};
 use crate::compiler::abi::Kernel;
@@ -38,6 +39,15 @@ pub const INSERT_CHECKS: &[Pass] = &[
     LINK_BUILTINS.when(is_on),
     INTERNALISE.when(is_on),
 ];
+
+/// Drops the checks that a loop's bounds or an id's range decide, which lets the optimiser unroll the loop as usual.
+pub const FOLD_CHECKS: Pass = Pass::llvm(
+    "fold-checks",
+    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop(indvars),\
+     correlated-propagation,simplifycfg)",
+)
+.optional()
+.when(|module, job| is_on(module, job) && job.is_optimised() && !super::has_many_blocks(module, job));
 
 /// Comes after the last optimisation.
 pub const LINK_ROUTINES: Pass = Pass::whole("link-check-routines", routines::link).when(is_on);

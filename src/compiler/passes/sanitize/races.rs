@@ -5,12 +5,13 @@ use super::access::Access;
 use super::barriers::{Meetings, built_in};
 use super::checker::Checker;
 use super::flatten::{IS_OPAQUE, ORDERS_MEMORY};
-use super::routines;
 use super::shadow::{NOT_LOCAL, Shadow};
+use super::{intervals, routines};
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Builder, Compare, Value};
 use crate::compiler::sites::{Check, LocalCell, State};
 use crate::compiler::target::space;
+use rustc_hash::FxHashSet;
 use std::mem::offset_of;
 
 /// `CLK_LOCAL_MEM_FENCE` and `CLK_GLOBAL_MEM_FENCE`.
@@ -23,6 +24,8 @@ pub struct Sharing<'a, 'c> {
     pub group: Value<'c>,
     /// Its local linear id, or else its sub-group's.
     pub agent: Value<'c>,
+    /// The instructions whose accesses of local memory may race.
+    contested: FxHashSet<Value<'c>>,
     /// The address of the group's cells, and a variable with the work-item's and the epoch's fields of a cell.
     local: Option<[Value<'c>; 2]>,
     /// A variable that counts the barriers that order global memory, if races there are looked for.
@@ -42,12 +45,20 @@ impl<'a, 'c> Sharing<'a, 'c> {
             };
             has(IS_OPAQUE) || has(ORDERS_MEMORY) && accesses.iter().any(is_flag)
         };
-        let has_local = accesses.iter().any(|(_, shadow)| may_be_local(shadow));
-        let in_local = checker.checks.local_races && has_local && !has_own_order(space::LOCAL);
+        let is_wanted = checker.checks.local_races && !has_own_order(space::LOCAL);
+        let local = accesses.iter().filter(|(access, shadow)| {
+            is_wanted && !access.races_on_purpose() && !access.is_part_of_write && may_be_local(shadow)
+        });
+        let local: Vec<_> = local.map(|&(access, _)| access).collect();
+        let is_certain =
+            |&call: &Value<'c>| fences_of(checker, call).as_signed().is_some_and(|flags| flags & LOCAL_FENCE != 0);
+        let barriers = meetings.of_group.iter().copied().filter(is_certain).collect();
+        let contested = intervals::contested(checker.function, &barriers, &local);
+        let in_local = !contested.is_empty();
         let is_observed =
             checker.target.family.can_call_host() && (checker.checks.global_races || checker.checks.unwritten);
         let (group, agent) = (context.u64(0), context.u64(0));
-        let mut this = Self { checker, group, agent, local: None, global_epoch: None };
+        let mut this = Self { checker, group, agent, contested, local: None, global_epoch: None };
         if !in_local && !is_observed {
             return this;
         }
@@ -88,8 +99,7 @@ impl<'a, 'c> Sharing<'a, 'c> {
         self.checker.prologue().store(first, counter);
         for &call in &meetings.of_group {
             let builder = Builder::before(context, call);
-            let flags =
-                built_in(call).filter(|name| name.ends_with("barrier")).map_or(context.u32(!0), |_| call.operand(0));
+            let flags = fences_of(self.checker, call);
             let is_fenced = builder.compare(Compare::LLVMIntNE, builder.with(LLVMAnd, flags, fence), flags.ty().zero());
             let step = builder.select(is_fenced, step, step.ty().zero());
             builder.store(builder.binary(LLVMAdd, builder.load(step.ty(), counter), step), counter);
@@ -99,7 +109,7 @@ impl<'a, 'c> Sharing<'a, 'c> {
 
     /// Comes after the access has its guard.
     pub fn check_local(&self, access: &Access<'c>, shadow: &Shadow<'c>) {
-        let is_wanted = may_be_local(shadow) && !access.races_on_purpose() && !access.is_part_of_write;
+        let is_wanted = self.contested.contains(&access.instruction) && may_be_local(shadow);
         let Some([cells, own]) = self.local.filter(|_| is_wanted) else { return };
         let (checker, context) = (self.checker, self.checker.module.context);
         let (builder, word) = (Builder::before(context, access.instruction), context.int(64));
@@ -122,8 +132,13 @@ impl<'a, 'c> Sharing<'a, 'c> {
     }
 }
 
+/// The fence flags of a barrier, or of a collective.
+fn fences_of<'c>(checker: &Checker<'_, 'c>, call: Value<'c>) -> Value<'c> {
+    built_in(call).filter(|name| name.ends_with("barrier")).map_or(checker.module.context.u32(!0), |_| call.operand(0))
+}
+
 fn may_be_local(shadow: &Shadow<'_>) -> bool {
-    let (mut pending, mut seen) = (vec![shadow.local_start], rustc_hash::FxHashSet::default());
+    let (mut pending, mut seen) = (vec![shadow.local_start], FxHashSet::default());
     while let Some(start) = pending.pop() {
         match start.opcode() {
             Some(LLVMPHI) => pending.extend(start.operands().filter(|&operand| seen.insert(operand))),

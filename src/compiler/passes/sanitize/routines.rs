@@ -2,8 +2,8 @@
 //! kernel's memory, so that they neither hold back its loads nor count as synchronisation.
 
 use crate::compiler::builtins;
-use crate::compiler::llvm::{Builder, Editor, Linkage, Module, Place, Type, Value};
-use crate::compiler::passes::PRIMITIVE;
+use crate::compiler::llvm::{Block, Builder, Editor, Linkage, Module, Place, Type, Value};
+use crate::compiler::passes::{PRIMITIVE, primitive};
 use crate::compiler::pipeline::Job;
 
 /// Starts their names in `builtins/cl/sanitizer.h`.
@@ -31,6 +31,19 @@ const FUNCTIONS: [Routine; 4] = [REPORT, FIND_ALLOCATION, LOCAL_ACCESS, OBSERVE]
 /// Whether this is one of the sanitizer's primitives, none of which tells a kernel anything about groups.
 pub fn ignores_groups(primitive: &str) -> bool {
     FUNCTIONS.iter().chain([&STATE]).any(|routine| routine.name == primitive)
+}
+
+/// Whether this is where a check leads when it fails.
+pub fn reports(block: Block<'_>) -> bool {
+    block.instructions().any(is_report)
+}
+
+pub fn is_report(instruction: Value<'_>) -> bool {
+    primitive(instruction).as_deref() == Some(REPORT.name)
+}
+
+pub fn has_reports(module: &Editor<'_>) -> bool {
+    module.function(&format!("{PRIMITIVE}{}", REPORT.name)).is_some()
 }
 
 impl Routine {

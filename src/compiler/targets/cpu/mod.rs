@@ -71,6 +71,7 @@ pub const ASSUME: &[Pass] = &[
     Pass::llvm("inline", "always-inline,cgscc(inline),globaldce").optimising(),
     passes::ASSUME_IMAGES,
     passes::SEPARATE_BUFFERS,
+    passes::sanitize::FOLD_CHECKS,
     // Jump threading and unswitching are left out, since they keep work-items from meeting again after a branch.
     Pass::llvm(
         "simplify-for-lanes",
@@ -114,13 +115,21 @@ pub const VECTORISE: &[Pass] = &[
     Pass::with_job("prefetch-strided-loads", lanes::prefetch::strided_loads).optional().when(has_team),
     Pass::with_job("split-uniform-loads", lanes::uniform_loads::split).optional().when(has_vector_team),
     Pass::with_job("mark-streaming-stores", lanes::streaming::mark_stores).optional().when(has_team),
+    Pass::with_job("add-fast-checks", lanes::fast_checks::add_fast_ways).optional().when(has_team_with_checks),
     Pass::with_job("widen", lanes::widen).when(has_team).verified(),
     passes::PROMOTE_VARIABLES,
     // `instcombine` is left out, since it would narrow the masks.
     Pass::llvm("tidy-team", "function(sroa<preserve-cfg>,early-cse,adce,simplifycfg<no-speculate-blocks>)")
         .optional()
         .when(|module, job| has_team(module, job) && !passes::has_many_blocks(module, job)),
+    Pass::llvm("sink-slow-checks", "function(sink)")
+        .optional()
+        .when(|module, job| has_team_with_checks(module, job) && !passes::has_many_blocks(module, job)),
 ];
+
+fn has_team_with_checks(module: &Editor<'_>, job: &Job) -> bool {
+    passes::sanitize::has_reports(module) && has_team(module, job)
+}
 
 /// From there to the [entry point](crate::compiler::abi::CpuEntry).
 pub const FINISH: &[Pass] = &[

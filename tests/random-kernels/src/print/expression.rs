@@ -65,7 +65,8 @@ impl Printer {
 
     fn conversion(&mut self, ty: &Type, suffix: &str, operand: &Expr) -> String {
         let is_unsigned = |ty: &Type| ty.scalar() == ty.scalar().unsigned();
-        self.has_doubtful_sign |= is_unsigned(&operand.ty) || suffix.starts_with("_sat") && !is_unsigned(ty);
+        let is_char = operand.ty.scalar() == Scalar::Char;
+        self.has_doubtful_sign |= is_unsigned(&operand.ty) || is_char || suffix.starts_with("_sat") && !is_unsigned(ty);
         format!("convert_{}{suffix}({})", self.type_name(ty), self.expression(operand))
     }
 

@@ -13,7 +13,7 @@ pub struct Source {
     pub needs: BTreeSet<&'static str>,
     /// The allocation whose address the build must define as `ADDRESS`.
     pub address_literal: Option<usize>,
-    /// Whether a `convert_` function gets an unsigned operand, or saturates to a signed type.
+    /// Whether a `convert_` function gets an unsigned operand or a `char`, or saturates to a signed type.
     pub has_doubtful_sign: bool,
 }
 

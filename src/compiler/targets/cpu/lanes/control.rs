@@ -3,6 +3,7 @@
 //! Masks and phis are kept in variables, which the edges write; LLVM then rebuilds the SSA form. Every other value
 //! needs nothing, since the schedule preserves dominance.
 
+use super::fast_checks::ALL_AGREE;
 use super::values::{Wide, components};
 use super::{Widener, is_hint};
 use crate::compiler::flow::Graph;
@@ -194,7 +195,11 @@ impl<'c> Control<'_, '_, 'c> {
             }
             [then, otherwise] if then != otherwise => {
                 let edges = [then, otherwise].map(|target| (builder.add_block(), target));
-                builder.branch(widener.base(block.terminator().operand(0), 0), edges[0].0, edges[1].0);
+                let test = block.terminator().operand(0);
+                builder.branch(widener.base(test, 0), edges[0].0, edges[1].0);
+                if test.calls(ALL_AGREE) {
+                    builder.block().terminator().mark_likely();
+                }
                 for (edge, target) in edges {
                     builder.go_to(edge);
                     all_to(target);

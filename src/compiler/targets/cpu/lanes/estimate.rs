@@ -5,10 +5,11 @@
 
 use super::access::Unit;
 use super::values::components;
-use super::{Layout, Setting, is_hint};
+use super::{Layout, Setting, fast_checks, is_hint};
 use crate::compiler::flow::{Flow, Graph, Shape, Spread, Team};
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Class, Compare, Editor, Value};
+use crate::compiler::passes::sanitize;
 use crate::compiler::passes::signature::Input;
 use crate::compiler::targets::cpu::BARRIER;
 use crate::compiler::targets::cpu::lock_free::Body;
@@ -53,6 +54,8 @@ pub struct Estimator<'a, 'c> {
     /// What each parameter is.
     inputs: &'a [(Value<'c>, Input)],
     setting: Setting,
+    /// The sanitizer's checks are taken to pass.
+    has_checks: bool,
     known: Vec<(Layout, Estimate)>,
 }
 
@@ -63,14 +66,16 @@ impl<'a, 'c> Estimator<'a, 'c> {
         inputs: &'a [(Value<'c>, Input)],
         setting: Setting,
     ) -> Self {
-        Self { module, graph, inputs, setting, known: Vec::new() }
+        Self { module, graph, inputs, setting, has_checks: sanitize::has_reports(module), known: Vec::new() }
     }
 
     pub fn flow_in(&self, layout: Layout) -> Flow<'c> {
         // Private variables will be interleaved.
         let private = Shape { spread: Spread::Strided { stride: PRIVATE, bits: 64 }, by_row: true, zeros: 0 };
-        let given = |value: Value<'c>, flow: &Flow<'c>| {
-            if value.is(LLVMAlloca) { Some(private) } else { layout.given(self.inputs, value, flow) }
+        let given = |value: Value<'c>, flow: &Flow<'c>| match value.is(LLVMAlloca) {
+            true => Some(private),
+            false if self.has_checks && fast_checks::is_test(value) => Some(Shape::UNIFORM),
+            false => layout.given(self.inputs, value, flow),
         };
         Flow::of(self.module, self.graph, layout.team, given)
     }
@@ -149,12 +154,13 @@ impl<'c> Model<'_, 'c> {
 
     /// For each node, how likely the team is to visit it in a round of its loop. Most branches go either way.
     fn chances(&self) -> Vec<f64> {
-        let nodes = &self.graph.nodes;
+        let (nodes, has_checks) = (&self.graph.nodes, sanitize::has_reports(self.module));
         let (mut alone, mut team) = (vec![0.0; nodes.len()], vec![1.0; nodes.len()]);
         alone[0] = 1.0;
         for (index, node) in nodes.iter().enumerate() {
             let odds = |to: usize| match self.graph.block(to) {
                 _ if nodes[to].depth < node.depth => 0.0,
+                Some(block) if has_checks && sanitize::reports(block) => 0.0,
                 // Few work-items skip all the rest, or a whole loop.
                 Some(block) if block.instructions().count() == 1 && block.terminator().is(LLVMRet) => 0.1,
                 Some(_) if self.graph.loop_at(to + 1).is_some() => 10.0,
@@ -231,7 +237,7 @@ impl<'c> Model<'_, 'c> {
         let name = instruction.intrinsic();
 
         let (busy, latency) = match instruction.opcode().unwrap_or(LLVMUnreachable) {
-            _ if is_hint(instruction) => (0.0, 0.0),
+            _ if is_hint(instruction) || sanitize::is_report(instruction) => (0.0, 0.0),
             LLVMPHI if self.flow.visits[node].is_join => each(0.5, 1.0),
             LLVMBr if self.flow.diverges(self.graph, node) => {
                 (1.0 + f64::from(self.team.rows) * registers_of(32 * self.team.lanes), 0.0)

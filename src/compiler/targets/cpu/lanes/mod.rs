@@ -9,6 +9,7 @@ mod addresses;
 mod arithmetic;
 mod control;
 mod estimate;
+pub mod fast_checks;
 mod lockstep;
 mod masks;
 pub mod plan;
@@ -127,7 +128,7 @@ impl Layout {
             Some(Opcode::LLVMAlloca | Opcode::LLVMFence) => Some(Shape::UNIFORM),
             Some(Opcode::LLVMCall) => match &*value.callee()?.name() {
                 MEMBER => Some(counting(true)),
-                super::BARRIER | super::PAUSE | "llvm.stacksave.p0" => Some(Shape::UNIFORM),
+                super::BARRIER | super::PAUSE | fast_checks::ALL_AGREE | "llvm.stacksave.p0" => Some(Shape::UNIFORM),
                 name => sub_groups::shape(name, value, flow),
             },
             _ => None,
@@ -219,6 +220,8 @@ impl<'c> Widener<'_, 'c> {
             Wide::of_bases(
                 self.rows_of(instruction).map(|row| self.module.context.u32(row as u32 * self.lanes())).collect(),
             )
+        } else if instruction.calls(fast_checks::ALL_AGREE) {
+            self.all_agree(instruction)
         } else if let Some(wide) = self.sub_group_operation(instruction) {
             wide
         } else if instruction.intrinsic().is_some_and(|name| name == "prefetch") {
