@@ -1,4 +1,5 @@
-# make demo | test | test-apps | lint | bench | bench-apps | cts | dist | bundle. Each first installs the system packages that it lacks.
+# make demo | test | test-apps | lint | bench | bench-apps | bench-sanitizer | cts | dist | bundle.
+# Each first installs the system packages that it lacks.
 
 PREFIX ?= /usr/local
 LIST ?= smoke
@@ -8,9 +9,11 @@ HEADER := vendor-headers/CL/cl_ext_ferricl.h
 FERRICL := target/release/ferricl
 PYTHON_TOOLS := target/venv/bin
 PYTEST := $(FERRICL) run -- $(PYTHON_TOOLS)/pytest -q -rs -p no:cacheprovider
+# gdb finds the CPU's kernels by these symbols.
+FOR_DEBUGGERS := -K __jit_debug_descriptor -K __jit_debug_register_code
 EXAMPLES := $(patsubst examples/%.c,target/examples/%,$(wildcard examples/*.c))
 
-.PHONY: build demo test test-apps lint bench bench-apps cts dist bundle install uninstall setup setup-test setup-apps clean
+.PHONY: build demo test test-apps lint bench bench-apps bench-sanitizer cts dist bundle install uninstall setup setup-test setup-apps clean
 .NOTPARALLEL:
 
 build: setup
@@ -31,7 +34,7 @@ test: setup-test build $(EXAMPLES)
 	cargo run --release --example histogram
 	for example in $(EXAMPLES); do $(FERRICL) run -- $$example || exit; done
 	tests/cli.sh $(FERRICL) target/examples/saxpy
-	$(PYTEST) -m 'not slow' tests/apps tests/capture
+	$(PYTEST) -m 'not slow' tests/apps tests/capture tests/sanitizer
 	$(FERRICL) run -- $(PYTHON_TOOLS)/python tests/field_cases.py
 	tests/cts_runner.py
 	rm -f target/piglit.jsonl
@@ -57,6 +60,9 @@ bench: setup-test build target/benches/pointers
 bench-apps: setup-apps build
 	SUITE=$(PYTHON_TOOLS)/python benches/run $(FERRICL) $(PEERS)
 
+bench-sanitizer: setup-test build
+	benches/sanitizer.py $(FERRICL) $(or $(DEVICE),cpu)
+
 # The results add up in their file; delete that to start afresh.
 cts: build
 	$(if $(CTS_DIR),,$(error Name a build of the Khronos CTS: make cts CTS_DIR=DIR [LIST=full] [BACKEND=cuda]))
@@ -72,7 +78,8 @@ bundle: setup-test build $(EXAMPLES) target/benches/pointers
 # These copy what `make` has built, so that root need not build.
 install:
 	install -Ds $(FERRICL) $(DESTDIR)$(PREFIX)/bin/ferricl
-	install -Ds -m644 target/release/libferricl.so $(DESTDIR)$(PREFIX)/lib/libferricl.so
+	install -D -m644 target/release/libferricl.so $(DESTDIR)$(PREFIX)/lib/libferricl.so
+	strip $(FOR_DEBUGGERS) $(DESTDIR)$(PREFIX)/lib/libferricl.so
 	install -D -m644 $(HEADER) $(DESTDIR)$(PREFIX)/include/CL/$(notdir $(HEADER))
 	install -D -m644 docs/ferricl.1 $(DESTDIR)$(PREFIX)/share/man/man1/ferricl.1
 	install -D -m644 -t $(DESTDIR)$(PREFIX)/share/doc/ferricl README.md LICENSE

@@ -111,6 +111,12 @@ has ', [1-9][0-9]* bytes' "$output"
 FERRICL_TRACE=trace.json "$ferricl" run --profile -- "$saxpy" >/dev/null 2>&1
 [[ $(stat -c %a trace.json) == 600 && $(tail -n1 trace.json) == ']' ]]
 has 'No kernel ran' "$("$ferricl" run --profile -- true 2>&1)"
+has 'bytes private' "$output"
+
+# A signal for the command reaches the program.
+status=0
+"$ferricl" run -- sh -c 'trap "exit 9" TERM; kill $PPID; while :; do sleep 0.01; done' || status=$?
+((status == 9))
 
 # The passes hold LLVM's values by raw pointers. This kernel makes them delete instructions ahead of where they are.
 cat >deletes.cl <<'END'

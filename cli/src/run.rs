@@ -14,8 +14,8 @@ const SYSTEM_LOADERS: [&str; 2] = ["/usr/lib/x86_64-linux-gnu/libOpenCL.so.1", "
 
 #[derive(clap::Args)]
 pub struct Request {
-    /// Check its kernels as they run, and fail if they make a mistake. CHECKS is a list of bounds, barriers,
-    /// local-races, host, global-races, unwritten, default (the first four) and all
+    /// Check its kernels as they run, and fail if they make a mistake. CHECKS is a list of bounds, flags, barriers,
+    /// local-races, host, global-races, unwritten, default (the first five) and all; -NAME leaves one out
     #[arg(long, value_name = "CHECKS", num_args = 0..=1, require_equals = true, default_missing_value = "default")]
     sanitize: Option<String>,
     /// Write the sanitizer's findings to this file too, as JSON

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// What the sanitizer checks besides bounds, which all other checks rely on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Checks {
+    pub flags: bool,
     pub barriers: bool,
     pub local_races: bool,
     pub host: bool,
@@ -14,29 +15,31 @@ pub struct Checks {
 
 impl Checks {
     pub const DEFAULT: Self =
-        Self { barriers: true, local_races: true, host: true, global_races: false, unwritten: false };
+        Self { flags: true, barriers: true, local_races: true, host: true, global_races: false, unwritten: false };
 
-    /// `None` if the list turns the sanitizer off.
+    /// `None` if the list turns the sanitizer off. A minus sign takes a word's checks out again.
     pub fn parse(list: &str) -> Result<Option<Self>, String> {
         if ["0", "off"].contains(&list) {
             return Ok(None);
         }
         let mut checks = Self::default();
         for word in list.split(',').map(str::trim) {
-            match word {
-                "bounds" => {}
-                "barriers" => checks.barriers = true,
-                "local-races" => checks.local_races = true,
-                "host" => checks.host = true,
-                "global-races" => checks.global_races = true,
-                "unwritten" => checks.unwritten = true,
-                "1" | "default" => (checks.barriers, checks.local_races, checks.host) = (true, true, true),
-                "all" => checks = Self { global_races: true, unwritten: true, ..Self::DEFAULT },
+            let Self { flags, barriers, local_races, host, global_races, unwritten } = &mut checks;
+            let named = match word.strip_prefix('-').filter(|&name| name != "bounds").unwrap_or(word) {
+                "bounds" | "flags" => vec![flags],
+                "barriers" => vec![barriers],
+                "local-races" => vec![local_races],
+                "host" => vec![host],
+                "global-races" => vec![global_races],
+                "unwritten" => vec![unwritten],
+                "1" | "default" => vec![flags, barriers, local_races, host],
+                "all" => vec![flags, barriers, local_races, host, global_races, unwritten],
                 _ => {
-                    let known = "bounds, barriers, local-races, host, global-races, unwritten, default and all";
+                    let known = "bounds, flags, barriers, local-races, host, global-races, unwritten, default and all";
                     return Err(format!("there is no check {word:?}, only {known}"));
                 }
-            }
+            };
+            named.into_iter().for_each(|check| *check = !word.starts_with('-'));
         }
         Ok(Some(checks))
     }

@@ -14,7 +14,7 @@ fn kernel(env: Env, size: usize, parameters: &str, body: &str) -> Handle {
         }}"
     );
     // Only the extension brings Khronos's sub-group functions to OpenCL C 1.2, and a GPU lists it on request.
-    kernel_of(env.build(source, if env.has("cl_intel_subgroups") { "" } else { "-cl-std=CL3.0" }))
+    kernel_of(env.build(source, "-cl-std=CL3.0"))
 }
 
 /// `model` gets all the values, a work-item's place among them, and the size of a sub-group.

@@ -8,14 +8,14 @@ define void @helper() {
 }
 declare ptx_kernel void @elsewhere()
 
-; Arguments follow the header's 200 bytes. Each is aligned to its size, up to 8, and a `local` one is a 32-bit offset.
+; Arguments follow the header's 208 bytes. Each is aligned to its size, up to 8, and a `local` one is a 32-bit offset.
 ; CHECK:      Kernel { name: "data"
-; CHECK-SAME: name: "flag", type_name: "char", base_type: "char", qualifiers: "", kind: Value, offset: 200, size: 1,
-; CHECK-SAME: name: "out", type_name: "int*", base_type: "int*", qualifiers: "restrict", kind: Global, offset: 208, size: 8,
-; CHECK-SAME: name: "tile", {{[^}]*}} kind: Local { alignment: 16 }, offset: 216, size: 4,
-; CHECK-SAME: name: "table", type_name: "int*", base_type: "int*", qualifiers: "const", kind: Constant, offset: 224, size: 8,
-; CHECK-SAME: name: "triple", {{[^}]*}} kind: Value, offset: 232, size: 12,
-; CHECK-SAME: required_size: None, {{.*}} allows_non_uniform: true, block_bytes: 244,
+; CHECK-SAME: name: "flag", type_name: "char", base_type: "char", qualifiers: "", kind: Value, offset: 208, size: 1,
+; CHECK-SAME: name: "out", type_name: "int*", base_type: "int*", qualifiers: "restrict", kind: Global, offset: 216, size: 8,
+; CHECK-SAME: name: "tile", {{[^}]*}} kind: Local { alignment: 16 }, offset: 224, size: 4,
+; CHECK-SAME: name: "table", type_name: "int*", base_type: "int*", qualifiers: "const", kind: Constant, offset: 232, size: 8,
+; CHECK-SAME: name: "triple", {{[^}]*}} kind: Value, offset: 240, size: 12,
+; CHECK-SAME: required_size: None, {{.*}} allows_non_uniform: true, block_bytes: 252,
 define ptx_kernel void @data(i8 %flag, ptr addrspace(1) %out, ptr addrspace(3) align 16 %tile,
     ptr addrspace(4) %table, ptr byval({ i32, i32, i32 }) %triple) "uniform-work-group-size"="false"
     !kernel_arg_name !{!"flag", !"out", !"tile", !"table", !"triple"}
@@ -28,8 +28,8 @@ define ptx_kernel void @data(i8 %flag, ptr addrspace(1) %out, ptr addrspace(3) a
 
 ; Images and samplers are known by their base types, whatever a typedef calls them.
 ; CHECK-NEXT: Kernel { name: "opaque"
-; CHECK-SAME: type_name: "canvas", {{[^}]*}} Image { shape: Plane, reads: false, writes: true }, offset: 200, size: 8,
-; CHECK-SAME: kind: Sampler, offset: 208, size: 8,
+; CHECK-SAME: type_name: "canvas", {{[^}]*}} Image { shape: Plane, reads: false, writes: true }, offset: 208, size: 8,
+; CHECK-SAME: kind: Sampler, offset: 216, size: 8,
 define ptx_kernel void @opaque(ptr addrspace(1) %image, ptr addrspace(4) %sampler)
     !kernel_arg_name !{!"image", !"sampler"} !kernel_arg_type !{!"canvas", !"sampler_t"}
     !kernel_arg_base_type !{!"image2d_t", !"sampler_t"} !kernel_arg_type_qual !{!"", !""}

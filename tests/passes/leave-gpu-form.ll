@@ -5,8 +5,8 @@
 
 ; A buffer keeps its description. A local argument's offset and a word of the header become plain values.
 ; CHECK:      name: "k", arguments: [
-; CHECK-SAME: name: "out", {{[^}]+}} kind: Global, offset: 200, size: 8,
-; CHECK-SAME: name: "", {{[^}]+}} kind: Value, offset: 208, size: 4,
+; CHECK-SAME: name: "out", {{[^}]+}} kind: Global, offset: 208, size: 8,
+; CHECK-SAME: name: "", {{[^}]+}} kind: Value, offset: 216, size: 4,
 ; CHECK-SAME: name: "", {{[^}]+}} kind: Value, offset: 24, size: 8,
 define ptx_kernel void @k(ptr addrspace(1) %out, ptr addrspace(3) align 8 %scratch) {
   %size = call i64 @__ferricl_global_size_0()

@@ -5,10 +5,10 @@
 declare i32 @__ferricl_position_0()
 declare void @use(ptr, ptr)
 
-; The entry point reads the argument after the 200 bytes of the header, and runs 64 / 8 teams for each group.
+; The entry point reads the argument after the 208 bytes of the header, and runs 64 / 8 teams for each group.
 ; CHECK:      define internal i32 [[STEP:@[^(]+]](
 ; CHECK:      define void @plain.{{[0-9a-f]+}}(ptr noalias [[BLOCK:%[^,]+]], i64 [[BEGIN:%[^,]+]], i64 [[END:%[^,]+]],
-; CHECK:      [[ARGUMENT:%.+]] = getelementptr i8, ptr [[BLOCK]], i64 200
+; CHECK:      [[ARGUMENT:%.+]] = getelementptr i8, ptr [[BLOCK]], i64 208
 ; CHECK-NEXT: [[OUT:%.+]] = load ptr addrspace(1), ptr [[ARGUMENT]]
 ; CHECK:      phi i64 [ [[BEGIN]],
 ; CHECK:      [[TEAM:%.+]] = phi i64 [ 0,

@@ -43,8 +43,8 @@ declare i64 @__ferricl_global_size_1()
 ; CHECK: attributes [[EXACT]] = { "nvvm.reqntid"="64,2,1" }
 ; CHECK: attributes [[BOUNDED]] = { "nvvm.maxntid"="128" "uniform-work-group-size"="false" }
 
-; Each parameter has a role and a place in the launch block, whose header takes 200 bytes.
+; Each parameter has a role and a place in the launch block, whose header takes 208 bytes.
 ; CHECK:      [[ROLES]] = !{!"ferricl.argument.out", !"ferricl.local.8.scratch", !"ferricl.argument.n",
 ; CHECK-SAME: !"ferricl.launch.global_size_1", !"ferricl.launch.local_size_0"}
-; CHECK:      name: "any_size", {{.+}} offset: 212, size: 4, is_integer: true
-; CHECK-SAME: parameters: [200, 208, 212, 32, 48]
+; CHECK:      name: "any_size", {{.+}} offset: 220, size: 4, is_integer: true
+; CHECK-SAME: parameters: [208, 216, 220, 32, 48]

@@ -94,6 +94,11 @@ def test_only_the_bad_access_is_dropped(by_default):
     assert results["barrier_after_a_return"] == [0] * 64 + [64] * 36 + [*range(100, 128)]
 
 
+def test_a_check_can_be_left_out(tmp_path):
+    done = run(tmp_path, "default,-flags,-barriers", "wrong", "write_to_read_only", "barrier_in_a_branch", "two_writers")
+    assert [report["kernel"] for report in done.errors] == ["two_writers"]
+
+
 def test_an_unknown_check_is_refused():
     done = subprocess.run([FERRICL, "run", "--sanitize=bonds", "--", "true"], capture_output=True, text=True, check=False)
     assert done.returncode == 1 and 'no check "bonds"' in done.stderr
@@ -116,4 +121,4 @@ def test_oclgrind_finds_nothing_else(twin, tmp_path):
     command = ["oclgrind", "--data-races", "--max-errors", "100000", "--log", tmp_path / "log", *CASES, twin]
     subprocess.run(command, capture_output=True, check=True)
     found = set(re.findall(r"Kernel: (\w+)", (tmp_path / "log").read_text()))
-    assert len(found) > 30 and found <= set(PLANTED) if twin == "wrong" else not found
+    assert (len(found) > 30 and found <= set(PLANTED)) if twin == "wrong" else not found

@@ -63,7 +63,7 @@ impl Region {
 
     fn of_buffer(memory: &Memory, device: &Arc<Device>) -> Result<Self> {
         let what = if memory.parent.is_some() { What::SubBuffer } else { What::Buffer };
-        let flags = memory.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+        let flags = checked_flags(memory);
         let is_lent = checks().is_some_and(|checks| checks.host)
             && memory.mappings.has_all_of(memory.size)
             && !memory.mappings.are_written(0..memory.size);
@@ -77,16 +77,10 @@ impl Region {
             _ => What::Svm,
         };
         let flags = match &allocation.owner {
-            Owner::Buffer(buffer) => buffer.upgrade().map_or(0, |buffer| buffer.flags),
+            Owner::Buffer(buffer) => buffer.upgrade().map_or(0, |buffer| checked_flags(&buffer)),
             Owner::Itself(_) => 0,
         };
-        Self {
-            what,
-            base: allocation.base,
-            size: allocation.size as u64,
-            flags: flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY),
-            is_lent: false,
-        }
+        Self { what, base: allocation.base, size: allocation.size as u64, flags, is_lent: false }
     }
 
     fn freed(context: &Context) -> impl Iterator<Item = Self> {
@@ -172,6 +166,11 @@ impl Plan {
             tracked: tracked.collect(),
         })))
     }
+}
+
+fn checked_flags(buffer: &Memory) -> cl_mem_flags {
+    let is_checked = buffer.is_immutable || checks().is_some_and(|checks| checks.flags);
+    if is_checked { buffer.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY) } else { 0 }
 }
 
 /// Puts regions in order. An address cannot tell apart those that touch, so they become one that allows what any does.

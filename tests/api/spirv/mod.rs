@@ -37,8 +37,12 @@ fn by_clang(source: &str) -> Option<Vec<u8>> {
 
 /// Unoptimised, so that it differs from clang's as much as it can.
 pub fn by_translator(source: &str) -> Option<Vec<u8>> {
+    by_translator_with(source, "-g0")
+}
+
+pub fn by_translator_with(source: &str, option: &str) -> Option<Vec<u8>> {
     let clang = "clang-15 --target=spir64 -cl-std=CL2.0 -w -O0 -Xclang -no-opaque-pointers -emit-llvm -c -xcl - -o -";
-    filter("llvm-spirv-15 - -o -", &filter(clang, source.as_bytes())?)
+    filter("llvm-spirv-15 - -o -", &filter(&format!("{clang} {option}"), source.as_bytes())?)
 }
 
 pub fn try_program(env: Env, module: &[u8]) -> Result<Handle, cl_int> {

@@ -46,6 +46,7 @@ const JIT_ERROR_LOG_BUFFER: c_int = 5;
 const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_int = 6;
 const JIT_OPTIMIZATION_LEVEL: c_int = 7;
 /// The threads that compile a module's functions, or 0 for one on each core.
+const JIT_GENERATE_LINE_INFO: c_int = 13;
 const JIT_SPLIT_COMPILE: c_int = 34;
 const SPLITS_FROM_VERSION: c_int = 13_000;
 /// Less PTX than this is not worth starting them.
@@ -262,11 +263,13 @@ impl Vendor for Cuda {
 
     fn load_module(&self, code: &[u8], flags: Flags) -> Result<Handle, Fault> {
         let (mut module, mut log) = (Handle::default(), vec![0u8; 1 << 14]);
-        let mut options =
-            [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES, JIT_OPTIMIZATION_LEVEL, JIT_SPLIT_COMPILE];
-        let level = flags.assembler_level() as usize;
-        let mut values = [log.as_mut_ptr().cast(), log.len() as *mut c_void, level as *mut c_void, null_mut()];
-        let count = if self.version >= SPLITS_FROM_VERSION && code.len() >= SPLITS_FROM_BYTES { 4 } else { 3 };
+        let logging =
+            [(JIT_ERROR_LOG_BUFFER, log.as_mut_ptr().cast()), (JIT_ERROR_LOG_BUFFER_SIZE_BYTES, log.len() as _)];
+        let is_split = self.version >= SPLITS_FROM_VERSION && code.len() >= SPLITS_FROM_BYTES;
+        let all =
+            logging.into_iter().chain(options_for(flags)).chain(is_split.then_some((JIT_SPLIT_COMPILE, null_mut())));
+        let (mut options, mut values): (Vec<_>, Vec<_>) = all.unzip();
+        let count = options.len() as c_uint;
         // SAFETY: the text ends in a NUL, and each option has its value.
         let status = unsafe {
             (self.own.load_module)(&mut module, code.as_ptr(), count, options.as_mut_ptr(), values.as_mut_ptr())
@@ -280,15 +283,15 @@ impl Vendor for Cuda {
         let Some(libraries) = &self.libraries else { return self.load_module(code, flags).map(Loaded::Module) };
         let (mut library, mut module) = Default::default();
         let check = |status| self.check(status, "loading the PTX");
-        let (mut option, mut level) = (JIT_OPTIMIZATION_LEVEL, flags.assembler_level() as usize as *mut c_void);
-        // SAFETY: the text ends in a NUL, there is one option, and the library is live until it is unloaded.
+        let (mut options, mut values): (Vec<_>, Vec<_>) = options_for(flags).unzip();
+        // SAFETY: the text ends in a NUL, each option has its value, and the library is live until it is unloaded.
         unsafe {
             check((libraries.load)(
                 &mut library,
                 code.as_ptr(),
-                &mut option,
-                &mut level,
-                1,
+                options.as_mut_ptr(),
+                values.as_mut_ptr(),
+                options.len() as c_uint,
                 null_mut(),
                 null_mut(),
                 0,
@@ -345,4 +348,11 @@ impl Vendor for Cuda {
             "copy",
         )
     }
+}
+
+/// The assembler's options that a program's own decide, each with its value.
+fn options_for(flags: Flags) -> impl Iterator<Item = (c_int, *mut c_void)> {
+    let lines = flags.has(Flags::DEBUG).then_some((JIT_GENERATE_LINE_INFO, 1));
+    let all = [(JIT_OPTIMIZATION_LEVEL, flags.assembler_level() as usize)].into_iter().chain(lines);
+    all.map(|(option, value)| (option, value as *mut c_void))
 }

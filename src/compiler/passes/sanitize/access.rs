@@ -36,8 +36,9 @@ impl<'c> Access<'c> {
         if instruction.address().is_some() {
             let ty =
                 if instruction.is(LLVMAtomicCmpXchg) { instruction.operand(1).ty() } else { instruction.moved_type() };
-            let bytes =
-                if ty.class() == Class::Other { checker.module.size_of(ty) } else { ty.bits().div_ceil(8).into() };
+            // A vector of three is moved without its padding.
+            let (element, lanes) = ty.lanes();
+            let bytes = checker.module.size_of(element) * u64::from(lanes);
             let effect = match instruction.is(LLVMLoad) {
                 _ if instruction.is_atomic() => Effect::Atomic,
                 true => Effect::Read,

@@ -6,7 +6,7 @@
 
 use crate::compiler::builtins::{is_built_in, source_name};
 use crate::compiler::facts::call_tree;
-use crate::compiler::llvm::{Editor, Function, Module, Place, Value};
+use crate::compiler::llvm::{Editor, Function, Module, Opcode, Place, Value};
 use crate::compiler::passes::inline;
 use crate::compiler::pipeline::Job;
 use rustc_hash::FxHashMap;
@@ -44,9 +44,20 @@ pub fn kernels(module: &mut Module<'_>, job: &mut Job) -> Result<(), String> {
             function.remove_attribute(Place::Function, HELD_BACK);
             inline::mark(module, function);
         }
+        module.instructions().filter(|cast| cast.is(Opcode::LLVMAddrSpaceCast)).for_each(access_directly);
     });
     module.promote_pointers();
     Ok(())
+}
+
+/// For AMD's GPUs, clang accesses each variable through a generic pointer, which would keep it from being promoted.
+fn access_directly(cast: Value<'_>) {
+    let is_access =
+        |user: Value<'_>| user.is(Opcode::LLVMLoad) || user.is(Opcode::LLVMStore) && user.operand(0) != cast;
+    if cast.operand(0).is(Opcode::LLVMAlloca) && cast.users().all(is_access) {
+        cast.users().for_each(|access| access.replace_operand(cast, cast.operand(0)));
+        cast.erase();
+    }
 }
 
 const HELD_BACK: &str = "ferricl-held-back";
