@@ -42,7 +42,7 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
             let offline = if caps.is_present { "" } else { " [Offline]" };
             // Programs that keep binaries look at this, and one from an ordinary run would give reports no lines.
             let sanitizer = if caps.target.is_sanitized() { " [Sanitizer]" } else { "" };
-            out.text(format!("{}{offline}{sanitizer}", device.platform().names.driver_version))
+            out.text(format!("{}{sanitizer}{offline}", device.platform().names.driver_version))
         }
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => out.text("v0000-01-01-00"),
         CL_DEVICE_EXTENSIONS => out.names(device.extensions()),

@@ -41,8 +41,12 @@ fn a_launch_on_the_cpu_is_compiled_neither_by_its_caller_nor_within_its_own_time
     in_child("", &[("FERRICL_TRACE", file.path().to_str().unwrap())]);
     let text = fs::read_to_string(file).unwrap();
     let events: Vec<Value> = serde_json::from_str(&text).unwrap();
-    let [call, variant, kernel] = ["clEnqueueNDRangeKernel", "a variant of k", "k"]
-        .map(|name| events.iter().find(|event| event["name"] == name).unwrap_or_else(|| panic!("{name} in {text}")));
+    let [call, variant, kernel] = ["clEnqueueNDRangeKernel", "a variant of k", "k"].map(|name| {
+        events
+            .iter()
+            .find(|event| event["name"] == name && event["ph"] == "X")
+            .unwrap_or_else(|| panic!("{name} in {text}"))
+    });
     assert_ne!(variant["tid"], call["tid"]);
     let time = |event: &Value, field| event[field].as_f64().unwrap();
     assert!(time(variant, "ts") + time(variant, "dur") <= time(kernel, "ts"));

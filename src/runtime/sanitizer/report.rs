@@ -16,8 +16,11 @@ use std::sync::OnceLock;
 static FILE: OnceLock<JsonLog> = OnceLock::new();
 /// The process that has started the sanitizer. A forked child has a copy of its counts.
 static PROCESS: OnceLock<u32> = OnceLock::new();
-/// By kind, kernel and identity: the first report, and how often the mistake has been made since.
-static SENT: Mutex<BTreeMap<(&str, Option<String>, String), (Report, u64)>> = Mutex::new(BTreeMap::new());
+/// The first report of each mistake, and how often that has been made since.
+static SENT: Mutex<BTreeMap<Mistake, (Report, u64)>> = Mutex::new(BTreeMap::new());
+
+/// Its kind, its kernel and its identity.
+type Mistake = (&'static str, Option<String>, String);
 
 /// `docs/debugging.md` describes the fields, which are those of the JSON file.
 #[derive(Clone, Default, Serialize)]
