@@ -35,6 +35,8 @@ fn call(declaration: &str) -> Option<String> {
     {
         "event_t" => "event".to_owned(),
         "sampler_t" => "sampler".to_owned(),
+        // Clang's header has a slip here, which the extension's text has not.
+        "__read_only image2d_t" if name.contains("block_write") => "__write_only_image2d_t".to_owned(),
         image if image.contains("image") => image.replace(' ', "_"),
         events if events.contains("event_t") => "&event".to_owned(),
         _ if parameter.contains('*') => {

@@ -8,10 +8,11 @@ use crate::compiler::abi::{ArgumentKind, Header};
 use crate::compiler::sites::{ALLOCATION, Check, Effect, Field, Finding, LocalCell, Object, Site};
 use crate::runtime::cl::*;
 use crate::runtime::context::Reporter;
+use std::collections::HashMap;
 
 /// `findings` has one for each site. A kernel may have written over them, so nothing in them is trusted.
 pub fn report_all(plan: &Plan, header: &Header, findings: &[Finding], reporter: &Reporter) {
-    let mut reports: Vec<(String, Report)> = Vec::new();
+    let mut reports = HashMap::new();
     for (number, (site, finding)) in plan.sites.sites.iter().zip(findings).enumerate() {
         if finding.count > 0 {
             let report = Reading { plan, header, site, finding }.report();
@@ -21,13 +22,14 @@ pub fn report_all(plan: &Plan, header: &Header, findings: &[Finding], reporter: 
             let mut places = [&report.place, &report.other_place].map(|place| format!("{place:?}"));
             places.sort();
             let identity = if has_line { places.concat() } else { number.to_string() };
-            match reports.iter_mut().find(|(own, earlier)| *own == identity && earlier.kind == report.kind) {
-                Some((_, earlier)) => earlier.count = earlier.count.saturating_add(report.count),
-                None => reports.push((identity, report)),
-            }
+            let more = report.count;
+            let add = |earlier: &mut (usize, Report)| earlier.1.count = earlier.1.count.saturating_add(more);
+            reports.entry((report.kind, identity)).and_modify(add).or_insert((number, report));
         }
     }
-    reports.into_iter().for_each(|(identity, report)| report.send(identity, reporter));
+    let mut reports = Vec::from_iter(reports);
+    reports.sort_by_key(|&(_, (first_site, _))| first_site);
+    reports.into_iter().for_each(|((_, identity), (_, report))| report.send(identity, reporter));
 }
 
 struct Reading<'a> {
