@@ -4,10 +4,15 @@ use crate::support::{Arg::*, *};
 use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-/// The status file of each thread. One that has just ended shows no signal mask, and counts no threads.
+/// The status file of each thread. If one ends meanwhile, Linux may leave later ones out of the folder, and shows no signal
+/// mask for it. So the list counts only if each file agrees with its length.
 fn threads() -> Vec<String> {
-    let tasks = fs::read_dir("/proc/self/task").unwrap().map(|task| task.unwrap().path().join("status"));
-    tasks.filter_map(|path| fs::read_to_string(path).ok()).filter(|status| field(status, "Threads:") != "0").collect()
+    let list = || {
+        let tasks = fs::read_dir("/proc/self/task").unwrap().map(|task| task.unwrap().path().join("status"));
+        Vec::from_iter(tasks.filter_map(|path| fs::read_to_string(path).ok()))
+    };
+    let is_whole = |all: &Vec<String>| all.iter().all(|status| field(status, "Threads:") == all.len().to_string());
+    std::iter::repeat_with(list).find(is_whole).unwrap()
 }
 
 fn field<'a>(status: &'a str, name: &str) -> &'a str {
