@@ -147,7 +147,6 @@ impl<'c> Value<'c> {
         self.opcode().is_some() && llvm!(LLVMCanValueUseFastMathFlags(self.raw)) != 0
     }
 
-    /// The fast-math flags; see [`FastMath`].
     /// The operation of an `atomicrmw`.
     pub fn update(self) -> Update {
         assert!(self.is(Opcode::LLVMAtomicRMW));
@@ -163,6 +162,7 @@ impl<'c> Value<'c> {
         self.is(Opcode::LLVMAtomicRMW) && self.update() == Update::LLVMAtomicRMWBinOpAdd
     }
 
+    /// The fast-math flags; see [`FastMath`].
     pub fn fast_math_flags(self) -> u32 {
         if self.has_fast_math_flags() { llvm!(LLVMGetFastMathFlags(self.raw)) } else { 0 }
     }

@@ -7,9 +7,8 @@ use crate::compiler::llvm::{Builder, Editor, Module, Opcode, Place};
 use crate::compiler::pipeline::{Job, Pass};
 
 /// A binary may have debug information from a run under the sanitizer.
-pub const STRIP: Pass = Pass::whole("strip-debug-info", strip).when(|module, job| {
-    module.has_debug_info() && !job.flags.has(Flags::DEBUG) && job.target.settings.checks.is_none()
-});
+pub const STRIP: Pass = Pass::whole("strip-debug-info", strip)
+    .when(|module, job| module.has_debug_info() && !job.flags.has(Flags::DEBUG) && !job.target.is_sanitized());
 
 /// Clang makes two functions of a kernel, one of which only calls the other. A debugger or a report is to show one.
 pub const HIDE_STUBS: Pass = Pass::edit("hide-kernel-stubs", hide_stubs).when(|module, _| module.has_debug_info());

@@ -111,9 +111,7 @@ impl Job {
 
     /// Whether a debugger is to see the variables, and one work-item run at a time.
     pub fn is_for_debugger(&self) -> bool {
-        self.flags.has(Flags::DEBUG)
-            && self.target.family.debug_info() == WITH_VARIABLES
-            && self.target.settings.checks.is_none()
+        self.flags.has(Flags::DEBUG) && self.target.family.debug_info() == WITH_VARIABLES && !self.target.is_sanitized()
     }
 
     pub fn run(&mut self, module: &mut Module<'_>, stage: Stage) -> Result<(), String> {

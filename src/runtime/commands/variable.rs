@@ -5,7 +5,6 @@ use crate::backend::Address;
 use crate::runtime::cl::*;
 use crate::runtime::transfer::End;
 use crate::runtime::{Command, HostPointer, Program, Queue, Result};
-use std::sync::Arc;
 
 impl Command {
     /// `kind` says whether the variable is read or written.
@@ -17,7 +16,7 @@ impl Command {
         host: Option<HostPointer>,
     ) -> Result<Self> {
         let device = &queue.device;
-        ensure!(Arc::ptr_eq(&program.context, &queue.context), CL_INVALID_CONTEXT, "the program is of another context");
+        queue.context.check_same(&program.context, "program")?;
         let executable = program.build_for(device).ok().and_then(|build| build.executable);
         let executable = executable
             .ok_or_else(|| error!(CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built for this device"))?;

@@ -45,8 +45,8 @@ const NO_DEVICE: Status = 100;
 const JIT_ERROR_LOG_BUFFER: c_int = 5;
 const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_int = 6;
 const JIT_OPTIMIZATION_LEVEL: c_int = 7;
-/// The threads that compile a module's functions, or 0 for one on each core.
 const JIT_GENERATE_LINE_INFO: c_int = 13;
+/// The threads that compile a module's functions, or 0 for one on each core.
 const JIT_SPLIT_COMPILE: c_int = 34;
 const SPLITS_FROM_VERSION: c_int = 13_000;
 /// Less PTX than this is not worth starting them.

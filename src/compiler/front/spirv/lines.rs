@@ -10,7 +10,7 @@ const VERSION: u32 = u32::MAX - 1;
 
 impl Reader<'_> {
     pub fn wants_lines(&self) -> bool {
-        self.options.flags.has(Flags::DEBUG) || self.target.settings.checks.is_some()
+        self.options.flags.has(Flags::DEBUG) || self.target.is_sanitized()
     }
 
     fn file(&self, string: Option<Id>) -> String {

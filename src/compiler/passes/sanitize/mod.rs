@@ -53,7 +53,7 @@ pub const FOLD_CHECKS: Pass = Pass::llvm(
 pub const LINK_ROUTINES: Pass = Pass::whole("link-check-routines", routines::link).when(is_on);
 
 pub fn is_on(_: &Editor<'_>, job: &Job) -> bool {
-    job.target.settings.checks.is_some()
+    job.target.is_sanitized()
 }
 
 /// Lets `check` add to the sites of each kernel that the application can launch.

@@ -31,9 +31,9 @@ impl<'r> Body<'r> {
     pub fn define(reader: &'r Reader<'r>, id: Id) -> Result<String> {
         let function = &reader.functions[&id];
         let (values, variables, unaligned, volatile, prologue, text, names) = Default::default();
-        let first_line = function.body.iter().find(|each| each.op == Op::Line).and_then(|line| line.words().ok());
+        let first_line = || function.body.iter().find(|each| each.op == Op::Line).and_then(|line| line.words().ok());
         let described =
-            reader.wants_lines().then(|| (reader.describe_function(id, first_line), reader.locate(id, None)));
+            reader.wants_lines().then(|| (reader.describe_function(id, first_line()), reader.locate(id, None)));
         let (description, location) = described.unwrap_or_default();
         let mut body =
             Self { reader, values, variables, unaligned, volatile, prologue, text, names, function: id, location };

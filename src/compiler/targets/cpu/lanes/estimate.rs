@@ -85,7 +85,8 @@ impl<'a, 'c> Estimator<'a, 'c> {
             return estimate;
         }
         let Self { module, graph, setting, .. } = *self;
-        let estimate = Model { module, graph, flow: self.flow_in(layout), team: layout.team, setting }.estimate();
+        let (flow, has_checks) = (self.flow_in(layout), self.has_checks);
+        let estimate = Model { module, graph, flow, team: layout.team, setting, has_checks }.estimate();
         log::trace!(
             "{:?}: {:.1} cycles a work-item, in {:.0} instructions",
             layout.team,
@@ -113,6 +114,7 @@ struct Model<'a, 'c> {
     flow: Flow<'c>,
     team: Team,
     setting: Setting,
+    has_checks: bool,
 }
 
 impl<'c> Model<'_, 'c> {
@@ -154,13 +156,13 @@ impl<'c> Model<'_, 'c> {
 
     /// For each node, how likely the team is to visit it in a round of its loop. Most branches go either way.
     fn chances(&self) -> Vec<f64> {
-        let (nodes, has_checks) = (&self.graph.nodes, sanitize::has_reports(self.module));
+        let nodes = &self.graph.nodes;
         let (mut alone, mut team) = (vec![0.0; nodes.len()], vec![1.0; nodes.len()]);
         alone[0] = 1.0;
         for (index, node) in nodes.iter().enumerate() {
             let odds = |to: usize| match self.graph.block(to) {
                 _ if nodes[to].depth < node.depth => 0.0,
-                Some(block) if has_checks && sanitize::reports(block) => 0.0,
+                Some(block) if self.has_checks && sanitize::reports(block) => 0.0,
                 // Few work-items skip all the rest, or a whole loop.
                 Some(block) if block.instructions().count() == 1 && block.terminator().is(LLVMRet) => 0.1,
                 Some(_) if self.graph.loop_at(to + 1).is_some() => 10.0,
@@ -237,7 +239,7 @@ impl<'c> Model<'_, 'c> {
         let name = instruction.intrinsic();
 
         let (busy, latency) = match instruction.opcode().unwrap_or(LLVMUnreachable) {
-            _ if is_hint(instruction) || sanitize::is_report(instruction) => (0.0, 0.0),
+            _ if is_hint(instruction) || (self.has_checks && sanitize::is_report(instruction)) => (0.0, 0.0),
             LLVMPHI if self.flow.visits[node].is_join => each(0.5, 1.0),
             LLVMBr if self.flow.diverges(self.graph, node) => {
                 (1.0 + f64::from(self.team.rows) * registers_of(32 * self.team.lanes), 0.0)
