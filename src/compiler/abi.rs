@@ -3,13 +3,14 @@
 //! A launch is one block of bytes: a [`Header`], then each argument at its [`Argument::offset`]. A buffer is a
 //! 64-bit device address, an image that of its [`ImageDescriptor`], a sampler its literal's bits in 64, and a `local`
 //! argument a 32-bit offset into the launch's local memory. A GPU kernel takes the parts that it uses as separate
-//! parameters; a CPU kernel takes the block.
+//! parameters; a CPU kernel takes the block. Under the sanitizer, the arguments' [extents](Kernel::extents) end it.
 
 use super::Target;
-use super::sites::Sites;
+use super::sites::{Extent, Sites};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use std::mem::offset_of;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// What the work-item functions answer from. Unused dimensions have size 1.
@@ -227,6 +228,12 @@ impl Kernel {
 
     pub fn required_local(&self) -> Option<[usize; 3]> {
         self.required_size.map(|size| size.map(|side| side as usize))
+    }
+
+    /// Where a sanitized launch's block repeats the [`Extent`] of each argument, so that a variant can count on them.
+    pub(super) fn extents(&self) -> Range<u32> {
+        let start = self.block_bytes.next_multiple_of(8);
+        start..start + (self.arguments.len() * size_of::<Extent>()) as u32
     }
 
     /// Whether there is an argument with this index, and it points at global or constant memory.

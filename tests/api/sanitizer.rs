@@ -135,3 +135,20 @@ fn a_source_cannot_put_a_terminals_commands_in_a_report() {
     let env = Env::new();
     assert_eq!(env.apply(env.build(SHIFT.replace("= 7", "= /* \x1b[2J */ 7"), ""), &[1u32; 2]), [1, 7]);
 }
+
+#[test]
+fn code_that_is_proved_right_for_one_buffer_is_not_used_on_a_smaller_one() {
+    if child_task().is_none() {
+        let settings = [("FERRICL_SANITIZE", "bounds"), ("FERRICL_SPECIALISE", "always"), ("FERRICL_CPU_AS_GPU", "1")];
+        let reports = in_child("", &settings).1;
+        assert_eq!(reports.matches("FerriCL: out-of-bounds").count(), 1, "{reports}");
+        return assert!(reports.contains("at offset 1024 of argument 'p' (a buffer of 1024 bytes)"), "{reports}");
+    }
+    let env = Env::new();
+    let kernel = env.kernel(SHIFT);
+    for count in [257, 257, 256, 257] {
+        let buffer = env.buffer(&vec![1u32; count]);
+        env.run(kernel, &[Mem(buffer)], &[256], &[32]);
+        assert_eq!(env.read::<u32>(buffer), [vec![1], vec![7; count - 1]].concat());
+    }
+}

@@ -132,13 +132,14 @@ impl Facts {
             && self.traits.meet(traits) == self.traits
     }
 
-    /// Keeps of the block what a variant can use: the range, whole integers, and that pointers are aligned.
+    /// Keeps of the block what a variant can use: the range, whole integers, extents, and that pointers are aligned.
     pub fn useful_to(&self, kernel: &Kernel) -> Self {
         let nothing = vec![0; self.block.len()];
         let mut useful = Self { traits: self.traits, block: nothing.clone(), known: nothing };
-        let range = (0..offset_of!(Header, printf_buffer) as u32).step_by(8).map(|offset| (offset, 8));
+        let words = [0..offset_of!(Header, printf_buffer) as u32, kernel.extents()];
+        let words = words.into_iter().flat_map(|range| range.step_by(8)).map(|offset| (offset, 8));
         let integers = kernel.arguments.iter().filter(|argument| argument.is_integer);
-        for (offset, size) in range.chain(integers.map(|argument| (argument.offset, argument.size))) {
+        for (offset, size) in words.chain(integers.map(|argument| (argument.offset, argument.size))) {
             self.value(offset, size).inspect(|&value| useful.learn(offset, bits_of(size), value));
         }
         let pointers = kernel.arguments.iter().filter(|argument| argument.kind.is_buffer());

@@ -103,11 +103,12 @@ impl Run {
             mergeable: self.take_number("mergeable").unwrap_or(1),
         };
         // Two launches that agree on the values that are named, and in no other bit.
-        let mut blocks = [0, u64::MAX].map(|word| vec![word; kernel.block_bytes.div_ceil(8) as usize]);
+        let mut blocks = [0, u64::MAX].map(|word| vec![word; kernel.extents().end as usize / 8]);
         for (name, value) in std::mem::take(&mut self.settings) {
             let argument = kernel.arguments.iter().find(|argument| argument.name == name);
-            let place =
-                argument.map(|argument| (argument.offset, argument.size)).or(Header::word(&name).map(|at| (at, 8)));
+            let extent = || Some(kernel.extents().start + 8 * name.strip_prefix("extent_word_")?.parse::<u32>().ok()?);
+            let word = Header::word(&name).or_else(extent).map(|at| (at, 8));
+            let place = argument.map(|argument| (argument.offset, argument.size)).or(word);
             let (offset, size) =
                 place.unwrap_or_else(|| panic!("'{name}' is no setting, argument or word of the header"));
             for block in &mut blocks {

@@ -57,6 +57,7 @@ impl Command {
             (false, None) => Work::Device(Op::Launch(launch)),
             (prints, _) => {
                 let checks = Plan::of(kernel, entry, &queue.device, &resources)?;
+                checks.iter().for_each(|plan| launch.block.extend(plan.extents()));
                 Work::Attended(Box::new(Attended { launch, prints, checks }))
             }
         };

@@ -166,6 +166,11 @@ impl Plan {
             tracked: tracked.collect(),
         })))
     }
+
+    /// The words of each argument's [`Extent`].
+    pub(in crate::runtime) fn extents(&self) -> impl Iterator<Item = u64> {
+        self.arguments.iter().flat_map(|(extent, _)| bytemuck::cast::<_, [u64; 4]>(*extent))
+    }
 }
 
 fn checked_flags(buffer: &Memory) -> cl_mem_flags {

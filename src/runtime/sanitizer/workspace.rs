@@ -22,7 +22,11 @@ pub struct Workspace(Mutex<Kept>);
 #[derive(Default)]
 struct Kept {
     state: Area,
+    /// What `state` holds. A program that repeats a launch is spared the transfer.
+    state_words: Vec<u64>,
     findings: Area,
+    /// How many bytes of `findings` are known to be zero.
+    clean_bytes: usize,
     cells: Area,
     /// Clears memory.
     stream: Option<Box<dyn Stream>>,
@@ -65,7 +69,12 @@ impl Workspace {
             empty => &**empty.insert(device.backend.stream()?),
         };
         let count = plan.sites.sites.len();
-        let findings = kept.findings.cleared(device, stream, 8 + count * size_of::<Finding>())?;
+        let (bytes, clean_bytes) = (8 + count * size_of::<Finding>(), std::mem::take(&mut kept.clean_bytes));
+        let findings = if bytes <= clean_bytes {
+            kept.findings.of_size(device, bytes)?
+        } else {
+            kept.findings.cleared(device, stream, bytes)?
+        };
         let observer = Observer::new(plan, device.caps().local_bytes);
         let mut state = State {
             findings: findings.address,
@@ -83,18 +92,24 @@ impl Workspace {
         }
 
         heap::check_room(4 * size_of_val(&plan.regions[..]) + count * size_of::<Finding>())?;
-        let mut bytes = bytemuck::bytes_of(&state).to_vec();
-        plan.arguments.iter().for_each(|(extent, _)| bytes.extend(bytemuck::bytes_of(extent)));
-        plan.regions.iter().for_each(|region| bytes.extend(bytemuck::bytes_of(&region.for_kernel())));
-        let to = kept.state.of_size(device, bytes.len())?;
-        // SAFETY: both sides have that many bytes.
-        unsafe { device.backend.copy_now(to, Pitched::linear(bytes.as_ptr() as Address, true), bytes.len()) }?;
+        let allocations = plan.regions.iter().flat_map(|region| bytemuck::cast::<_, [u64; 4]>(region.for_kernel()));
+        let words: Vec<u64> =
+            bytemuck::cast_slice(&[state]).iter().copied().chain(plan.extents()).chain(allocations).collect();
+        let (previous, size) = (std::mem::take(&mut kept.state_words), size_of_val(&words[..]));
+        let to = kept.state.of_size(device, size)?;
+        if words != previous {
+            // SAFETY: both sides have that many bytes.
+            unsafe { device.backend.copy_now(to, Pitched::linear(words.as_ptr() as Address, true), size) }?;
+        }
+        kept.state_words = words;
         launch.header_mut().checks = to.address;
         let result = run(launch)?;
 
         // SAFETY: the area starts with one word, and has `count` findings after it.
         unsafe {
-            if fetch::<u64>(device, findings, 1) != [0] {
+            if fetch::<u64>(device, findings, 1) == [0] {
+                kept.clean_bytes = bytes.max(clean_bytes);
+            } else {
                 let list = fetch(device, Pitched { address: findings.address + 8, ..findings }, count);
                 findings::report_all(plan, &header, &list, reporter);
             }

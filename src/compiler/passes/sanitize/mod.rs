@@ -8,6 +8,7 @@ mod access;
 mod barriers;
 mod bounds;
 mod checker;
+mod extents;
 mod flatten;
 mod intervals;
 mod observe;
@@ -39,6 +40,9 @@ pub const INSERT_CHECKS: &[Pass] = &[
     LINK_BUILTINS.when(is_on),
     INTERNALISE.when(is_on),
 ];
+
+/// For a GPU's variant.
+pub const ASSUME_EXTENTS: Pass = Pass::with_job("assume-extents", extents::assume).optional().when(is_on);
 
 /// Drops the checks that a loop's bounds or an id's range decide, which lets the optimiser unroll the loop as usual.
 pub const FOLD_CHECKS: Pass = Pass::llvm(

@@ -19,7 +19,7 @@ pub use retries::combine::Warp;
 
 use crate::compiler::Flags;
 use crate::compiler::llvm::{Editor, Value};
-use crate::compiler::passes::{self, inline};
+use crate::compiler::passes::{self, inline, sanitize};
 use crate::compiler::pipeline::{Job, Pass};
 use crate::compiler::target::{Id, space};
 
@@ -53,7 +53,12 @@ pub const fn combine_retries<W: Warp>() -> Pass {
 
 pub const CHECK_VARIANT: Pass = Pass::with_job("check-variant", eligibility::check);
 
-pub const ASSUME: &[Pass] = &[Pass::with_job("assume-arguments", assume::arguments).optional(), ASSUME_RANGE];
+pub const ASSUME: &[Pass] = &[
+    Pass::with_job("assume-arguments", assume::arguments).optional(),
+    ASSUME_RANGE,
+    sanitize::ASSUME_EXTENTS,
+    sanitize::FOLD_CHECKS,
+];
 
 const ASSUME_RANGE: Pass = Pass::with_job("assume-range", assume::range).optional();
 
@@ -85,8 +90,8 @@ pub const FINISH: &[Pass] = &[
     Pass::with_job("release-rounding", rounding::release),
 ];
 
-fn may_merge(module: &Editor<'_>, job: &Job) -> bool {
-    job.facts.traits.mergeable > 1 && !passes::sanitize::is_on(module, job)
+fn may_merge(_: &Editor<'_>, job: &Job) -> bool {
+    job.facts.traits.mergeable > 1
 }
 
 pub fn has_merged(_: &Editor<'_>, job: &Job) -> bool {
