@@ -1,11 +1,12 @@
 //! Keeps those of LLVM's optional passes that take time for each pair of instructions away from large functions.
 
-use super::shim::{self, Bytes};
+use super::shim::Bytes;
 use super::{Block, Class, Context, Function, Opcode, Place, Value};
-use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
+use llvm_sys::prelude::LLVMValueRef;
 use rustc_hash::FxHashMap;
 
 /// LLVM's name for a pass, and the largest function that it runs on. Rows of one name stand together.
+/// `shim/optimise.cpp` lists those that the optimiser runs.
 const BUDGETS: &[(&str, Measure, usize)] = &[
     ("dse", Measure::Stores, 2048),
     ("dse", Measure::Accesses, 512),
@@ -80,16 +81,8 @@ impl<'c> Function<'c> {
     }
 }
 
-extern "C" fn allows(pass: Bytes<'_>, function: LLVMValueRef) -> bool {
+pub(super) extern "C" fn allows(pass: Bytes<'_>, function: LLVMValueRef) -> bool {
     !Function(Value::new(function)).is_over_budget(pass.view())
-}
-
-/// The budgets hold for the passes that `run` runs on `module`.
-pub(super) fn within_budgets<T>(module: LLVMModuleRef, run: impl FnOnce() -> T) -> T {
-    let gate = llvm!(shim::ferricl_begin_gate(module, allows));
-    let result = run();
-    llvm!(shim::ferricl_end_gate(gate));
-    result
 }
 
 #[cfg(test)]

@@ -1,14 +1,11 @@
 //! A target machine: the optimiser and the code generator for one processor.
 
-use super::budgets::within_budgets;
-use super::shim::{Sink, ferricl_assemble, ferricl_emit, logged};
+use super::budgets::allows;
+use super::shim::{Sink, ferricl_assemble, ferricl_emit, ferricl_optimise, logged};
 use super::{Module, c_string, take_message};
-use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::prelude::LLVMValueRef;
 use llvm_sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
 use llvm_sys::target_machine::*;
-use llvm_sys::transforms::pass_builder::*;
-use std::ffi::CStr;
 use std::ptr::null_mut;
 
 pub struct Machine(LLVMTargetMachineRef);
@@ -68,24 +65,11 @@ impl Machine {
     }
 
     fn run_within(&self, module: &mut Module<'_>, only: Option<LLVMValueRef>, pipeline: &str) -> Result<(), String> {
-        let (pipeline, raw) = (c_string(pipeline), module.raw_mut());
-        let error = llvm!({
-            let options = LLVMCreatePassBuilderOptions();
-            LLVMPassBuilderOptionsSetSLPVectorization(options, 1);
-            let error = within_budgets(raw, || match only {
-                Some(function) => LLVMRunPassesOnFunction(function, pipeline.as_ptr(), self.0, options),
-                None => LLVMRunPasses(raw, pipeline.as_ptr(), self.0, options),
-            });
-            LLVMDisposePassBuilderOptions(options);
-            error
-        });
-        if error.is_null() {
-            return module.session.check();
+        let (raw, only) = (module.raw_mut(), only.unwrap_or(null_mut()));
+        match logged(|log| llvm!(ferricl_optimise(self.0, raw, only, pipeline.as_bytes().into(), allows, log))) {
+            (true, _) => module.session.check(),
+            (false, complaint) => Err(complaint),
         }
-        let message = llvm!(LLVMGetErrorMessage(error));
-        let text = llvm!(CStr::from_ptr(message)).to_string_lossy().into_owned();
-        llvm!(LLVMDisposeErrorMessage(message));
-        Err(text)
     }
 
     /// Returns the object file and the warnings.
@@ -111,7 +95,7 @@ impl Machine {
         let (mut code, as_text) = (Vec::new(), matches!(output, Output::Assembly));
         let mut collect = |bytes: &[u8]| code.extend(bytes);
         let raw = module.raw_mut();
-        if !within_budgets(raw, || llvm!(ferricl_emit(self.0, raw, as_text, in_order, Sink::new(&mut collect)))) {
+        if !llvm!(ferricl_emit(self.0, raw, as_text, in_order, allows, Sink::new(&mut collect))) {
             return Err("error: the code generator could not be set up\n".into());
         }
         module.session.check().map(|()| code)

@@ -65,6 +65,8 @@ pub enum Ending {
     OutOfMemory,
 }
 
+type Budgets = extern "C" fn(Bytes<'_>, LLVMValueRef) -> bool;
+
 unsafe extern "C" {
     pub fn ferricl_watch_failures(spend_reserve: extern "C" fn(usize) -> bool);
     pub fn ferricl_make_room(bytes: usize) -> bool;
@@ -83,13 +85,17 @@ unsafe extern "C" {
         module: LLVMModuleRef,
         as_text: bool,
         in_order: bool,
+        allows: Budgets,
         code: Sink<'_>,
     ) -> bool;
-    pub fn ferricl_begin_gate(
+    pub fn ferricl_optimise(
+        machine: LLVMTargetMachineRef,
         module: LLVMModuleRef,
-        allows: extern "C" fn(Bytes<'_>, LLVMValueRef) -> bool,
-    ) -> *mut c_void;
-    pub fn ferricl_end_gate(gate: *mut c_void);
+        only: LLVMValueRef,
+        pipeline: Bytes<'_>,
+        allows: Budgets,
+        log: Sink<'_>,
+    ) -> bool;
     pub fn ferricl_unroll_small_loops(function: LLVMValueRef, budget: u32, most: u32);
     pub fn ferricl_unroll_array_loops(function: LLVMValueRef, most_bytes: u64, budget: u64);
     pub fn ferricl_promote_variables(module: LLVMModuleRef, least_blocks: usize);

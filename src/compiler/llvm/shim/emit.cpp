@@ -7,6 +7,7 @@
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/Pass.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -35,6 +36,27 @@ struct Passes final : legacy::PassManager {
   }
 };
 
+// Asks before each optional pass over a function, for as long as it lives.
+struct Gate final : OptPassGate {
+  Module &module;
+  OptPassGate &previous;
+  Budgets allows;
+
+  Gate(Module &module, Budgets allows) : module(module), previous(module.getContext().getOptPassGate()), allows(allows) {
+    module.getContext().setOptPassGate(*this);
+  }
+  ~Gate() override { module.getContext().setOptPassGate(previous); }
+
+  bool isEnabled() const override { return true; }
+
+  bool shouldRunPass(StringRef pass, StringRef subject) const override {
+    if (subject.consume_front("function ("))
+      subject.consume_back(")");
+    Function *function = module.getFunction(subject);
+    return !function || allows({pass.data(), pass.size()}, wrap(function));
+  }
+};
+
 // Changes how NVPTX lowers two kinds of operation. The setters are protected, hence the derived class.
 struct PtxLowering : TargetLowering {
   static void adjust(const TargetMachine &machine, const Module &module) {
@@ -55,7 +77,9 @@ struct PtxLowering : TargetLowering {
 } // namespace
 
 // As LLVMTargetMachineEmitToMemoryBuffer. `in_order` leaves out the machine scheduler.
-extern "C" bool ferricl_emit(TargetMachine *machine, LLVMModuleRef module, bool as_text, bool in_order, Sink code) {
+extern "C" bool ferricl_emit(TargetMachine *machine, LLVMModuleRef module, bool as_text, bool in_order, Budgets allows,
+                             Sink code) {
+  Gate gate(*unwrap(module), allows);
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   if (machine->getTargetTriple().isNVPTX())

@@ -16,3 +16,6 @@ struct Sink {
   void (*write)(void *target, Bytes bytes);
   void operator()(llvm::StringRef text) const { write(target, {text.data(), text.size()}); }
 };
+
+// Whether an optional pass may run on a function; see ../budgets.rs.
+using Budgets = bool (*)(Bytes pass, LLVMValueRef function);
