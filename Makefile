@@ -12,6 +12,8 @@ PYTEST := $(FERRICL) run -- $(PYTHON_TOOLS)/pytest -q -rs -p no:cacheprovider
 # gdb finds the CPU's kernels by these symbols.
 FOR_DEBUGGERS := -K __jit_debug_descriptor -K __jit_debug_register_code
 EXAMPLES := $(patsubst examples/%.c,target/examples/%,$(wildcard examples/*.c))
+GRAPHICS := target/examples/graphics/gl_window target/examples/graphics/vulkan
+BENCHES := target/benches/pointers target/benches/sharing
 
 .PHONY: build demo test test-apps lint bench bench-apps bench-sanitizer cts dist bundle install uninstall setup setup-test setup-apps clean
 .NOTPARALLEL:
@@ -24,7 +26,7 @@ demo: build target/examples/saxpy
 
 test: export FERRICL_CACHE = off
 test: export FERRICL_PASSES = verify
-test: setup-test build $(EXAMPLES)
+test: setup-test build $(EXAMPLES) $(GRAPHICS)
 	TEST_AMD_TOO=1 TEST_ROCM=$${TEST_ROCM:-$(CURDIR)/target/rocm} cargo test --release
 	$(FERRICL) run -- target/release/random-kernels run --seeds 0..400 --jobs $$(nproc)
 	$(FERRICL) run -- target/release/random-kernels run --seeds 0..300 --jobs $$(nproc) --mode source --setting FERRICL_CPU_AS_GPU=1
@@ -33,6 +35,8 @@ test: setup-test build $(EXAMPLES)
 	else echo "skipped the comparison with ROCm's code: its device libraries are not installed"; fi
 	cargo run --release --example histogram
 	for example in $(EXAMPLES); do $(FERRICL) run -- $$example || exit; done
+	xvfb-run -a $(FERRICL) run -- target/examples/graphics/gl_window 10
+	$(FERRICL) run -- target/examples/graphics/vulkan
 	tests/cli.sh $(FERRICL) target/examples/saxpy
 	$(PYTEST) -m 'not slow' tests/apps tests/capture tests/sanitizer
 	$(FERRICL) run -- $(PYTHON_TOOLS)/python tests/field_cases.py
@@ -53,8 +57,8 @@ lint: setup-test
 	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy --config-file benches/apps/mypy.ini benches/apps
 	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy cts-subset scripts
 
-bench: setup-test build target/benches/pointers
-	$(FERRICL) run -- target/benches/pointers
+bench: setup-test build $(BENCHES)
+	for bench in $(BENCHES); do $(FERRICL) run -- $$bench || exit; done
 	benches/run $(FERRICL) $(PEERS)
 
 bench-apps: setup-apps build
@@ -102,6 +106,9 @@ setup-test setup-apps:
 clean:
 	rm -rf target bundle
 
-$(EXAMPLES) target/benches/pointers: target/%: %.c $(wildcard examples/*.h benches/*.h) $(HEADER)
+target/examples/graphics/gl_window: LDLIBS = -lGL -lX11
+target/examples/graphics/vulkan: LDLIBS = -lvulkan
+target/benches/sharing: LDLIBS = -lEGL -lOpenGL -ldl
+$(EXAMPLES) $(GRAPHICS) $(BENCHES): target/%: %.c $(wildcard examples/*.h benches/*.h) $(HEADER)
 	@mkdir -p $(@D)
-	$(CC) -O2 -Wall -Wextra -Werror -Ivendor-headers $< -o $@ -lOpenCL
+	$(CC) -O2 -Wall -Wextra -Werror -Ivendor-headers $< -o $@ -lOpenCL $(LDLIBS)

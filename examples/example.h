@@ -34,7 +34,7 @@ typedef struct {
 } Setup;
 
 /* A context and a queue on device `index` of the first platform, or on its last device. GPUs come first. */
-static inline Setup open_device(cl_uint index) {
+static inline Setup open_device_with(cl_uint index, const cl_context_properties *properties) {
   Setup setup;
   cl_device_id devices[64];
   cl_uint count;
@@ -47,10 +47,12 @@ static inline Setup open_device(cl_uint index) {
   CHECK(clGetDeviceInfo(setup.device, CL_DEVICE_NAME, sizeof device, device, NULL));
   printf("%s on %s\n", platform, device);
 
-  setup.context = CREATE(clCreateContext, NULL, 1, &setup.device, NULL, NULL);
+  setup.context = CREATE(clCreateContext, properties, 1, &setup.device, NULL, NULL);
   setup.queue = CREATE(clCreateCommandQueueWithProperties, setup.context, setup.device, NULL);
   return setup;
 }
+
+static inline Setup open_device(cl_uint index) { return open_device_with(index, NULL); }
 
 static inline void close_device(Setup setup) {
   CHECK(clReleaseCommandQueue(setup.queue));

@@ -4,7 +4,7 @@ use crate::signals;
 use std::ffi::CStr;
 use std::fs::{File, Permissions};
 use std::io;
-use std::os::fd::FromRawFd;
+use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
@@ -41,5 +41,37 @@ pub fn in_memory(name: &CStr) -> io::Result<File> {
             -1 => Err(io::Error::last_os_error()),
             descriptor => Ok(File::from_raw_fd(descriptor)),
         }
+    }
+}
+
+/// A descriptor that the application has passed. It stays the application's unless we [take](Self::take) it.
+pub struct Offered {
+    theirs: RawFd,
+    duplicate: OwnedFd,
+}
+
+impl Offered {
+    /// Fails if it is not open.
+    pub fn new(theirs: RawFd) -> io::Result<Self> {
+        // SAFETY: `fcntl` takes any number, and a duplicate has no other owner.
+        unsafe {
+            match libc::fcntl(theirs, libc::F_DUPFD_CLOEXEC, 0) {
+                -1 => Err(io::Error::last_os_error()),
+                duplicate => Ok(Self { theirs, duplicate: OwnedFd::from_raw_fd(duplicate) }),
+            }
+        }
+    }
+
+    /// For a call that takes the descriptor over, once nothing can fail any more.
+    pub fn take(self) -> OwnedFd {
+        // SAFETY: by that call's rules, the application no longer uses it.
+        drop(unsafe { OwnedFd::from_raw_fd(self.theirs) });
+        self.duplicate
+    }
+}
+
+impl AsFd for Offered {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.duplicate.as_fd()
     }
 }

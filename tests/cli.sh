@@ -48,7 +48,8 @@ fi
 
 output=$("$ferricl" selftest --report "$scratch/report")
 has '^[1-9][0-9]* passed, 0 failed' "$output"
-[[ $output != *skipped* ]]
+[[ $output != *'has no check'* ]]
+has 'ok +OpenGL' "$output"
 for part in 'ICD loader' 'lists .*cl_khr_icd' 'speed .*GB/s' ' 0 failed'; do grep -q "$part" "$scratch/report"; done
 output=$(refused "$ferricl" selftest --report /proc/nowhere/report)
 has 'cannot write' "$output"

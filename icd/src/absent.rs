@@ -33,11 +33,6 @@ lacking_value!("pipes": clCreatePipe(Context, Any, Any, Any, Any));
 lacking!("program-scope destructors": clSetProgramReleaseCallback(Program));
 lacking!("device-side queues": clSetDefaultDeviceCommandQueue(Context));
 
-/// Of cl_khr_external_semaphore. Programs written for both extensions look it up with cl_khr_semaphore's functions.
-pub extern "C" fn clGetSemaphoreHandleForTypeKHR(semaphore: Raw<driver::runtime::Semaphore>) -> cl_int {
-    guard(|| semaphore.get().and(Err(error!(CL_INVALID_VALUE, "the semaphore was not made for export"))))
-}
-
 pub extern "C" fn clGetPipeInfo() -> cl_int {
     guard(|| Err(error!(CL_INVALID_MEM_OBJECT, "the object is not a pipe")))
 }
@@ -57,9 +52,4 @@ macro_rules! refuse_object {
     )*};
 }
 
-refuse_object!(
-    refuse_2(Any, Any),
-    refuse_3(Any, Any, Any),
-    refuse_4(Any, Any, Any, Any),
-    refuse_5(Any, Any, Any, Any, Any)
-);
+refuse_object!(refuse_3(Any, Any, Any), refuse_4(Any, Any, Any, Any), refuse_5(Any, Any, Any, Any, Any));

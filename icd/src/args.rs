@@ -7,7 +7,7 @@
 use driver::heap;
 use driver::runtime::cl::*;
 use driver::runtime::handle::{self, Object};
-use driver::runtime::{HostPointer, Result};
+use driver::runtime::{HostPointer, PropertyNames, Result};
 use std::ffi::{CStr, c_char};
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -125,6 +125,12 @@ impl In<u64> {
     /// A list of names and values, with its terminator. Empty if the pointer is null.
     pub fn properties(self) -> Result<Vec<u64>> {
         Ok(heap::copy_of(self.slice(self.until(0, 2).len() + 1))?)
+    }
+
+    /// The same where some values are lists themselves.
+    pub fn properties_of(self, names: &PropertyNames) -> Result<Vec<u64>> {
+        let word = |index| if self.is_null() { 0 } else { self.skip(index).slice(1)[0] };
+        Ok(heap::copy_of(self.slice(names.measure(word)))?)
     }
 }
 

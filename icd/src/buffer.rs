@@ -20,7 +20,15 @@ pub extern "C" fn clCreateBufferWithProperties(
     host: In<u8>,
     status: Out<cl_int>,
 ) -> Raw<Memory> {
-    create(status, || Memory::buffer(context.get()?, properties.properties()?, flags, size, host.host_pointer()))
+    create(status, || {
+        Memory::buffer(
+            context.get()?,
+            properties.properties_of(&Memory::PROPERTY_NAMES)?,
+            flags,
+            size,
+            host.host_pointer(),
+        )
+    })
 }
 
 pub extern "C" fn clCreateBufferNV(

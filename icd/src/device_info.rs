@@ -156,6 +156,12 @@ pub fn answer(device: &Arc<Device>, name: cl_uint, out: Reply) -> Result<()> {
             out.list(&[alike, alike, mixed, alike, alike, mixed].map(cl_bool::from))
         }
         CL_DEVICE_SEMAPHORE_TYPES_KHR => out.put::<cl_uint>(CL_SEMAPHORE_TYPE_BINARY_KHR),
+        CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR => out.list(device.semaphore_import_types()),
+        CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR => out.list(device.semaphore_export_types()),
+        CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR
+        | CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR => {
+            out.list(device.external_memory_types())
+        }
         CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR => out.put(
             CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR
                 | CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR

@@ -9,6 +9,7 @@ use crate::context::*;
 use crate::device::*;
 use crate::enqueue::*;
 use crate::event::*;
+use crate::gl::*;
 use crate::image::*;
 use crate::image_transfer::*;
 use crate::kernel::*;
@@ -19,6 +20,7 @@ use crate::program::*;
 use crate::queue::*;
 use crate::sampler::*;
 use crate::semaphore::*;
+use crate::sharing::*;
 use crate::svm::*;
 use crate::tools::*;
 use crate::transfer::*;
@@ -109,15 +111,15 @@ const SLOTS: &[(&str, Function)] = functions![
     clEnqueueWaitForEvents,
     clEnqueueBarrier,
     clGetExtensionFunctionAddress,
-    clCreateFromGLBuffer = refuse_3,
-    clCreateFromGLTexture2D = refuse_5,
-    clCreateFromGLTexture3D = refuse_5,
-    clCreateFromGLRenderbuffer = refuse_3,
-    clGetGLObjectInfo = refuse,
-    clGetGLTextureInfo = refuse,
-    clEnqueueAcquireGLObjects = refuse,
-    clEnqueueReleaseGLObjects = refuse,
-    clGetGLContextInfoKHR = refuse,
+    clCreateFromGLBuffer,
+    clCreateFromGLTexture2D,
+    clCreateFromGLTexture3D,
+    clCreateFromGLRenderbuffer,
+    clGetGLObjectInfo,
+    clGetGLTextureInfo,
+    clEnqueueAcquireGLObjects,
+    clEnqueueReleaseGLObjects,
+    clGetGLContextInfoKHR,
     clGetDeviceIDsFromD3D10KHR = refuse,
     clCreateFromD3D10BufferKHR = refuse_3,
     clCreateFromD3D10Texture2DKHR = refuse_4,
@@ -135,7 +137,7 @@ const SLOTS: &[(&str, Function)] = functions![
     clCreateSubDevicesEXT,
     clRetainDeviceEXT = clRetainDevice,
     clReleaseDeviceEXT = clReleaseDevice,
-    clCreateEventFromGLsyncKHR = refuse_2,
+    clCreateEventFromGLsyncKHR,
     clCreateSubDevices,
     clRetainDevice,
     clReleaseDevice,
@@ -151,7 +153,7 @@ const SLOTS: &[(&str, Function)] = functions![
     clEnqueueMarkerWithWaitList,
     clEnqueueBarrierWithWaitList,
     clGetExtensionFunctionAddressForPlatform,
-    clCreateFromGLTexture = refuse_5,
+    clCreateFromGLTexture,
     clGetDeviceIDsFromD3D11KHR = refuse,
     clCreateFromD3D11BufferKHR = refuse_3,
     clCreateFromD3D11Texture2DKHR = refuse_4,
@@ -230,6 +232,23 @@ const EXTENSIONS: &[(&str, Function)] = functions![
     clEnqueueWaitSemaphoresKHR,
     clGetSemaphoreInfoKHR,
     clGetSemaphoreHandleForTypeKHR,
+    clReImportSemaphoreSyncFdKHR,
+    clEnqueueAcquireExternalMemObjectsKHR,
+    clEnqueueReleaseExternalMemObjectsKHR,
+    clCreateFromGLBuffer,
+    clCreateFromGLTexture2D,
+    clCreateFromGLTexture3D,
+    clCreateFromGLRenderbuffer,
+    clGetGLObjectInfo,
+    clGetGLTextureInfo,
+    clEnqueueAcquireGLObjects,
+    clEnqueueReleaseGLObjects,
+    clGetGLContextInfoKHR,
+    clCreateEventFromGLsyncKHR,
+    clCreateFromGLTexture,
+    clExportDmaBufFERRICL,
+    clEnqueueWaitStreamFERRICL,
+    clEnqueueSignalStreamFERRICL,
     clGetPlaneFromImageAMD,
     clCreateSubDevicesEXT,
     clRetainDeviceEXT = clRetainDevice,

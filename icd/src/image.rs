@@ -80,9 +80,8 @@ pub extern "C" fn clCreateImageWithProperties(
     status: Out<cl_int>,
 ) -> Raw<Memory> {
     create(status, || {
-        context
-            .get()
-            .and_then(|context| described(description)?.create(context, properties.properties()?, flags, format, host))
+        let (context, properties) = (context.get()?, properties.properties_of(&Memory::PROPERTY_NAMES)?);
+        described(description)?.create(context, properties, flags, format, host)
     })
 }
 
@@ -142,8 +141,7 @@ pub extern "C" fn clGetSupportedImageFormats(
     count: Out<cl_uint>,
 ) -> cl_int {
     guard(|| {
-        context.get()?;
-        let all = Image::formats(flags, kind)?;
+        let all = Image::formats(&*context.get()?, flags, kind)?;
         ensure!(formats.is_null() || room > 0, CL_INVALID_VALUE, "num_entries is 0");
         formats.set_all(&all[..all.len().min(room as usize)]);
         count.set(all.len() as cl_uint);

@@ -1,29 +1,16 @@
-//! cl_khr_semaphore.
+//! cl_khr_semaphore and cl_khr_external_semaphore.
 
 use crate::args::objects;
 use crate::prelude::*;
 use driver::runtime::Semaphore;
-
-/// The list with its terminator. The value of one property is itself a list that ends with 0.
-fn properties(list: In<u64>) -> Result<Vec<u64>> {
-    let mut length = 0;
-    while let [name @ (1..)] = *list.skip(length).slice(1) {
-        let is_list = name == u64::from(CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR);
-        length += 2 + if is_list { list.skip(length + 1).until(0, 1).len() } else { 0 };
-        // What follows a mistake need not be a list any more.
-        if !is_list && (name != u64::from(CL_SEMAPHORE_TYPE_KHR) || ![2, 5].contains(&length)) || length > 5 {
-            return Ok(heap::copy_of(list.slice(length))?);
-        }
-    }
-    Ok(list.slice(length + 1).to_vec())
-}
+use std::os::fd::{IntoRawFd, RawFd};
 
 pub extern "C" fn clCreateSemaphoreWithPropertiesKHR(
     context: Raw<Context>,
     list: In<u64>,
     status: Out<cl_int>,
 ) -> Raw<Semaphore> {
-    create(status, || Semaphore::new(context.get()?, properties(list)?))
+    create(status, || Semaphore::new(context.get()?, list.properties_of(&Semaphore::PROPERTY_NAMES)?))
 }
 
 pub extern "C" fn clRetainSemaphoreKHR(semaphore: Raw<Semaphore>) -> cl_int {
@@ -72,7 +59,37 @@ pub extern "C" fn clGetSemaphoreInfoKHR(
             CL_SEMAPHORE_TYPE_KHR => out.put::<cl_uint>(CL_SEMAPHORE_TYPE_BINARY_KHR),
             CL_SEMAPHORE_PAYLOAD_KHR => out.put::<cl_ulong>(semaphore.is_signalled().into()),
             CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR => out.handle(&semaphore.device),
+            CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR => out.list::<cl_uint>(semaphore.export.as_slice()),
+            CL_SEMAPHORE_EXPORTABLE_KHR => out.flag(semaphore.export.is_some()),
             _ => out.unknown(name),
         }
+    })
+}
+
+pub extern "C" fn clGetSemaphoreHandleForTypeKHR(
+    semaphore: Raw<Semaphore>,
+    device: Raw<Device>,
+    kind: cl_uint,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    guard(|| {
+        let (semaphore, out) = (semaphore.get()?, Reply::new(room, value, size));
+        let descriptor = semaphore.exportable(&device.get()?, kind)?;
+        out.reserve(size_of::<RawFd>())?;
+        if value.is_null() { Ok(()) } else { out.put::<RawFd>(descriptor.try_clone_to_owned()?.into_raw_fd()) }
+    })
+}
+
+pub extern "C" fn clReImportSemaphoreSyncFdKHR(
+    semaphore: Raw<Semaphore>,
+    properties: In<u64>,
+    sync_file: RawFd,
+) -> cl_int {
+    guard(|| {
+        let semaphore = semaphore.get()?;
+        ensure!(properties.slice(1).iter().all(|&name| name == 0), CL_INVALID_VALUE, "a re-import has no properties");
+        semaphore.import_again(sync_file)
     })
 }

@@ -43,6 +43,10 @@ pub struct GpuCaps {
     pub shares_atomics: bool,
     /// Kernels reach all of the process's memory.
     pub reaches_pageable_memory: bool,
+    /// Its runtime imports dma-bufs as well as opaque descriptors of memory.
+    pub imports_dma_bufs: bool,
+    /// Its runtime imports opaque descriptors of semaphores.
+    pub imports_semaphores: bool,
     /// NVIDIA's major and minor version.
     pub compute_capability: [u32; 2],
 }

@@ -5,6 +5,7 @@
 
 mod caps;
 pub mod cpu;
+pub mod file_memory;
 pub mod gpu;
 mod host_memory;
 mod host_ops;
@@ -23,6 +24,7 @@ use crate::clock::Times;
 use crate::compiler::Code;
 use crate::settings::SETTINGS;
 use crate::signals;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::sync::Arc;
 
 /// An address in the one address space that the host and all devices share.
@@ -37,6 +39,16 @@ pub enum Fault {
     OutOfMemory,
     #[error("{0}")]
     Failed(String),
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::OutOfMemory {
+            Self::OutOfMemory
+        } else {
+            Self::Failed(error.to_string())
+        }
+    }
 }
 
 pub trait Device: Send + Sync {
@@ -79,6 +91,12 @@ pub trait Device: Send + Sync {
     /// The range stays mapped while the result lives.
     unsafe fn register(&self, address: Address, bytes: usize) -> Result<Box<dyn Memory>, Fault>;
 
+    /// Allocates the device's own memory such that another process can map it.
+    fn allocate_shareable(&self, bytes: usize) -> Result<Arc<dyn Shareable>, Fault>;
+
+    /// Maps the first `bytes` of the memory that a descriptor stands for. The descriptor stays the caller's.
+    fn import(&self, descriptor: BorrowedFd<'_>, kind: Exported, bytes: usize) -> Result<Box<dyn Memory>, Fault>;
+
     /// Copies at once, outside any stream. Each side is host memory, or belongs to this device or a connected one.
     ///
     /// # Safety
@@ -106,6 +124,28 @@ pub enum Domain {
 /// An allocation, freed on drop. No operation in flight may refer to it then.
 pub trait Memory: Send + Sync {
     fn address(&self) -> Address;
+}
+
+pub trait Shareable: Memory {
+    /// For [`Exported::Shareable`].
+    fn descriptor(&self) -> Result<OwnedFd, Fault>;
+    fn dma_buf(&self) -> Result<OwnedFd, Fault>;
+}
+
+/// What a descriptor of memory is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exported {
+    /// That of a [`Shareable`] on the same device.
+    Shareable,
+    /// What the device's Vulkan driver calls an opaque descriptor.
+    Opaque,
+    DmaBuf,
+}
+
+impl<T: Memory + ?Sized> Memory for Arc<T> {
+    fn address(&self) -> Address {
+        T::address(self)
+    }
 }
 
 /// Memory that someone else owns.

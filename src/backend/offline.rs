@@ -1,9 +1,11 @@
 //! A GPU that is not there, but that programs can be built for.
 
 use super::{
-    Address, Caps, Device, Fault, Function, GpuCaps, Maker, Memory, Needs, Pitched, Placement, Program, Stream,
+    Address, Caps, Device, Exported, Fault, Function, GpuCaps, Maker, Memory, Needs, Pitched, Placement, Program,
+    Shareable, Stream,
 };
 use crate::compiler::{Code, Target};
+use std::os::fd::BorrowedFd;
 use std::sync::Arc;
 
 struct Offline(Caps);
@@ -60,6 +62,14 @@ impl Device for Offline {
     }
 
     unsafe fn register(&self, _: Address, _: usize) -> Result<Box<dyn Memory>, Fault> {
+        absent()
+    }
+
+    fn allocate_shareable(&self, _: usize) -> Result<Arc<dyn Shareable>, Fault> {
+        absent()
+    }
+
+    fn import(&self, _: BorrowedFd<'_>, _: Exported, _: usize) -> Result<Box<dyn Memory>, Fault> {
         absent()
     }
 

@@ -19,6 +19,8 @@ pub enum Op {
     /// About ranges of managed memory. It changes no byte.
     Hint(Hint, Vec<Range<Address>>),
     Sequence(Arc<Sequence>),
+    /// Only a GPU takes it.
+    Handshake(Arc<gpu::Handshake>),
 }
 
 #[derive(Clone, Copy)]

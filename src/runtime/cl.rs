@@ -190,6 +190,34 @@ pub const CL_COMMAND_SEMAPHORE_WAIT_KHR: cl_uint = 0x2042;
 pub const CL_COMMAND_SEMAPHORE_SIGNAL_KHR: cl_uint = 0x2043;
 pub const CL_INVALID_SEMAPHORE_KHR: cl_int = -1142;
 
+// cl_khr_external_semaphore and its kin
+pub const CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_uint = 0x2037;
+pub const CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_uint = 0x2038;
+pub const CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_uint = 0x204D;
+pub const CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_uint = 0x204E;
+pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_uint = 0x203F;
+pub const CL_SEMAPHORE_EXPORTABLE_KHR: cl_uint = 0x2054;
+pub const CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR: cl_uint = 0x2055;
+pub const CL_SEMAPHORE_HANDLE_SYNC_FD_KHR: cl_uint = 0x2058;
+
+// cl_khr_external_memory and its kin
+pub const CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_uint = 0x2044;
+pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_uint = 0x204F;
+pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: cl_uint = 0x2052;
+pub const CL_MEM_DEVICE_HANDLE_LIST_KHR: cl_uint = 0x2051;
+pub const CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR: cl_uint = 0x2047;
+pub const CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR: cl_uint = 0x2048;
+pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: cl_uint = 0x2060;
+pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_uint = 0x2067;
+
+// cl_khr_gl_sharing, whose properties are signed in `cl-sys`, and cl_khr_gl_event
+pub const CL_GL_CONTEXT_KHR: cl_uint = 0x2008;
+pub const CL_EGL_DISPLAY_KHR: cl_uint = 0x2009;
+pub const CL_GLX_DISPLAY_KHR: cl_uint = 0x200A;
+pub const CL_WGL_HDC_KHR: cl_uint = 0x200B;
+pub const CL_CGL_SHAREGROUP_KHR: cl_uint = 0x200C;
+pub const CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR: cl_uint = 0x200D;
+
 // cl_khr_terminate_context
 pub const CL_DEVICE_TERMINATE_CAPABILITY_KHR: cl_uint = 0x2031;
 pub const CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR: cl_bitfield = 1 << 0;

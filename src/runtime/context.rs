@@ -1,6 +1,7 @@
 //! Contexts.
 
 use super::cl::*;
+use super::gl::{self, ShareGroup};
 use super::handle::{self, Handle, object};
 use super::pointers::Pointers;
 use super::queue::Scheduler;
@@ -35,7 +36,8 @@ pub struct Context {
     /// Set by `clTerminateContextKHR`, in a context that allows it. Running kernels poll it.
     pub(super) stop_flag: Option<Arc<AtomicBool>>,
     /// Its GPUs as they were when it was made. A reset of any ends the context's use.
-    gpu_states: Vec<&'static Gpu>,
+    pub(super) gpu_states: Vec<&'static Gpu>,
+    gl: Option<Arc<ShareGroup>>,
     schedulers: WeakList<Scheduler>,
     /// Only if the context can be terminated.
     user_events: WeakList<Event>,
@@ -50,6 +52,8 @@ struct Properties {
     platform: Option<Arc<Platform>>,
     offline_devices: bool,
     terminable: bool,
+    has_user_sync: bool,
+    gl: gl::Properties,
 }
 
 impl Properties {
@@ -58,7 +62,8 @@ impl Properties {
         for &[name, value] in property_pairs(list, CL_INVALID_PROPERTY)? {
             match u32::try_from(name) {
                 Ok(CL_CONTEXT_PLATFORM) => parsed.platform = Some(handle::find(value as usize)?),
-                Ok(CL_CONTEXT_INTEROP_USER_SYNC) if value <= 1 => {}
+                Ok(CL_CONTEXT_INTEROP_USER_SYNC) if value <= 1 => parsed.has_user_sync = true,
+                Ok(name) if parsed.gl.take(name, value) => {}
                 Ok(CL_CONTEXT_TERMINATE_KHR) if value <= 1 => parsed.terminable = value == 1,
                 Ok(CL_CONTEXT_OFFLINE_DEVICES_AMD) => {
                     ensure!(value == 1, CL_INVALID_VALUE, "CL_CONTEXT_OFFLINE_DEVICES_AMD is {value}, not 1");
@@ -72,13 +77,15 @@ impl Properties {
                 }
             }
         }
+        let is_clear = !(parsed.has_user_sync && parsed.gl.is_given());
+        ensure!(is_clear, CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC does not go with OpenGL");
         Ok(parsed)
     }
 }
 
 impl Context {
     pub fn new(properties: Vec<u64>, given: Vec<Arc<Device>>, notify: Option<Notify>) -> Result<Arc<Self>> {
-        let Properties { platform, terminable, .. } = Properties::parse(&properties)?;
+        let Properties { platform, terminable, gl, .. } = Properties::parse(&properties)?;
         let has_all = |platform: &Arc<Platform>| given.iter().all(|device| platform.has(device));
         let is_whole = platform.as_ref().map_or_else(|| Platform::all().iter().any(has_all), has_all);
         ensure!(is_whole, CL_INVALID_DEVICE, "a device is of another platform");
@@ -90,6 +97,9 @@ impl Context {
                 devices.push(device);
             }
         }
+        let can_share = !gl.is_given() || devices.iter().all(|device| device.has_extension("cl_khr_gl_sharing"));
+        ensure!(can_share, CL_INVALID_OPERATION, "an offline device shares nothing with OpenGL");
+        let gl = gl.is_given().then(|| ShareGroup::join(&gl)).transpose()?;
         let (pointers, schedulers, user_events, destructors, handle) = Default::default();
         let (stop_flag, notify) = (terminable.then(Arc::default), notify.map(Arc::new));
         Ok(Arc::new(Self {
@@ -100,6 +110,7 @@ impl Context {
             _notify: notify,
             pointers,
             stop_flag,
+            gl,
             schedulers,
             user_events,
             destructors,
@@ -112,6 +123,22 @@ impl Context {
         let with_such = || Platform::all().iter().find(|platform| platform.devices_of_type(kind, false).is_ok());
         let platform = platform.as_ref().or_else(with_such).unwrap_or(Platform::first());
         Self::new(properties, platform.devices_of_type(kind, offline_devices)?, notify)
+    }
+
+    pub fn gl(&self) -> Result<&Arc<ShareGroup>> {
+        self.gl.as_ref().ok_or_else(|| error!(CL_INVALID_CONTEXT, "the context was not made from one of OpenGL's"))
+    }
+
+    /// The devices that may share with the GL context of these properties. Its own GPU comes first.
+    pub fn devices_for_gl(properties: &[u64]) -> Result<Vec<Arc<Device>>> {
+        let Properties { platform, gl, .. } = Properties::parse(properties).map_err(|error| match error.code {
+            CL_INVALID_PROPERTY => error.with_code(CL_INVALID_VALUE),
+            _ => error,
+        })?;
+        let own = ShareGroup::join(&gl)?.gpu.clone();
+        let mut devices = platform.as_ref().unwrap_or(Platform::first()).devices_of_type(CL_DEVICE_TYPE_ALL, false)?;
+        devices.sort_by_key(|device| Some(device) != own.as_ref());
+        Ok(devices)
     }
 
     /// The devices that can run commands.

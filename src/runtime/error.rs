@@ -45,6 +45,12 @@ impl From<Fault> for Error {
     }
 }
 
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Fault::from(error).into()
+    }
+}
+
 impl From<Exhausted> for Error {
     fn from(exhausted: Exhausted) -> Self {
         error!(CL_OUT_OF_HOST_MEMORY, "{exhausted}")

@@ -86,6 +86,11 @@ impl Event {
         event
     }
 
+    /// For a fence of OpenGL's.
+    pub(super) fn linked(context: Arc<Context>) -> Arc<Self> {
+        Self::new(context, None, CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR, CL_SUBMITTED)
+    }
+
     pub(super) fn queued(queue: &Arc<Queue>, command_type: cl_command_type) -> Arc<Self> {
         Self::new(queue.context.clone(), Some(queue.clone()), command_type, CL_QUEUED)
     }
@@ -164,6 +169,16 @@ impl Event {
         state.status
     }
 
+    /// Blocks while the host holds the command. Returns its ticket, or `None` if it is complete.
+    pub(super) fn await_submission(&self) -> Result<Option<Ticket>> {
+        let mut state = self.state.lock();
+        self.changed.wait_while(&mut state, |state| state.status > CL_COMPLETE && state.ticket.is_none());
+        let (status, ticket) = (state.status, state.ticket);
+        drop(state);
+        ensure!(self.shown(status) >= CL_COMPLETE, status, "the command failed");
+        Ok(ticket.filter(|_| status != CL_COMPLETE))
+    }
+
     pub fn wait_for_all(events: &[Arc<Self>]) -> Result<()> {
         events.windows(2).try_for_each(|pair| pair[0].context.check_same(&pair[1].context, "event"))?;
         events.iter().skip(1).filter_map(|event| event.queue.as_ref()).for_each(|queue| queue.flush());
@@ -174,7 +189,7 @@ impl Event {
     }
 
     pub fn set_user_status(self: &Arc<Self>, status: cl_int) -> Result<()> {
-        ensure!(self.queue.is_none(), CL_INVALID_EVENT, "the event is not a user event");
+        ensure!(self.command_type == CL_COMMAND_USER, CL_INVALID_EVENT, "the event is not a user event");
         ensure!(status <= CL_COMPLETE, CL_INVALID_VALUE, "status {status} is neither CL_COMPLETE nor negative");
         ensure!(
             self.end(status) || self.context.check_not_terminated().is_err(),
@@ -308,7 +323,15 @@ pub(super) struct Gate {
 
 impl Gate {
     pub fn new(context: &Arc<Context>) -> Self {
-        Self { event: Event::user(context.clone()), is_handed_on: false }
+        Self::of(Event::user(context.clone()))
+    }
+
+    pub fn of(event: Arc<Event>) -> Self {
+        Self { event, is_handed_on: false }
+    }
+
+    pub fn open(self) {
+        self.into_event().end(CL_COMPLETE);
     }
 
     pub fn event(&self) -> Arc<Event> {

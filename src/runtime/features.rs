@@ -2,7 +2,7 @@
 //! test holds `docs/extensions.md` against it. A row is added only when its feature works in full.
 
 use super::Device;
-use super::cl::{cl_version, version};
+use super::cl::*;
 use crate::backend::Maker;
 use crate::settings::{Brand, SETTINGS};
 
@@ -25,6 +25,10 @@ fn always(_: &Device) -> bool {
 
 fn on_cuda(device: &Device) -> bool {
     !device.is_cpu() && device.caps().maker == Maker::nvidia()
+}
+
+fn if_present(device: &Device) -> bool {
+    device.caps().is_present
 }
 
 fn on_cpu(device: &Device) -> bool {
@@ -86,9 +90,22 @@ const EXTENSIONS: &[Feature] = &[
     row("cl_khr_command_buffer", version(0, 9, 8), always),
     row("cl_khr_command_buffer_mutable_dispatch", version(0, 9, 5), always),
     row("cl_khr_semaphore", V1, always),
+    row("cl_khr_external_memory", version(1, 0, 1), if_present),
+    row("cl_khr_external_memory_dma_buf", V1, |device| {
+        device.external_memory_types().contains(&CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR)
+    }),
+    row("cl_khr_external_memory_opaque_fd", V1, if_present),
+    row("cl_khr_external_semaphore", version(1, 0, 1), if_present),
+    row("cl_khr_external_semaphore_opaque_fd", V1, |device| {
+        device.semaphore_import_types().contains(&CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR)
+    }),
+    row("cl_khr_external_semaphore_sync_fd", V1, if_present),
+    row("cl_khr_gl_sharing", V1, if_present),
+    row("cl_khr_gl_event", V1, if_present),
+    row("cl_khr_gl_depth_images", V1, if_present),
     row("cl_khr_create_command_queue", V1, always),
     row("cl_khr_device_uuid", V1, always),
-    row("cl_khr_pci_bus_info", V1, |device| on_gpus(device) && device.caps().is_present),
+    row("cl_khr_pci_bus_info", V1, |device| on_gpus(device) && if_present(device)),
     row("cl_khr_terminate_context", V1, on_cpu),
     row("cl_ext_buffer_device_address", version(1, 0, 2), always),
     row("cl_ext_cxx_for_opencl", V1, always),
@@ -112,6 +129,7 @@ const EXTENSIONS: &[Feature] = &[
     row("cl_arm_import_memory_dma_buf", version(1, 1, 0), on_cpu),
     row("cl_arm_import_memory_host", version(1, 1, 0), always),
     row("cl_arm_scheduling_controls", version(0, 1, 0), on_cpu),
+    row("cl_ferricl_native_streams", V1, |device| on_gpus(device) && if_present(device)),
     row("cl_intel_required_subgroup_size", V1, always),
     row("cl_intel_spirv_subgroups", V1, suits_intels_kernels),
     row("cl_intel_subgroups", V1, suits_intels_kernels),

@@ -17,6 +17,7 @@ mod device;
 mod event;
 pub mod features;
 mod file;
+pub mod gl;
 pub mod handle;
 mod kernel;
 mod memory;
@@ -27,12 +28,14 @@ pub mod platform;
 pub mod pointers;
 mod printf;
 mod program;
+mod properties;
 mod queue;
 mod range;
 mod sampler;
 pub mod sanitizer;
 mod semaphore;
 mod transfer;
+mod watcher;
 
 pub use callbacks::Destructors;
 pub use command_buffer::{CommandBuffer, MutableCommand, Update};
@@ -45,21 +48,10 @@ pub use kernel::{Indirect, Kernel};
 pub use memory::{BusAddress, Format, Geometry, HostPointer, Image, Import, Memory};
 pub use platform::Platform;
 pub use program::{Build, Program};
+pub use properties::PropertyNames;
 pub use queue::{Command, Queue, Submission};
 pub use range::NdRange;
 pub use sampler::Sampler;
 pub use semaphore::Semaphore;
 
-/// Splits a zero-terminated property list into its pairs. A name that comes twice is an error of code `invalid`.
-fn property_pairs(list: &[u64], invalid: cl::cl_int) -> Result<&[[u64; 2]]> {
-    let pairs = list.as_chunks().0;
-    ensure!(pairs.len() <= 64, invalid, "no object has {} properties", pairs.len());
-    for (index, [name, _]) in pairs.iter().enumerate() {
-        ensure!(
-            pairs[..index].iter().all(|[earlier, _]| earlier != name),
-            invalid,
-            "property {name:#x} is given twice"
-        );
-    }
-    Ok(pairs)
-}
+use properties::property_pairs;

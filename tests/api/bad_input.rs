@@ -188,7 +188,6 @@ fn absent_features_say_so() {
     let env = Env::new();
     assert_eq!(one!(cl_bool, clGetDeviceInfo(env.device, CL_DEVICE_PIPE_SUPPORT)), CL_FALSE);
     assert_eq!(try_make!(clCreatePipe(env.context, 0, 4, 4, null())), Err(CL_INVALID_OPERATION));
-    assert_eq!(try_make!(clCreateFromGLBuffer(env.context, 0, 1)), Err(CL_INVALID_OPERATION));
     let on_device = [CL_QUEUE_PROPERTIES.into(), CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0];
     let queue = try_make!(clCreateCommandQueueWithProperties(env.context, env.device, on_device.as_ptr()));
     assert_eq!(queue, Err(CL_INVALID_QUEUE_PROPERTIES));

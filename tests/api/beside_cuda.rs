@@ -12,10 +12,7 @@ macro_rules! cuda {
 }
 
 fn call(name: &CStr, arguments: &[usize]) -> i32 {
-    type Function = extern "C" fn(usize, usize, usize, usize, usize) -> i32;
-    let symbol = raw!(libc::dlsym(libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_NOW), name.as_ptr()));
-    let [a, b, c, d, e] = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
-    raw!(std::mem::transmute::<Handle, Function>(symbol))(a, b, c, d, e)
+    call_c(function_in("libcuda.so.1", name.to_str().unwrap()), arguments) as i32
 }
 
 fn nvidia() -> Env {

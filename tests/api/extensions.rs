@@ -66,6 +66,14 @@ functions! {
     clEnqueueSignalSemaphoresKHR(queue: Handle, count: u32, list: *const Handle, payloads: *const u64, n: u32, w: Waits, e: Event) -> cl_int;
     clGetSemaphoreInfoKHR(semaphore: Handle, name: u32, room: usize, value: Handle, size: *mut usize) -> cl_int;
     clReleaseSemaphoreKHR(semaphore: Handle) -> cl_int;
+    clGetSemaphoreHandleForTypeKHR(semaphore: Handle, device: Handle, kind: u32, room: usize, value: Handle, size: *mut usize) -> cl_int;
+    clReImportSemaphoreSyncFdKHR(semaphore: Handle, properties: *const u64, descriptor: i32) -> cl_int;
+    clEnqueueAcquireExternalMemObjectsKHR(queue: Handle, count: u32, list: *const Handle, n: u32, w: Waits, e: Event) -> cl_int;
+    clEnqueueReleaseExternalMemObjectsKHR(queue: Handle, count: u32, list: *const Handle, n: u32, w: Waits, e: Event) -> cl_int;
+    clCreateEventFromGLsyncKHR(context: Handle, fence: usize, status: Status) -> Handle;
+    clExportDmaBufFERRICL(surface: Handle, descriptor: *mut i32) -> cl_int;
+    clEnqueueWaitStreamFERRICL(queue: Handle, stream: usize, n: u32, w: Waits, e: Event) -> cl_int;
+    clEnqueueSignalStreamFERRICL(queue: Handle, stream: usize, n: u32, w: Waits, e: Event) -> cl_int;
 
     clCreateCommandBufferKHR(count: u32, queues: *const Handle, properties: *const u64, status: Status) -> Handle;
     clFinalizeCommandBufferKHR(buffer: Handle) -> cl_int;

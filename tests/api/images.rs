@@ -3,7 +3,7 @@
 use crate::extensions::*;
 use crate::support::*;
 
-fn description(kind: u32, [width, height, depth]: [usize; 3]) -> cl_image_desc {
+pub fn description(kind: u32, [width, height, depth]: [usize; 3]) -> cl_image_desc {
     let is_lines = kind == CL_MEM_OBJECT_IMAGE1D_ARRAY;
     cl_image_desc {
         image_type: kind,

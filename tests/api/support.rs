@@ -21,6 +21,15 @@ unsafe extern "C" {
         host: Handle,
         status: *mut cl_int,
     ) -> Handle;
+    pub fn clCreateImageWithProperties(
+        context: Handle,
+        properties: *const u64,
+        flags: u64,
+        format: *const cl_image_format,
+        description: *const cl_image_desc,
+        host: Handle,
+        status: *mut cl_int,
+    ) -> Handle;
     pub fn clSetProgramSpecializationConstant(program: Handle, id: u32, size: usize, value: Handle) -> cl_int;
     pub fn clSetContextDestructorCallback(
         context: Handle,
@@ -59,6 +68,11 @@ pub fn devices() -> Vec<Handle> {
     ok!(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 64, devices.as_mut_ptr(), &mut count));
     devices.truncate(count as usize);
     devices
+}
+
+/// Each device in a context of its own.
+pub fn each_device() -> impl Iterator<Item = Env> {
+    devices().into_iter().map(|device| Env::sharing(&[device])[0])
 }
 
 /// Every ordered pair of devices, each side in a context of its own. A device is paired with itself too.
@@ -115,6 +129,39 @@ pub fn cap_memory(bytes: u64) {
     assert_eq!(raw!(libc::setrlimit(libc::RLIMIT_AS, &limit)), 0);
 }
 
+/// How many entries `/proc/self/fd` or `/proc/self/task` has.
+pub fn count_own(folder: &str) -> usize {
+    std::fs::read_dir(format!("/proc/self/{folder}")).unwrap().count()
+}
+
+pub fn is_open(descriptor: i32) -> bool {
+    raw!(libc::fcntl(descriptor, libc::F_GETFD)) != -1
+}
+
+/// Calls a C function whose arguments are all integers or pointers. It ignores those that it does not have.
+pub fn call_c(function: Handle, arguments: &[usize]) -> usize {
+    type Function = extern "C" fn(usize, usize, usize, usize, usize, usize, usize, usize, usize, usize, usize) -> usize;
+    assert!(!function.is_null());
+    let [a, b, c, d, e, f, g, h, i, j, k] = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
+    raw!(std::mem::transmute::<Handle, Function>(function))(a, b, c, d, e, f, g, h, i, j, k)
+}
+
+/// Loads a library for the whole process, and finds a function in it. Skips the test if there is no such library.
+pub fn function_in(library: &str, name: &str) -> Handle {
+    let [path, name] = [library, name].map(|text| CString::new(text).unwrap());
+    match raw!(libc::dlopen(path.as_ptr(), libc::RTLD_NOW | libc::RTLD_GLOBAL)) {
+        opened if opened.is_null() => skip!("{library} is not installed"),
+        opened => raw!(libc::dlsym(opened, name.as_ptr())),
+    }
+}
+
+/// The command that runs the present test again in a process of its own.
+pub fn child(task: &str) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args([&test_name(), "--exact", "--nocapture"]).env("TEST_CHILD_TASK", task).env_remove("FERRICL_LOG");
+    command
+}
+
 pub fn ramp(count: usize) -> Vec<u32> {
     (0..count as u32).collect()
 }
@@ -151,9 +198,7 @@ pub fn child_task() -> Option<String> {
 /// Runs the present test again in a process of its own, which has to succeed.
 #[track_caller]
 pub fn in_child(task: &str, environment: &[(&str, &str)]) -> (String, String) {
-    let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args([&test_name(), "--exact", "--nocapture"]).env("TEST_CHILD_TASK", task).env_remove("FERRICL_LOG");
-    let Output { status, stdout, stderr } = command.envs(environment.iter().copied()).output().unwrap();
+    let Output { status, stdout, stderr } = child(task).envs(environment.iter().copied()).output().unwrap();
     let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     if let Some((_, reason)) = stdout.split_once("... ignored (").filter(|_| status.success()) {
         skip!("{}", reason.lines().next().unwrap().trim_end_matches(')'));

@@ -26,7 +26,7 @@ fn every_token_and_layout_agrees_with_the_headers_in_c_and_cxx() {
     ]);
     let source = facts.iter().map(|fact| format!("static_assert({fact}, \"{fact}\");\n")).collect::<String>();
     let source = format!(
-        "#define CL_TARGET_OPENCL_VERSION 300\n#define CL_ENABLE_BETA_EXTENSIONS\n#include <assert.h>\n#include <CL/cl_ext_ferricl.h>\n{source}"
+        "#define CL_TARGET_OPENCL_VERSION 300\n#define CL_ENABLE_BETA_EXTENSIONS\n#include <assert.h>\n#include <CL/cl_gl.h>\n#include <CL/cl_ext_ferricl.h>\n{source}"
     );
     for language in ["-xc", "-xc++"] {
         let options = ["-fsyntax-only", "-Wall", "-Wpedantic", "-Werror", "-I", headers, language, "-"];
@@ -34,4 +34,23 @@ fn every_token_and_layout_agrees_with_the_headers_in_c_and_cxx() {
         std::io::Write::write_all(&mut compiler.stdin.take().unwrap(), source.as_bytes()).unwrap();
         assert!(compiler.wait().unwrap().success(), "{language}");
     }
+}
+
+#[test]
+fn opengls_tokens_agree_with_its_headers() {
+    let Ok(headers) = ["glcorearb.h", "gl.h"]
+        .map(|name| std::fs::read_to_string(format!("/usr/include/GL/{name}")))
+        .into_iter()
+        .collect::<Result<String, _>>()
+    else {
+        skip!("the headers are not here")
+    };
+    let theirs: Vec<Vec<_>> = headers.lines().map(|line| line.split_whitespace().collect()).collect();
+    let ours =
+        include_str!("../../src/runtime/gl/tokens.rs").lines().filter_map(|line| line.strip_prefix("pub const "));
+    let checked =
+        ours.map(|line| line.trim_end_matches(';').split_once(": u32 = ").unwrap()).inspect(|(name, value)| {
+            assert!(theirs.contains(&vec!["#define", &format!("GL_{name}"), value]), "{name}");
+        });
+    assert!(checked.count() > 100);
 }

@@ -44,6 +44,13 @@ def test_opencv(app):
 
 
 @pytest.mark.slow
+def test_pyopencl_shares_with_opengl(app):
+    """PyPI's wheel is built without GL, so this takes the distribution's."""
+    app.run_kernels("xvfb-run", "-a", "/usr/bin/python3", Path(__file__).with_name("pyopencl_gl.py"))
+    assert app.kernels == {"draw"}
+
+
+@pytest.mark.slow
 def test_darktable(app):
     y, x = np.mgrid[:600, :800]
     picture = np.dstack([x / 800, y / 600, np.sin(x / 9) * np.cos(y / 7) / 2 + 0.5])

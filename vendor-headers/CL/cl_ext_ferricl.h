@@ -156,6 +156,16 @@ typedef cl_int(CL_API_CALL *clEnqueueMakeBuffersResidentAMD_fn)(cl_command_queue
                                                                 CL_FERRICL_WAIT_);
 #endif
 
+/* Gives a new descriptor, which the caller closes, for a buffer that has CL_MEM_BUS_ADDRESSABLE_AMD. */
+typedef cl_int(CL_API_CALL *clExportDmaBufFERRICL_fn)(cl_mem surface, int *fd_ret);
+
+/* `stream` is a hipStream_t or a cudaStream_t on the queue's device. NULL is that device's default stream. */
+#define cl_ferricl_native_streams 1
+/* The queue's later commands wait for the work that the stream has now. */
+typedef cl_int(CL_API_CALL *clEnqueueWaitStreamFERRICL_fn)(cl_command_queue, void *stream, CL_FERRICL_WAIT_);
+/* The stream's later work waits for the events, or without any for the commands that the queue has now. */
+typedef cl_int(CL_API_CALL *clEnqueueSignalStreamFERRICL_fn)(cl_command_queue, void *stream, CL_FERRICL_WAIT_);
+
 #ifndef cl_amd_object_metadata
 #define cl_amd_object_metadata 1
 #define CL_INVALID_OBJECT_AMD 0x403A /* These two errors are positive. */
@@ -238,6 +248,16 @@ typedef clEnqueueReadSsgFileAMD_fn clEnqueueWriteSsgFileAMD_fn;
 #endif
 #ifndef CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR
 #define CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR 0x2053
+#endif
+#ifndef CL_SEMAPHORE_EXPORTABLE_KHR
+#define CL_SEMAPHORE_EXPORTABLE_KHR 0x2054
+#endif
+#ifndef CL_MEM_DEVICE_HANDLE_LIST_KHR
+#define CL_MEM_DEVICE_HANDLE_LIST_KHR 0x2051
+#define CL_MEM_DEVICE_HANDLE_LIST_END_KHR 0
+#endif
+#ifndef CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR
+#define CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR 0x2052
 #endif
 
 #undef CL_FERRICL_WAIT_

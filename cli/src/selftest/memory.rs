@@ -22,14 +22,14 @@ pub const CHECKS: &[Check] = &[
 /// This works whether it is listed or not, so its check always runs.
 pub const BUS: &str = "cl_amd_bus_addressable_memory";
 
-const BYTES: usize = 4 * COUNT;
+pub const BYTES: usize = 4 * COUNT;
 const DOUBLE: &[u8] = b"kernel void run(global uint *p) { p[get_global_id(0)] *= 2; }";
 
-fn doubled() -> impl Iterator<Item = u32> {
+pub fn doubled() -> impl Iterator<Item = u32> {
     ramp().into_iter().map(|value| 2 * value)
 }
 
-fn double(bench: &Bench, buffer: &Object) -> Result<()> {
+pub fn double(bench: &Bench, buffer: &Object) -> Result<()> {
     bench.queue.launch(&bench.context.build(DOUBLE, "")?, &[Buffer(buffer)], [0, COUNT, 0]).map(drop)
 }
 
@@ -111,7 +111,7 @@ fn bus(bench: &Bench) -> Result<()> {
     same(bench.queue.read(&surface, COUNT)?, values)
 }
 
-fn ramp_file() -> Result<tempfile::NamedTempFile> {
+pub fn ramp_file() -> Result<tempfile::NamedTempFile> {
     let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, bytemuck::cast_slice(&ramp()))?;
     Ok(file)

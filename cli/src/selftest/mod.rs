@@ -5,6 +5,7 @@ mod core;
 mod extensions;
 mod language;
 mod memory;
+mod sharing;
 mod speed;
 mod spirv;
 
@@ -12,7 +13,7 @@ use crate::cl::{CL_DEVICE_EXTENSIONS, CL_DEVICE_NAME, CL_DRIVER_VERSION};
 use crate::client::{Context, Device, Driver, Queue};
 use anyhow::{Context as _, Result, bail, ensure};
 use indicatif::ProgressBar;
-use std::fmt::Debug;
+use std::fmt::{Debug, Display, Formatter};
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
@@ -25,7 +26,21 @@ struct Bench {
 
 impl Bench {
     fn new(device: Device) -> Result<Self> {
-        Context::new(device).and_then(|context| Ok(Self { queue: context.queue()?, context }))
+        Context::new(device).and_then(Self::in_context)
+    }
+
+    fn in_context(context: Context) -> Result<Self> {
+        Ok(Self { queue: context.queue()?, context })
+    }
+}
+
+/// The error of a check that this machine cannot run, with the reason.
+#[derive(Debug)]
+struct Skipped(&'static str);
+
+impl Display for Skipped {
+    fn fmt(&self, out: &mut Formatter<'_>) -> std::fmt::Result {
+        out.write_str(self.0)
     }
 }
 
@@ -84,11 +99,18 @@ fn start_report(path: &Path) -> Result<File> {
 pub fn run(report: Option<&Path>) -> Result<bool> {
     let report = report.map(start_report).transpose()?;
     let devices = Driver::get()?.devices()?;
-    let checks: Vec<_> =
-        [core::CHECKS, language::CHECKS, spirv::CHECKS, memory::CHECKS, commands::CHECKS, extensions::CHECKS]
-            .into_iter()
-            .flatten()
-            .collect();
+    let checks: Vec<_> = [
+        core::CHECKS,
+        language::CHECKS,
+        spirv::CHECKS,
+        memory::CHECKS,
+        commands::CHECKS,
+        extensions::CHECKS,
+        sharing::CHECKS,
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     let out = Output { progress: ProgressBar::new((devices.len() * checks.len()) as u64), report };
     let (mut passed, mut failed) = (0, 0);
     for device in devices {
@@ -103,9 +125,12 @@ pub fn run(report: Option<&Path>) -> Result<bool> {
             }
             unchecked.retain(|name| !check.extensions.contains(name));
             let outcome = Bench::new(device).and_then(|bench| (check.run)(&bench));
-            *(if outcome.is_ok() { &mut passed } else { &mut failed }) += 1;
+            let is_skipped = outcome.as_ref().is_err_and(|error| error.is::<Skipped>());
+            passed += usize::from(outcome.is_ok());
+            failed += usize::from(outcome.is_err() && !is_skipped);
             out.show(&match outcome {
                 Ok(()) => format!("  ok      {}", check.name),
+                Err(why) if is_skipped => format!("  skipped {}: {why}", check.name),
                 Err(error) => format!("  FAILED  {}: {error:#}", check.name),
             })?;
         }

@@ -52,6 +52,6 @@ pub extern "C" fn clEnqueueWriteSignalAMD(
 ) -> cl_int {
     guard(|| {
         Waits(n, waits, event)
-            .enqueue(queue, CL_FALSE, |queue| Command::write_signal(queue, &*window.get()?, value, offset))
+            .enqueue(queue, CL_FALSE, |queue| Command::write_signal(queue, window.get()?, value, offset))
     })
 }

@@ -24,7 +24,7 @@ impl Work {
     /// Compiles a kernel if need be.
     pub fn of(op: Op, pool: &Pool) -> Result<Self, Fault> {
         Ok(match op {
-            Op::Nothing | Op::Hint(..) => Self::Nothing,
+            Op::Nothing | Op::Hint(..) | Op::Handshake(_) => Self::Nothing,
             Op::Copy(transfer) => Self::Copy(transfer.simplified()),
             Op::Fill(fill) => Self::Fill(fill),
             Op::Launch(launch) => Self::Launch(Run::all_of(launch, pool)?),

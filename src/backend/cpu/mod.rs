@@ -16,10 +16,12 @@ pub use function::CpuFunction;
 pub use stream::CpuStream;
 
 use super::{
-    Address, Caps, Device, Domain, Fault, Found, HostMemory, Memory, Pitched, Placement, Program, Stream, Transfer,
+    Address, Caps, Device, Domain, Exported, Fault, Found, HostMemory, Memory, Pitched, Placement, Program, Shareable,
+    Stream, Transfer, file_memory,
 };
 use crate::compiler::Code;
 use pool::Pool;
+use std::os::fd::BorrowedFd;
 use std::sync::Arc;
 
 pub struct Cpu {
@@ -79,6 +81,14 @@ impl Device for Cpu {
 
     unsafe fn register(&self, address: Address, _: usize) -> Result<Box<dyn Memory>, Fault> {
         Ok(Box::new(address))
+    }
+
+    fn allocate_shareable(&self, bytes: usize) -> Result<Arc<dyn Shareable>, Fault> {
+        Ok(Arc::new(file_memory::SharedPages::new(bytes)?))
+    }
+
+    fn import(&self, descriptor: BorrowedFd<'_>, kind: Exported, bytes: usize) -> Result<Box<dyn Memory>, Fault> {
+        file_memory::import(descriptor, kind, bytes)
     }
 
     unsafe fn copy_now(&self, to: Pitched, from: Pitched, bytes: usize) -> Result<(), Fault> {

@@ -122,7 +122,7 @@ impl Stream for CpuStream {
         match op {
             Op::Launch(launch) => lacks_code(launch, &self.0.pool),
             Op::Sequence(sequence) => sequence.ops.iter().any(|op| self.blocks_on(op)),
-            Op::Nothing | Op::Hint(..) | Op::Copy(_) | Op::Fill(_) => false,
+            Op::Nothing | Op::Hint(..) | Op::Handshake(_) | Op::Copy(_) | Op::Fill(_) => false,
         }
     }
 

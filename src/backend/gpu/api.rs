@@ -1,6 +1,7 @@
 //! The narrow interface to a vendor's runtime. HIP's module API mirrors CUDA's driver API, so most functions differ
 //! in name alone.
 
+use super::interop::api::{Access, AllocationKind, ExternalMemory, ExternalRange, Interop};
 use super::launch::Dispatch;
 use crate::backend::{Address, Fault, Pitched};
 use crate::compiler::Flags;
@@ -69,12 +70,13 @@ macro_rules! resolve {
     };
 }
 
-/// Calls a function of the shared table and checks its status.
+/// Calls a function of the shared table, or of the one that is named second, and checks its status.
 macro_rules! vendor {
-    ($call:ident.$function:ident($($argument:expr),*)) => {{
+    ($call:ident.$function:ident($($argument:expr),*)) => { vendor!($call, $call.$function($($argument),*)) };
+    ($call:ident, $table:ident.$function:ident($($argument:expr),*)) => {{
         // SAFETY: the handles belong to the current device and are live; pointers outlast the call, and device
         // addresses outlast the operation, as `Stream::submit` demands.
-        let status = unsafe { ($call.$function)($($argument),*) };
+        let status = unsafe { ($table.$function)($($argument),*) };
         $call.vendor.check(status, stringify!($function))
     }};
 }
@@ -139,11 +141,25 @@ function_table! {
         graph_instantiate(*mut Handle, Handle, *mut Handle, *mut c_char, usize);
         graph_launch(Handle, Handle);
         executable_destroy(Handle);
+        stream_is_capturing(Handle, *mut c_int);
+        physical_granularity(*mut usize, *const AllocationKind, c_int);
+        physical_create(*mut Handle, usize, *const AllocationKind, u64);
+        physical_export(*mut c_void, Handle, c_int, u64);
+        physical_import(*mut Handle, Address, c_int);
+        physical_release(Handle);
+        reserve(*mut Address, usize, usize, Address, u64);
+        unreserve(Address, usize);
+        map(Address, usize, usize, Handle, u64);
+        unmap(Address, usize);
+        set_access(Address, usize, *const Access, usize);
+        external_import(*mut Handle, *const ExternalMemory);
+        external_map(*mut Address, Handle, *const ExternalRange);
+        external_destroy(Handle);
     }
 }
 
 /// What the two runtimes do differently.
-pub trait Vendor: Send + Sync {
+pub trait Vendor: Interop + Send + Sync {
     fn functions(&self) -> &Functions;
     fn error_name(&self, status: Status) -> String;
 

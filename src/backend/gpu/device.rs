@@ -2,11 +2,14 @@
 
 use super::api::{PEER_ACCESS_ALREADY_ENABLED, SUCCESS, Vendor};
 use super::call::Call;
-use super::{Gpu, GpuStream, memory, module, registrations, transfer};
-use crate::backend::{Address, Caps, Device, Fault, Found, Memory, Pitched, Placement, Program, Stream, Transfer};
+use super::{Gpu, GpuStream, interop, memory, module, registrations, transfer};
+use crate::backend::{
+    Address, Caps, Device, Exported, Fault, Found, Memory, Pitched, Placement, Program, Shareable, Stream, Transfer,
+};
 use crate::compiler::Code;
 use crate::process::{InUse, VENDORS};
 use parking_lot::Mutex;
+use std::os::fd::BorrowedFd;
 use std::sync::Arc;
 
 struct GpuDevice {
@@ -87,6 +90,17 @@ impl Device for GpuDevice {
 
     unsafe fn register(&self, address: Address, bytes: usize) -> Result<Box<dyn Memory>, Fault> {
         registrations::register(self.gpu(), address..address + bytes as Address)
+    }
+
+    fn allocate_shareable(&self, bytes: usize) -> Result<Arc<dyn Shareable>, Fault> {
+        Ok(Arc::new(interop::Mapped::allocate(self.gpu(), bytes)?))
+    }
+
+    fn import(&self, descriptor: BorrowedFd<'_>, kind: Exported, bytes: usize) -> Result<Box<dyn Memory>, Fault> {
+        Ok(match kind {
+            Exported::Shareable => Box::new(interop::Mapped::import(self.gpu(), descriptor, bytes)?),
+            Exported::Opaque | Exported::DmaBuf => Box::new(interop::Imported::new(self.gpu(), descriptor, bytes)?),
+        })
     }
 
     unsafe fn copy_now(&self, to: Pitched, from: Pitched, bytes: usize) -> Result<(), Fault> {

@@ -33,6 +33,7 @@ pub fn allocate(gpu: &'static Gpu, bytes: usize, placement: Placement) -> Result
             Placement::PinnedHost => vendor!(call.allocate_host(&mut address, bytes, HOST_PORTABLE_AND_MAPPED)),
             Placement::Managed => vendor!(call.allocate_managed(&mut address, bytes, MANAGED_GLOBAL)),
         }
+        .inspect(|()| _ = gpu.blocks.lock().insert(address, address + bytes as Address))
         .map(|()| address)
     };
     let spare = gpu.take_spare(placement, bytes);

@@ -10,6 +10,7 @@ mod exit;
 mod formats;
 mod graph;
 pub mod hip;
+mod interop;
 mod launch;
 mod managed;
 mod marker;
@@ -25,6 +26,7 @@ mod variants;
 mod wait;
 
 pub use graph::Replays;
+pub use interop::{ExternalSemaphore, GlBuffer, Handshake, Pointee};
 pub use module::GpuFunction;
 pub use stream::GpuStream;
 
@@ -34,6 +36,7 @@ use api::{Handle, STREAM_NON_BLOCKING, Vendor};
 use call::Call;
 use marker::Marker;
 use parking_lot::Mutex;
+use std::collections::BTreeMap;
 use std::ffi::c_int;
 use std::sync::OnceLock;
 
@@ -58,6 +61,8 @@ pub struct Gpu {
     /// Streams are never destroyed. HIP 6 would wait for other streams' kernels, and keep the address for its graphs.
     idle_streams: Mutex<Vec<Handle>>,
     markers: marker::Spares,
+    /// The end of each block that we have from the vendor, by its start.
+    blocks: Mutex<BTreeMap<Address, Address>>,
     spares: spares::Spares,
     staging: staging::Pool,
     clock: clock::Clock,
@@ -74,6 +79,7 @@ struct Opened {
 impl Gpu {
     fn new(vendor: &'static dyn Vendor, ordinal: i32, caps: Caps, max_groups: [u64; 3]) -> &'static Self {
         let (opened, opening, loss, connections, idle_streams, markers, spares, staging, clock) = Default::default();
+        let blocks = Mutex::default();
         Box::leak(Box::new(Self {
             vendor,
             ordinal,
@@ -85,6 +91,7 @@ impl Gpu {
             connections,
             idle_streams,
             markers,
+            blocks,
             spares,
             staging,
             clock,

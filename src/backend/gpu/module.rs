@@ -72,7 +72,13 @@ fn c_name(symbol: &str) -> Result<CString, Fault> {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        self.gpu.release_module(self.loaded, std::mem::take(&mut self.code));
+        // HIP reads the code in place for as long as the module is loaded.
+        let (loaded, code) = (self.loaded, std::mem::take(&mut self.code));
+        self.gpu.when_idle(move |call| {
+            let status = call.vendor.unload(loaded);
+            drop(code);
+            call.vendor.check(status, "module_unload")
+        });
     }
 }
 

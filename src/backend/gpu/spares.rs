@@ -1,10 +1,10 @@
 //! What the application has released, and the vendor has not been told of.
 //!
-//! Freeing memory waits for every stream of the device, and so may unloading a module. So that is put off until the
+//! Freeing memory waits for every stream of the device, and so may unloading a module or unmapping. So that is put off until the
 //! device is idle, and even then some blocks are kept for reuse.
 
 use super::Gpu;
-use super::api::Loaded;
+use super::call::Call;
 use crate::backend::{Address, Fault, Placement};
 use parking_lot::Mutex;
 use std::collections::VecDeque;
@@ -28,8 +28,8 @@ impl Allowance {
             (Kind::Block(Placement::Device), false) => Self { count: 4096, share: 1 },
             (Kind::Block(_), true) => Self { count: 64, share: 256 },
             (Kind::Block(_), false) => Self { count: 1024, share: 16 },
-            (Kind::Module, true) => Self::NOTHING,
-            (Kind::Module, false) => Self { count: 256, share: 1 },
+            (Kind::Other, true) => Self::NOTHING,
+            (Kind::Other, false) => Self { count: 256, share: 1 },
         }
     }
 }
@@ -37,20 +37,19 @@ impl Allowance {
 #[derive(Clone, Copy)]
 enum Kind {
     Block(Placement),
-    Module,
+    /// What is never used again.
+    Other,
 }
 
 const KINDS: [Kind; 4] =
-    [Kind::Block(Placement::Device), Kind::Block(Placement::PinnedHost), Kind::Block(Placement::Managed), Kind::Module];
+    [Kind::Block(Placement::Device), Kind::Block(Placement::PinnedHost), Kind::Block(Placement::Managed), Kind::Other];
 
 enum Spare {
     Block(Placement, Address, usize),
-    /// HIP reads the code in place for as long as the module is loaded.
-    Module {
-        loaded: Loaded,
-        _code: Vec<u8>,
-    },
+    Other(Release),
 }
+
+type Release = Box<dyn FnOnce(&Call) -> Result<(), Fault> + Send>;
 
 impl Spare {
     fn bytes(&self) -> u64 {
@@ -94,8 +93,8 @@ impl Gpu {
         self.release(Kind::Block(placement), Spare::Block(placement, address, bytes));
     }
 
-    pub(super) fn release_module(&self, loaded: Loaded, code: Vec<u8>) {
-        self.release(Kind::Module, Spare::Module { loaded, _code: code });
+    pub(super) fn when_idle(&self, release: impl FnOnce(&Call) -> Result<(), Fault> + Send + 'static) {
+        self.release(Kind::Other, Spare::Other(Box::new(release)));
     }
 
     fn release(&self, kind: Kind, spare: Spare) {
@@ -144,14 +143,17 @@ impl Gpu {
             let is_full = list.spares.len() > allowance.count || list.bytes > self.caps.memory_bytes / allowance.share;
             list.spares.pop_front_if(|_| is_full).inspect(|spare| list.bytes -= spare.bytes())
         };
-        std::iter::from_fn(surplus).map(|spare| self.hand_back(&spare)).count() > 0
+        std::iter::from_fn(surplus).map(|spare| self.hand_back(spare)).count() > 0
     }
 
-    fn hand_back(&self, spare: &Spare) {
-        let outcome = self.enter().and_then(|call| match *spare {
+    fn hand_back(&self, spare: Spare) {
+        if let Spare::Block(_, address, _) = spare {
+            self.blocks.lock().remove(&address);
+        }
+        let outcome = self.enter().and_then(|call| match spare {
             Spare::Block(Placement::Device | Placement::Managed, address, _) => vendor!(call.free(address)),
             Spare::Block(Placement::PinnedHost, address, _) => vendor!(call.free_host(address)),
-            Spare::Module { loaded, .. } => call.vendor.check(call.vendor.unload(loaded), "module_unload"),
+            Spare::Other(release) => release(&call),
         });
         if let Err(fault) = outcome {
             log::debug!("something was not freed: {fault}");

@@ -25,14 +25,15 @@ pub unsafe fn issue(gpu: &'static Gpu, call: &Call, stream: Handle, op: Op) -> R
             Op::Launch(launch) => launch::launch(call, stream, launch)?,
             Op::Hint(hint, ranges) => ranges.iter().for_each(|range| managed::hint(gpu, call, stream, hint, range)),
             Op::Sequence(sequence) => graph::replay(gpu, call, stream, &sequence)?,
+            Op::Handshake(handshake) => handshake.issue(call, stream)?,
         }
     }
     Ok(false)
 }
 
 pub struct GpuStream {
-    gpu: &'static Gpu,
-    handle: Handle,
+    pub(super) gpu: &'static Gpu,
+    pub(super) handle: Handle,
     state: Mutex<State>,
 }
 
@@ -135,6 +136,19 @@ impl GpuStream {
         reached
     }
 
+    /// Makes the later work of a stream on `gpu` wait until this one reaches `ticket`.
+    pub(super) fn lead(&self, ticket: Ticket, gpu: &Gpu, follower: Handle) -> Result<(), Fault> {
+        let (_, marker) = {
+            let mut state = self.state.lock();
+            if state.reached >= ticket {
+                return Ok(());
+            }
+            self.marker_for(&self.gpu.enter()?, &mut state, ticket)?
+        };
+        let call = gpu.enter()?;
+        vendor!(call.stream_wait_event(follower, marker.handle, 0))
+    }
+
     fn sibling<'a>(&self, other: &'a dyn Stream) -> Option<&'a Self> {
         other.as_gpu().filter(|other| other.gpu.shares_vendor(self.gpu))
     }
@@ -204,7 +218,7 @@ impl Stream for GpuStream {
             Op::Fill(fill) => fill.to.on_host,
             Op::Sequence(sequence) => sequence.ops.iter().any(|op| self.blocks_on(op)),
             Op::Launch(launch) => launch::lacks_code(launch),
-            Op::Nothing | Op::Hint(..) => false,
+            Op::Nothing | Op::Hint(..) | Op::Handshake(_) => false,
         }
     }
 
@@ -214,15 +228,7 @@ impl Stream for GpuStream {
 
     fn after(&self, other: &dyn Stream, ticket: Ticket) -> Result<(), Fault> {
         let other = self.sibling(other).ok_or_else(|| Fault::Failed("the stream is another back end's".into()))?;
-        let (_, marker) = {
-            let mut state = other.state.lock();
-            if state.reached >= ticket {
-                return Ok(());
-            }
-            other.marker_for(&other.gpu.enter()?, &mut state, ticket)?
-        };
-        let call = self.gpu.enter()?;
-        vendor!(call.stream_wait_event(self.handle, marker.handle, 0))
+        other.lead(ticket, self.gpu, self.handle)
     }
 
     fn flush(&self) {}

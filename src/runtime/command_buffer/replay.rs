@@ -1,6 +1,6 @@
 //! Joins recorded commands into one.
 
-use crate::backend::{Op, Sequence, Stream};
+use crate::backend::{Address, Memory as _, Op, Sequence, Stream};
 use crate::heap;
 use crate::runtime::attendant::{Attendant, Attended};
 use crate::runtime::cl::*;
@@ -8,7 +8,7 @@ use crate::runtime::context::Reporter;
 use crate::runtime::pointers::Allocation;
 use crate::runtime::queue::{Use, Work};
 use crate::runtime::transfer::{self, End};
-use crate::runtime::{Command, Device, Queue, Result};
+use crate::runtime::{Command, Device, Memory, Queue, Result};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use std::sync::{Arc, Weak};
@@ -28,6 +28,8 @@ struct Needs {
     uses: Vec<Use>,
     allocations: Vec<Weak<Allocation>>,
     reaches_any: bool,
+    /// The buffers that OpenGL may move, each with where it was when the command was recorded.
+    movable: Vec<(Arc<Memory>, Address)>,
 }
 
 pub struct Recorded {
@@ -50,9 +52,15 @@ impl Recorded {
         let reaches_any = others.iter().any(|other| other.is::<()>());
         let allocations =
             others.into_iter().filter_map(|other| Some(Arc::downgrade(&other.downcast().ok()?))).collect();
-        let uses = command.resources.uses.drain(..).collect();
-        Ok(Arc::new(Self { step, needs: Needs { uses, allocations, reaches_any } }))
+        let uses: Vec<_> = command.resources.uses.drain(..).collect();
+        let movable =
+            uses.iter().filter_map(|used| Some((used.memory.clone(), movable_address(&used.memory)?))).collect();
+        Ok(Arc::new(Self { step, needs: Needs { uses, allocations, reaches_any, movable } }))
     }
+}
+
+fn movable_address(memory: &Memory) -> Option<Address> {
+    Some(memory.gl_object().ok()?.in_place.as_ref()?.address())
 }
 
 pub struct Replay {
@@ -83,12 +91,15 @@ impl Replay {
             needs.uses.extend(own.uses.iter().filter(is_new).cloned());
             needs.allocations.extend(own.allocations.iter().filter(|kept| allocations.insert(kept.as_ptr())).cloned());
             needs.reaches_any |= own.reaches_any;
+            needs.movable.extend_from_slice(&own.movable);
         }
         Self { steps, needs, stream: Mutex::default(), attendant: Attendant::default() }
     }
 
     pub fn command(self: Arc<Self>, queue: &Queue) -> Result<Command> {
         heap::check_room(2 * size_of::<Use>() * (self.needs.uses.len() + self.needs.allocations.len()))?;
+        let has_moved = self.needs.movable.iter().any(|(memory, then)| movable_address(memory) != Some(*then));
+        ensure!(!has_moved, CL_INVALID_OPERATION, "OpenGL has moved a buffer since the commands were recorded");
         let work = match &self.steps[..] {
             [] => Work::Device(Op::Nothing),
             [Step::Device(op)] => Work::Device(op.clone()),

@@ -31,6 +31,7 @@ impl Span {
     pub fn of_image(queue: &Queue, memory: &Arc<Memory>, origin: [usize; 3], region: [usize; 3]) -> Result<Self> {
         let image = memory.image()?;
         queue.context.check_same(&memory.context, "image")?;
+        ensure!(!image.format.has_stencil(), CL_INVALID_OPERATION, "only kernels can use an image with a stencil");
         Ok(Self { shape: image.rectangle(origin, region)?, memory: memory.clone() })
     }
 

@@ -2,11 +2,14 @@
 
 mod buffer;
 mod bus;
+mod external;
 mod file;
+mod gl;
 mod launch;
 mod map;
 mod pointer;
 mod rectangle;
+mod streams;
 mod variable;
 
 pub use buffer::{Side, Span};

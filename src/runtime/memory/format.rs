@@ -36,6 +36,7 @@ const ORDERS: &[(cl_channel_order, &[usize], &[cl_channel_type])] = &[
     (CL_INTENSITY, &[0], REAL),
     (CL_LUMINANCE, &[0], REAL),
     (CL_DEPTH, &[0], &[CL_UNORM_INT16, CL_FLOAT]),
+    (CL_DEPTH_STENCIL, &[0], &[CL_UNORM_INT24, CL_FLOAT]),
     (CL_sRGBA, &[0, 1, 2, 3], &[CL_UNORM_INT8]),
     (CL_sBGRA, &[2, 1, 0, 3], &[CL_UNORM_INT8]),
 ];
@@ -43,7 +44,8 @@ const ORDERS: &[(cl_channel_order, &[usize], &[cl_channel_type])] = &[
 impl Format {
     pub(super) fn all_for(kind: cl_mem_object_type) -> impl Iterator<Item = Self> {
         let has_depth = [CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D_ARRAY].contains(&kind);
-        let orders = ORDERS.iter().filter(move |&&(order, ..)| order != CL_DEPTH || has_depth);
+        let orders =
+            ORDERS.iter().filter(move |&&(order, ..)| ![CL_DEPTH, CL_DEPTH_STENCIL].contains(&order) || has_depth);
         orders.flat_map(|&(order, _, channels)| channels.iter().map(move |&channel| Self { order, channel }))
     }
 
@@ -72,14 +74,19 @@ impl Format {
 
     fn channel_bytes(self) -> usize {
         match self.channel {
-            CL_FLOAT | CL_SIGNED_INT32 | CL_UNSIGNED_INT32 => 4,
+            CL_FLOAT | CL_SIGNED_INT32 | CL_UNSIGNED_INT32 | CL_UNORM_INT24 => 4,
             narrow if BYTES.contains(&narrow) => 1,
             _ => 2,
         }
     }
 
     pub fn pixel_bytes(self) -> usize {
-        self.components().len() * self.channel_bytes()
+        // A stencil value shares a word with 24 bits of depth, and has its own after a float.
+        (self.components().len() + usize::from(self.has_stencil() && self.channel == CL_FLOAT)) * self.channel_bytes()
+    }
+
+    pub fn has_stencil(self) -> bool {
+        self.order == CL_DEPTH_STENCIL
     }
 
     /// Whether an image of this format may be a view of one of the other.

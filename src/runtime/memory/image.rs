@@ -1,5 +1,7 @@
 //! Images: memory objects in linear memory, with a format and a shape.
 
+use super::external::External;
+use super::properties::Properties;
 use super::storage::Storage;
 use super::{Format, HostPointer, Location, Memory, flags};
 use crate::backend::{self, Address, Pitched, Placement};
@@ -7,12 +9,12 @@ use crate::compiler::abi::{ImageDescriptor, ImageShape};
 use crate::runtime::cl::*;
 use crate::runtime::commands::Rectangle;
 use crate::runtime::transfer::End;
-use crate::runtime::{Context, Device, Result};
+use crate::runtime::{Context, Device, Error, Result};
 use parking_lot::Mutex;
 use std::sync::Arc;
 
 /// What a `cl_image_desc` says, less its memory object.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Geometry {
     pub kind: cl_mem_object_type,
     pub width: usize,
@@ -32,8 +34,11 @@ pub struct Image {
     size: [usize; 3],
     /// The bytes from row to row, and from slice to slice.
     steps: [usize; 2],
-    descriptors: Mutex<Vec<(Location, Box<dyn backend::Memory>)>>,
+    /// For each place where the pixels have been.
+    descriptors: Mutex<Vec<(Place, Box<dyn backend::Memory>)>>,
 }
+
+type Place = (Location, Address);
 
 impl Image {
     pub const MOST_IN_PLANE: usize = 16384;
@@ -41,10 +46,10 @@ impl Image {
     pub const MOST_IN_VOLUME: usize = 2048;
     pub const MOST_IN_BUFFER: usize = 1 << 27;
 
-    pub fn formats(flags: cl_mem_flags, kind: cl_mem_object_type) -> Result<Vec<Format>> {
+    pub fn formats(context: &Context, flags: cl_mem_flags, kind: cl_mem_object_type) -> Result<Vec<Format>> {
         flags::for_image(flags)?;
         ensure!(Self::shape_of(kind).is_some(), CL_INVALID_VALUE, "{kind:#x} is not a kind of image");
-        Ok(Format::all_for(kind).collect())
+        Ok(Format::all_for(kind).filter(|format| !format.has_stencil() || context.gl().is_ok()).collect())
     }
 
     fn shape_of(kind: cl_mem_object_type) -> Option<ImageShape> {
@@ -59,7 +64,7 @@ impl Image {
         })
     }
 
-    fn new(format: Format, given: Geometry) -> Result<Self> {
+    pub(super) fn new(format: Format, given: Geometry) -> Result<Self> {
         use ImageShape::*;
         let (Geometry { kind, width, height, depth, layers, .. }, invalid) = (given, CL_INVALID_IMAGE_DESCRIPTOR);
         let shape = Self::shape_of(kind).ok_or_else(|| error!(invalid, "{kind:#x} is not a kind of image"))?;
@@ -153,7 +158,7 @@ impl Image {
     /// The address of what a kernel on `device` is given, which is made on first use.
     pub(in crate::runtime) fn descriptor(&self, device: &Device, pixels: Address) -> Result<Address> {
         let mut descriptors = self.descriptors.lock();
-        if let Some((_, memory)) = descriptors.iter().find(|(location, _)| *location == device.location) {
+        if let Some((_, memory)) = descriptors.iter().find(|(place, _)| *place == (device.location, pixels)) {
             return Ok(memory.address());
         }
         let (format, size, [row_pitch, slice_pitch]) =
@@ -164,7 +169,7 @@ impl Image {
             (Pitched::linear(memory.address(), false), Pitched::linear(&raw const descriptor as Address, true));
         // SAFETY: both have the descriptor's size.
         unsafe { device.backend.copy_now(to, from, size_of_val(&descriptor)) }?;
-        Ok(descriptors.push_mut((device.location, memory)).1.address())
+        Ok(descriptors.push_mut(((device.location, pixels), memory)).1.address())
     }
 }
 
@@ -178,10 +183,23 @@ impl Memory {
         parent: Option<Arc<Self>>,
         host: Option<HostPointer>,
     ) -> Result<Arc<Self>> {
-        ensure!(properties.len() <= 1, CL_INVALID_PROPERTY, "images have no properties");
+        let Properties { wants_addresses, external } = Properties::parse(&context, &properties)?;
+        ensure!(!wants_addresses, CL_INVALID_PROPERTY, "an image has no device address");
         let image = Image::new(format, geometry)?;
-        let memory = match parent {
-            Some(parent) => {
+        ensure!(!format.has_stencil(), CL_IMAGE_FORMAT_NOT_SUPPORTED, "only OpenGL's images have a stencil");
+        let memory = match (parent, &external) {
+            (Some(_), Some(_)) => {
+                return Err(error!(CL_INVALID_IMAGE_DESCRIPTOR, "there is both a buffer and an external handle"));
+            }
+            (None, Some(external)) => {
+                let memory = external.open(context, flags::for_image(flags)?, image.bytes(), host);
+                let as_for_images = |error: Error| match error.code {
+                    CL_INVALID_BUFFER_SIZE => error.with_code(CL_INVALID_IMAGE_SIZE),
+                    _ => error,
+                };
+                memory.map_err(as_for_images)?.showing(image)
+            }
+            (Some(parent), None) => {
                 ensure!(
                     Arc::ptr_eq(&parent.context, &context),
                     CL_INVALID_IMAGE_DESCRIPTOR,
@@ -191,8 +209,9 @@ impl Memory {
                 ensure!(host.is_none(), CL_INVALID_HOST_PTR, "an image of another memory object takes no host_ptr");
                 view
             }
-            None => Self::own_image(context, flags::for_image(flags)?, image, geometry, host)?,
+            (None, None) => Self::own_image(context, flags::for_image(flags)?, image, geometry, host)?,
         };
+        external.into_iter().for_each(External::conclude);
         Ok(Arc::new(Self { properties, ..memory }))
     }
 

@@ -2,14 +2,16 @@
 
 use super::storage::Storage;
 use super::{HostPointer, Memory, flags};
-use crate::backend::{Address, HostMemory};
+use crate::backend::file_memory::{FileMapping, size_of_file};
+use crate::backend::{Address, HostMemory, Memory as _};
+use crate::files::Offered;
 use crate::runtime::cl::*;
 use crate::runtime::{Context, Result, property_pairs};
 use parking_lot::Mutex;
+use rustix::fs::OFlags;
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, Seek, SeekFrom};
-use std::os::fd::{AsRawFd, FromRawFd, RawFd};
+use std::io;
+use std::os::fd::{AsFd, RawFd};
 use std::sync::Arc;
 
 const PAGE: Address = HostMemory::PAGE as Address;
@@ -65,58 +67,19 @@ impl Memory {
         let mut flags = flags::for_import(flags)?;
         let unusable =
             |error: io::Error| error!(CL_INVALID_OPERATION, "descriptor {descriptor} cannot be mapped: {error}");
-        let (file, is_writable, whole) = duplicate(descriptor).map_err(unusable)?;
+        let file = Offered::new(descriptor).map_err(unusable)?;
+        let whole = size_of_file(file.as_fd()).map_err(unusable)?;
+        let is_writable = rustix::fs::fcntl_getfl(&file).is_ok_and(|mode| mode & OFlags::ACCMODE == OFlags::RDWR);
         let size = if size == usize::MAX { whole } else { size };
         ensure!(size <= whole, CL_INVALID_BUFFER_SIZE, "the allocation has {whole} bytes, not {size}");
         super::check_size(&context, size)?;
         if !is_writable {
             flags = flags::read_only(flags);
         }
-        let mapping = FileMapping::new(&file, size, is_writable).map_err(unusable)?;
+        let mapping = FileMapping::new(file.as_fd(), size, is_writable).map_err(unusable)?;
         // SAFETY: the storage owns the mapping.
-        let storage = unsafe { Storage::imported(&context, mapping.address, size, Box::new(mapping)) }?;
+        let storage = unsafe { Storage::imported(&context, mapping.address(), size, Box::new(mapping)) }?;
         Ok(Arc::new(Self { is_immutable: !is_writable, ..Self::over(storage.into(), context, flags, size) }))
-    }
-}
-
-/// Our own descriptor for the file, whether it may be written, and its size.
-fn duplicate(descriptor: RawFd) -> io::Result<(File, bool, usize)> {
-    // SAFETY: `fcntl` takes any number, and a duplicate has no other owner.
-    let (mut file, mode) = unsafe {
-        match libc::fcntl(descriptor, libc::F_DUPFD_CLOEXEC, 0) {
-            -1 => return Err(io::Error::last_os_error()),
-            copy => (File::from_raw_fd(copy), libc::fcntl(copy, libc::F_GETFL) & libc::O_ACCMODE),
-        }
-    };
-    // Older kernels tell a dma-buf's size only by seeking.
-    let size = match file.metadata()?.len() {
-        0 => file.seek(SeekFrom::End(0))?,
-        size => size,
-    };
-    Ok((file, mode == libc::O_RDWR, size as usize))
-}
-
-/// A shared mapping, which keeps its file open.
-struct FileMapping {
-    address: Address,
-    size: usize,
-}
-
-impl FileMapping {
-    fn new(file: &File, size: usize, is_writable: bool) -> io::Result<Self> {
-        let protection = libc::PROT_READ | if is_writable { libc::PROT_WRITE } else { 0 };
-        // SAFETY: a new mapping at an address of the system's choice aliases nothing of ours.
-        match unsafe { libc::mmap(std::ptr::null_mut(), size, protection, libc::MAP_SHARED, file.as_raw_fd(), 0) } {
-            libc::MAP_FAILED => Err(io::Error::last_os_error()),
-            address => Ok(Self { address: address as Address, size }),
-        }
-    }
-}
-
-impl Drop for FileMapping {
-    fn drop(&mut self) {
-        // SAFETY: the mapping is ours, and no command uses it any more.
-        unsafe { libc::munmap(self.address as *mut libc::c_void, self.size) };
     }
 }
 

@@ -1,12 +1,16 @@
 //! Memory objects: buffers, sub-buffers and images.
 
 pub(super) mod bus;
+mod external;
 mod flags;
 mod format;
 mod image;
 mod import;
+mod lent;
+mod loan;
 mod mappings;
 mod merger;
+mod properties;
 mod residency;
 mod staging;
 mod storage;
@@ -15,6 +19,7 @@ pub use bus::BusAddress;
 pub use format::Format;
 pub use image::{Geometry, Image};
 pub use import::Import;
+pub(super) use loan::{Lender, Loan};
 pub(super) use mappings::{Mapping, Mappings};
 pub(super) use residency::Location;
 pub(super) use storage::Access;
@@ -25,9 +30,10 @@ use super::pointers::Listing;
 use super::queue::Use;
 use super::sanitizer::Written;
 use super::transfer::End;
-use super::{Context, Destructors, Device, Result, property_pairs};
+use super::{Context, Destructors, Device, Result};
 use crate::backend::Address;
 use bus::Role;
+use properties::Properties;
 use staging::Staged;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -64,6 +70,7 @@ pub struct Memory {
     /// Its entries in the address map, if it has device addresses.
     listings: OnceLock<Vec<Listing>>,
     pub(super) bus: Option<Role>,
+    pub(super) loan: Option<Arc<Loan>>,
     storage: Arc<Storage>,
     pub mappings: Mappings,
     // Fields drop in order: the callbacks run once the storage is let go, and before the parent's and the context's.
@@ -79,15 +86,6 @@ fn check_size(context: &Context, size: usize) -> Result<()> {
     let fits = context.devices.iter().any(|device| size as u64 <= device.max_allocation());
     ensure!(size > 0 && fits, CL_INVALID_BUFFER_SIZE, "no device takes a buffer of {size} bytes");
     Ok(())
-}
-
-/// Whether a buffer's properties ask for device addresses.
-fn wants_addresses(properties: &[u64]) -> Result<bool> {
-    property_pairs(properties, CL_INVALID_PROPERTY)?.iter().try_fold(false, |_, &[name, value]| {
-        let is_valid = name == u64::from(CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT) && value <= 1;
-        ensure!(is_valid, CL_INVALID_PROPERTY, "buffer property {name:#x} = {value:#x} is not supported");
-        Ok(value == 1)
-    })
 }
 
 impl Memory {
@@ -109,13 +107,14 @@ impl Memory {
         size: usize,
         host: Option<HostPointer>,
     ) -> Result<Arc<Self>> {
-        let (has_addresses, flags) = (wants_addresses(&properties)?, flags::for_buffer(flags)?);
+        let Properties { wants_addresses, external } = Properties::parse(&context, &properties)?;
+        let flags = flags::for_buffer(flags)?;
         flags::check_placement(placement)?;
         check_size(&context, size)?;
-        let needs_host = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_EXTERNAL_PHYSICAL_AMD) != 0;
-        ensure!(host.is_some() == needs_host, CL_INVALID_HOST_PTR, "host_ptr does not go with the flags {flags:#x}");
-
-        let mut buffer = Self::with_storage(context, [flags, placement], size, host)?;
+        let mut buffer = match &external {
+            Some(external) => external.open(context, flags, size, host)?,
+            None => Self::with_storage(context, [flags, placement], size, host)?,
+        };
         if let Some(host) = host.filter(|_| flags & CL_MEM_COPY_HOST_PTR != 0) {
             // With one device it is clear where the bytes will be needed.
             let place = buffer.context.only_device();
@@ -125,13 +124,14 @@ impl Memory {
         }
         buffer.properties = properties;
         let buffer = Arc::new(buffer);
-        if has_addresses {
+        if wants_addresses {
             let devices = buffer.context.present_devices();
             let listed =
                 devices.map(|device| Ok(buffer.context.list_buffer(&buffer, device, buffer.address(Some(device))?)));
             let listings = listed.filter_map(Result::transpose).collect::<Result<_>>()?;
             buffer.listings.get_or_init(|| listings);
         }
+        external.into_iter().for_each(external::External::conclude);
         Ok(buffer)
     }
 
@@ -142,24 +142,22 @@ impl Memory {
         host: Option<HostPointer>,
     ) -> Result<Self> {
         let (has, pages) = (|flag| flags & flag != 0, size.next_multiple_of(bus::PAGE));
-        let on_bus = |role: Role, context| {
-            let storage = role.surface().storage.clone();
-            Ok(Self { bus: Some(role), ..Self::over(storage, context, flags, pages) })
-        };
+        let needs_host = has(CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_EXTERNAL_PHYSICAL_AMD);
+        ensure!(host.is_some() == needs_host, CL_INVALID_HOST_PTR, "host_ptr does not go with the flags {flags:#x}");
+        let on_bus =
+            |(role, storage), context| Ok(Self { bus: Some(role), ..Self::over(storage, context, flags, pages) });
         let first_device = context.present_devices().next().cloned();
         let storage = match (host.map(HostPointer::address), first_device) {
             (Some(address), _) if has(CL_MEM_EXTERNAL_PHYSICAL_AMD) => {
                 // SAFETY: with this flag, the application's pointer is to a `cl_bus_address_amd`.
-                return on_bus(
-                    Role::open_window(unsafe { (address as *const BusAddress).read_unaligned() }, pages)?,
-                    context,
-                );
+                let address = unsafe { (address as *const BusAddress).read_unaligned() };
+                return on_bus(Role::open_window(&context, address, pages)?, context);
             }
             (_, Some(home)) if has(CL_MEM_BUS_ADDRESSABLE_AMD) => {
-                return on_bus(Role::publish(Storage::homed(home, pages)?.into(), pages), context);
+                return on_bus(Role::publish(&home, pages)?, context);
             }
             (Some(address), _) if has(CL_MEM_USE_HOST_PTR) => {
-                if let Some(allocation) = context.find_shared(address)
+                if let Some(allocation) = context.find_shared(address)?
                     && let Some(backing) = allocation.backing()
                 {
                     allocation.check_holds(address, size, CL_INVALID_BUFFER_SIZE)?;
@@ -191,7 +189,8 @@ impl Memory {
     fn view(self: &Arc<Self>, flags: cl_mem_flags, offset: usize, size: usize) -> Self {
         let view = Self::over(self.storage.clone(), self.context.clone(), flags, size);
         let Self { uses_svm, is_immutable, .. } = **self;
-        Self { origin: self.origin + offset, uses_svm, is_immutable, parent: Some(self.clone()), ..view }
+        let (origin, loan, parent) = (self.origin + offset, self.loan.clone(), Some(self.clone()));
+        Self { origin, uses_svm, is_immutable, loan, parent, ..view }
     }
 
     fn over(storage: Arc<Storage>, context: Arc<Context>, flags: cl_mem_flags, size: usize) -> Self {
@@ -207,6 +206,7 @@ impl Memory {
             is_immutable,
             listings,
             bus,
+            loan: None,
             storage,
             mappings,
             destructors,
@@ -238,7 +238,16 @@ impl Memory {
     }
 
     pub(super) fn is_window(&self) -> bool {
-        matches!(self.bus, Some(Role::Window(_)))
+        matches!(self.bus, Some(Role::Window(_) | Role::RemoteWindow(_)))
+    }
+
+    /// Checks that a command which is being enqueued may have the bytes, if they are another API's or process's.
+    pub(super) fn admit(&self, access: Access) -> Result<()> {
+        match (&self.loan, &self.bus) {
+            (Some(loan), _) => loan.admit(access),
+            (_, Some(Role::RemoteWindow(line))) => line.check_open(),
+            _ => Ok(()),
+        }
     }
 
     /// The device that a command of another context should find this buffer on.

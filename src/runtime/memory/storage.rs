@@ -60,18 +60,20 @@ struct Home {
     device: Arc<Device>,
     /// Its GPU as it was when the bytes were allocated. Other contexts reach them, and may outlive a reset.
     gpu: Option<&'static Gpu>,
+    /// Not even its peers reach them.
+    is_private: bool,
     merger: Merger,
 }
 
 struct Replica {
     location: Location,
     end: End,
-    _memory: Box<dyn backend::Memory>,
+    memory: Box<dyn backend::Memory>,
 }
 
 impl Replica {
     fn new(location: Location, gpu: Place<'_>, memory: Box<dyn backend::Memory>) -> Self {
-        Self { location, end: End { address: memory.address(), gpu: gpu.cloned() }, _memory: memory }
+        Self { location, end: End { address: memory.address(), gpu: gpu.cloned() }, memory }
     }
 }
 
@@ -100,10 +102,26 @@ impl Storage {
         Self::with(size, Sharing::View(backing, address))
     }
 
-    pub fn homed(device: Arc<Device>, size: usize) -> Result<Self> {
-        let home = Home { device: device.clone(), gpu: device.backend.as_gpu(), merger: Merger::default() };
-        let storage = Self::with(size, Sharing::Homed(home));
-        storage.end(Some(&device)).map(|_| storage)
+    fn with_home(device: &Arc<Device>, size: usize, is_private: bool) -> Self {
+        let (gpu, merger) = (device.backend.as_gpu(), Merger::default());
+        Self::with(size, Sharing::Homed(Home { device: device.clone(), gpu, is_private, merger }))
+    }
+
+    pub fn homed(device: &Arc<Device>, size: usize) -> Result<Self> {
+        let storage = Self::with_home(device, size, false);
+        storage.end(Some(device)).map(|_| storage)
+    }
+
+    /// The bytes are `memory`, which is the device's. With `is_private`, its peers cannot reach that.
+    pub fn homed_in(device: &Arc<Device>, memory: Box<dyn backend::Memory>, size: usize, is_private: bool) -> Self {
+        let storage = Self::with_home(device, size, is_private);
+        storage.replicas.lock().push(Replica::new(device.location, Some(device).filter(|_| !device.is_cpu()), memory));
+        storage
+    }
+
+    /// For memory that another API lends us, and may have put elsewhere meanwhile.
+    pub fn follow_move(&self) {
+        self.replicas.lock().iter_mut().for_each(|replica| replica.end.address = replica.memory.address());
     }
 
     /// # Safety
@@ -128,7 +146,7 @@ impl Storage {
                 })?,
             };
             registered.push((family, memory.address()));
-            replicas.push(Replica { location: gpu.location, end: End::host(memory.address()), _memory: memory });
+            replicas.push(Replica { location: gpu.location, end: End::host(memory.address()), memory });
         }
         *storage.replicas.lock() = replicas;
         Ok(storage)
@@ -159,10 +177,11 @@ impl Storage {
     }
 
     fn is_staged(&self, place: Place<'_>) -> bool {
-        self.home().is_some_and(|home| !place.map_or(home.is_cpu(), |device| device.reaches(home)))
+        let Sharing::Homed(Home { device: home, is_private, .. }) = &self.sharing else { return false };
+        location_of(place) != home.location && (*is_private || !place.is_some_and(|device| device.reaches(home)))
     }
 
-    /// Where kernels at `place` find the first byte. It never moves.
+    /// Where kernels at `place` find the first byte. It never moves, but see [`Self::follow_move`].
     pub fn end(&self, place: Place<'_>) -> Result<End> {
         match &self.sharing {
             Sharing::View(backing, address) => Ok(backing.side_of(place, *address)),

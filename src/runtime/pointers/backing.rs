@@ -51,6 +51,13 @@ impl Backing {
         Ok(backing)
     }
 
+    /// Of an allocation that is not ours.
+    pub fn foreign(gpu: &Arc<Device>, base: Address, is_managed: bool) -> Self {
+        let mut backing = Self::over(Box::new(base), 1);
+        (backing.gpu, backing.is_managed) = ((!is_managed).then(|| gpu.clone()), is_managed);
+        backing
+    }
+
     /// Only memory that HIP pins itself is sure to have its host address on an AMD GPU. CUDA can register any.
     pub fn on_host(context: &Context, size: usize, alignment: usize) -> Result<Self, Fault> {
         let [amd, nvidia] =

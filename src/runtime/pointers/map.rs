@@ -90,6 +90,12 @@ pub fn inspect<T>(context: u64, address: Address, look: impl FnOnce(&Facts, &Arc
     (address < facts.end() && facts.context == context).then(|| look(facts, allocation))
 }
 
+/// Whether an allocation of any context holds `address`.
+pub fn holds(address: Address) -> bool {
+    let map = MAP.read();
+    map.at_or_below(address).is_some_and(|place| address < map.entry(place).0.end())
+}
+
 /// Returns whether the range was free.
 pub fn insert(allocation: &Arc<Allocation>) -> bool {
     MAP.write().insert(allocation)

@@ -1,6 +1,7 @@
 //! Memory that kernels and the host refer to by address: SVM, USM, and buffers with a device address.
 
 mod backing;
+mod foreign;
 mod map;
 mod sharing;
 
@@ -127,6 +128,12 @@ impl Default for Pointers {
     }
 }
 
+impl Pointers {
+    fn note_memory(&self, is_of_only_gpu: bool) {
+        self.crosses_bus.fetch_or(!is_of_only_gpu, Relaxed);
+    }
+}
+
 impl Drop for Pointers {
     fn drop(&mut self) {
         if *self.is_used.get_mut() {
@@ -153,8 +160,9 @@ fn check_alignment(alignment: u32) -> Result<usize> {
 
 impl Context {
     /// Looks at the allocation that holds `address`, which may be any pointer. No allocation changes meanwhile.
-    pub fn inspect_pointer<T>(&self, address: Address, look: impl FnOnce(&Facts) -> T) -> Option<T> {
-        map::inspect(self.pointers.context, address, |facts, _| look(facts))
+    pub fn inspect_pointer<T>(&self, address: Address, look: impl Fn(&Facts) -> T) -> Option<T> {
+        let own = map::inspect(self.pointers.context, address, |facts, _| look(facts));
+        own.or_else(|| self.find_foreign(address).ok()?.map(|found| look(&found)))
     }
 
     pub(super) fn find_pointer(&self, address: Address) -> Option<Arc<Allocation>> {
@@ -168,9 +176,12 @@ impl Context {
         map::all_of(self.pointers.context)
     }
 
-    /// The SVM or USM allocation that holds `address`.
-    pub(super) fn find_shared(&self, address: Address) -> Option<Arc<Allocation>> {
-        self.find_pointer(address).filter(|found| found.kind != Kind::Buffer)
+    /// The SVM or USM allocation that holds `address`, or that of HIP or CUDA.
+    pub(super) fn find_shared(&self, address: Address) -> Result<Option<Arc<Allocation>>> {
+        match self.find_pointer(address) {
+            Some(found) => Ok((found.kind != Kind::Buffer).then_some(found)),
+            None => self.find_foreign(address),
+        }
     }
 
     /// Where the current bytes at one of the application's pointers are for a transfer by `device`, and the
@@ -183,7 +194,7 @@ impl Context {
     ) -> Result<(End, Option<Arc<Allocation>>)> {
         ensure!(address != 0, CL_INVALID_VALUE, "a pointer is null");
         ensure!(address.checked_add(size as u64).is_some(), CL_INVALID_VALUE, "{size} bytes at {address:#x} overflow");
-        let allocation = self.find_shared(address);
+        let allocation = self.find_shared(address)?;
         allocation.iter().try_for_each(|found| found.check_holds(address, size, CL_INVALID_VALUE))?;
         let end = match allocation.as_ref().and_then(|found| found.backing()) {
             Some(backing) if backing.mappings.cover(address) => backing.host_side(address)?,
@@ -281,7 +292,7 @@ impl Context {
         );
         heap::check()?;
         let is_on_gpu = matches!(home, Home::Gpu(_));
-        self.pointers.crosses_bus.fetch_or(!is_on_gpu || self.gpus().count() > 1, Relaxed);
+        self.pointers.note_memory(is_on_gpu && self.gpus().count() == 1);
         // Should a range that is still listed be handed out again, it is held while we ask for another.
         let (mut clashes, room) = (Vec::new(), size + sanitizer::gap_after_allocation());
         loop {

@@ -3,7 +3,7 @@
 use crate::backend::Op;
 use crate::backend::recycled::{Pool, Recyclable, Recycled};
 use crate::runtime::attendant::Attended;
-use crate::runtime::cl::{CL_COMMAND_MARKER, CL_INVALID_OPERATION, cl_command_type};
+use crate::runtime::cl::*;
 use crate::runtime::memory::Access;
 use crate::runtime::program::Entry;
 use crate::runtime::transfer::End;
@@ -134,10 +134,17 @@ impl Command {
         Ok(())
     }
 
-    /// Whether it does more than order other commands.
+    /// For a command that is being enqueued. One that hands memory over sees to that itself.
+    pub(super) fn admit_uses(&self) -> Result<()> {
+        let hands_over = [CL_COMMAND_ACQUIRE_GL_OBJECTS, CL_COMMAND_RELEASE_GL_OBJECTS].contains(&self.kind);
+        self.resources.uses.iter().filter(|_| !hands_over).try_for_each(|used| used.memory.admit(used.access))
+    }
+
+    /// Whether it does more than order other commands. If a wait for someone else's data fails, that data is missing.
     pub(in crate::runtime) fn has_effect(&self) -> bool {
         let is_nothing = matches!(self.work, Work::Device(Op::Nothing)) && self.resources.uses.is_empty();
         !is_nothing && self.kind != CL_COMMAND_MARKER
+            || [CL_COMMAND_WAIT_SIGNAL_AMD, CL_COMMAND_SEMAPHORE_WAIT_KHR].contains(&self.kind)
     }
 
     /// A kernel goes by its name, and any other command by the call that is enqueuing it.
@@ -150,10 +157,17 @@ impl Command {
             Work::Device(Op::Copy(copy)) => ("transfer", Some(copy.extent.iter().product())),
             Work::Device(Op::Fill(fill)) => ("transfer", Some(fill.extent.iter().product())),
             Work::Relay(.., bytes) => ("transfer", Some(*bytes)),
-            Work::Device(Op::Sequence(_) | Op::Hint(..)) | Work::Host(_) => ("command", None),
+            Work::Device(Op::Sequence(_) | Op::Hint(..) | Op::Handshake(_)) | Work::Host(_) => ("command", None),
         };
         let name = kernel.map_or(trace::present_call(), |kernel| &kernel.info.name).into();
         Some(Box::new(Label { category, name, bytes }))
+    }
+
+    pub(in crate::runtime) fn on_host(
+        kind: cl_command_type,
+        work: impl FnOnce() -> Result<()> + Send + 'static,
+    ) -> Self {
+        Self::new(kind, Work::Host(Box::new(work)))
     }
 
     /// Does nothing but take its place in the queue.

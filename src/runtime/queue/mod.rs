@@ -9,8 +9,11 @@ pub(super) use command::{Order, Place, Resources, Use, Work};
 pub(super) use scheduler::{Scheduler, Wait};
 
 use super::cl::*;
+use super::event::Gate;
 use super::handle::{Handle, object};
 use super::{Context, Device, Event, Result, property_pairs};
+use crate::backend::Ticket;
+use crate::backend::gpu::GpuStream;
 use crate::heap;
 use scheduler::Job;
 use smallvec::SmallVec;
@@ -40,6 +43,15 @@ pub struct Submission {
     pub waits: SmallVec<[Arc<Event>; 2]>,
     pub blocking: bool,
     pub wants_event: bool,
+}
+
+impl Submission {
+    /// For the calls that have to refuse such a wait list at once.
+    pub(super) fn check_none_has_failed(&self) -> Result<()> {
+        let has_failed = self.waits.iter().any(|event| event.status() < CL_COMPLETE);
+        ensure!(!has_failed, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event in the wait list failed");
+        Ok(())
+    }
 }
 
 impl Queue {
@@ -110,12 +122,13 @@ impl Queue {
     pub fn enqueue(self: &Arc<Self>, mut command: Command, how: Submission) -> Result<Option<Arc<Event>>> {
         self.context.check_takes_commands()?;
         command.check_writable()?;
+        command.admit_uses()?;
         // A blocking command leaves nothing behind, and lets the application save its results.
         if !how.blocking || how.waits.spilled() {
             heap::check_room(how.waits.len() * BYTES_A_DEPENDENCY)?;
         }
         if !command.spans_contexts {
-            how.waits.iter().try_for_each(|event| self.context.check_same(&event.context, "event in the wait list"))?;
+            self.check_waits(command.kind, &how)?;
         }
         if self.properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
             command.order = Order::TOTAL;
@@ -133,6 +146,50 @@ impl Queue {
             earlier?;
         }
         Ok(event.filter(|_| how.wants_event))
+    }
+
+    /// Checks the wait list of a command of this kind.
+    pub(super) fn check_waits(&self, kind: cl_command_type, how: &Submission) -> Result<()> {
+        how.waits.iter().try_for_each(|event| {
+            let is_fit =
+                event.command_type != CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR || kind == CL_COMMAND_ACQUIRE_GL_OBJECTS;
+            ensure!(is_fit, CL_INVALID_EVENT, "only an acquire may wait for a fence of OpenGL's");
+            self.context.check_same(&event.context, "event in the wait list")
+        })
+    }
+
+    /// Enqueues a command, and blocks for as long as the host holds it. Also returns its place in the stream, unless
+    /// it is complete.
+    pub(super) fn submit_now(
+        self: &Arc<Self>,
+        command: Command,
+        how: Submission,
+    ) -> Result<(Option<Arc<Event>>, Option<Ticket>)> {
+        let wants_event = how.wants_event;
+        let event = self.enqueue(command, Submission { wants_event: true, ..how })?;
+        let ticket = event.as_ref().map_or(Ok(None), |event| event.await_submission())?;
+        Ok((event.filter(|_| wants_event), ticket))
+    }
+
+    /// For a command that waits for something outside OpenCL, which is to be looked at only once the queue has come that
+    /// far and the wait list is done. `arm` is called then. The command gets its gate to wait for, so it takes no
+    /// thread and holds no device queue.
+    pub(super) fn gate_when_reached(
+        self: &Arc<Self>,
+        how: &mut Submission,
+        arm: impl FnOnce(Gate) + Send + 'static,
+    ) -> Result<()> {
+        let gate = Gate::new(&self.context);
+        let waits = std::mem::replace(&mut how.waits, [gate.event()].into_iter().collect());
+        let arming = Command::on_host(CL_COMMAND_MARKER, move || {
+            arm(gate);
+            Ok(())
+        });
+        self.enqueue(arming, Submission { waits, ..Submission::default() }).map(drop)
+    }
+
+    pub(super) fn gpu_stream(&self) -> Option<&GpuStream> {
+        self.scheduler.stream().as_gpu()
     }
 
     pub fn flush(&self) {

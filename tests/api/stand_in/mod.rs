@@ -48,6 +48,7 @@ macro_rules! control {
 // This comes after the macros, which it uses.
 mod guest;
 mod managed;
+mod sharing;
 
 fn symbol(name: &CStr) -> Handle {
     let path = CString::new(library().unwrap()).unwrap();

@@ -52,7 +52,7 @@ pub fn target() -> String {
     var("STAND_IN_TARGET").unwrap_or("gfx942:sramecc+:xnack-".into())
 }
 
-fn are_peers(a: i32, b: i32) -> bool {
+pub fn are_peers(a: i32, b: i32) -> bool {
     a != b && var("STAND_IN_NO_PEERS").is_err()
 }
 

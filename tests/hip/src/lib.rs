@@ -46,7 +46,9 @@ mod exit;
 mod failure;
 mod graph;
 mod memory;
+mod mesa;
 mod module;
+mod sharing;
 mod stream;
 mod thread_state;
 

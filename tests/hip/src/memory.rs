@@ -73,7 +73,7 @@ pub fn reach(device: i32, address: usize, bytes: usize) -> Option<Owner> {
     owner
 }
 
-fn map(at: usize, bytes: usize, rights: i32) -> usize {
+pub fn map(at: usize, bytes: usize, rights: i32) -> usize {
     let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | if at == 0 { 0 } else { libc::MAP_FIXED };
     // SAFETY: a fixed address is always that of an earlier mapping of ours.
     unsafe { libc::mmap(at as _, bytes, rights, flags, -1, 0) as usize }
@@ -90,7 +90,17 @@ pub fn allocate(owner: Owner, bytes: usize) -> usize {
     address
 }
 
-fn free(address: usize, owner: Owner) {
+/// Enters a block of device memory whose address and contents are mapped already.
+pub fn adopt(device: i32, address: usize, bytes: usize, backing: usize) {
+    BLOCKS.lock().insert(address, Block::new(Owner::Device(device), bytes, backing));
+}
+
+fn live_block(address: usize) -> Option<(usize, Block)> {
+    let (base, block) = BLOCKS.lock().range(..=address).next_back().map(|(&base, &block)| (base, block))?;
+    (address < base + block.bytes && !block.is_freed).then_some((base, block))
+}
+
+pub fn free(address: usize, owner: Owner) {
     let mut blocks = BLOCKS.lock();
     let block = blocks.get_mut(&address).filter(|block| block.owner == owner && !block.is_freed);
     let block = block.unwrap_or_else(|| crate::broken("the address is not that of such a block"));
@@ -185,12 +195,22 @@ exports! {
         rule!(matches!(locate(on_host, 1).0, Some(Owner::Pinned | Owner::Registered)), "the memory is not pinned");
         *on_device = on_host;
     }
-    #[Bookkeeping] fn hipPointerGetAttribute(id: &mut u32, attribute: i32, address: usize) {
-        rule!(attribute == 7, "pointer attribute {attribute} is unknown");
-        match BLOCKS.lock().range(..=address).next_back() {
-            Some((base, block)) if address < base + block.bytes && !block.is_freed => *id = block.id,
-            _ => return 1,
-        }
+    #[Bookkeeping] fn hipPointerGetAttribute(value: &mut u32, attribute: i32, address: usize) {
+        let Some((_, block)) = live_block(address) else { return 1 };
+        *value = if attribute == 7 { block.id } else { crate::broken(&format!("pointer attribute {attribute} is unknown")) };
+    }
+    #[Bookkeeping] fn hipPointerGetAttributes(words: &mut [i32; 8], address: usize) {
+        let (kind, device) = match live_block(address).map(|(_, block)| block.owner) {
+            None => (0, -2),
+            Some(Owner::Pinned | Owner::Registered) => (1, 0),
+            Some(Owner::Device(device)) => (2, device),
+            Some(Owner::Managed) => (3, 0),
+        };
+        *words = [kind, device, 0, 0, 0, 0, (kind == 3).into(), 0];
+    }
+    #[Bookkeeping] fn hipMemGetAddressRange(start: &mut usize, bytes: &mut usize, address: usize) {
+        let Some((base, block)) = live_block(address) else { return 500 };
+        (*start, *bytes) = (base, block.bytes);
     }
     #[Plain] fn hipFree(address: usize) {
         free(address, locate(address, 0).0.filter(|&owner| owner == Owner::Managed).unwrap_or(Owner::Device(device::current())));

@@ -110,6 +110,10 @@ exports! {
         let queue = Mutex::new((sender, Arc::new(Instant::now().into())));
         *handle = STREAMS.add(Stream { device: device::current(), queue });
     }
+    #[Plain] fn hipStreamIsCapturing(stream: usize, status: &mut i32) {
+        own(stream);
+        *status = crate::thread_state::is_capturing().into();
+    }
     #[Plain] fn hipStreamQuery(stream: usize) {
         if own(stream).last().get().is_none() {
             return not_ready();

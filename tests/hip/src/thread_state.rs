@@ -26,6 +26,10 @@ thread_local! {
 
 static IS_CAPTURING: AtomicBool = AtomicBool::new(false);
 
+pub fn is_capturing() -> bool {
+    IS_CAPTURING.load(SeqCst)
+}
+
 /// Some thread begins or ends a capture in global mode.
 #[unsafe(no_mangle)]
 extern "C" fn stand_in_capture(is_capturing: bool) {

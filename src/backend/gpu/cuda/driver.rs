@@ -1,5 +1,6 @@
 //! Binds `libcuda.so.1`.
 
+use super::interop::Sharing;
 use crate::backend::gpu::api::{Functions, Handle, Loaded, SUCCESS, Status, Vendor, c_text, open_library, symbol};
 use crate::backend::gpu::launch::Dispatch;
 use crate::backend::{Address, Fault, Pitched};
@@ -37,6 +38,7 @@ pub mod attribute {
     pub const MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: i32 = 81;
     pub const PAGEABLE_MEMORY_ACCESS: i32 = 88;
     pub const CONCURRENT_MANAGED_ACCESS: i32 = 89;
+    pub const GPU_DIRECT_RDMA_WITH_VMM: i32 = 110;
 }
 
 const LIBRARY: &str = "libcuda.so.1";
@@ -110,6 +112,7 @@ function_table! {
 
 pub struct Cuda {
     shared: Functions,
+    pub(super) sharing: Sharing,
     own: Own,
     libraries: Option<Libraries>,
     pub version: c_int,
@@ -182,6 +185,20 @@ impl Cuda {
                 graph_instantiate: "cuGraphInstantiate_v2",
                 graph_launch: "cuGraphLaunch",
                 executable_destroy: "cuGraphExecDestroy",
+                stream_is_capturing: "cuStreamIsCapturing",
+                physical_granularity: "cuMemGetAllocationGranularity",
+                physical_create: "cuMemCreate",
+                physical_export: "cuMemExportToShareableHandle",
+                physical_import: "cuMemImportFromShareableHandle",
+                physical_release: "cuMemRelease",
+                reserve: "cuMemAddressReserve",
+                unreserve: "cuMemAddressFree",
+                map: "cuMemMap",
+                unmap: "cuMemUnmap",
+                set_access: "cuMemSetAccess",
+                external_import: "cuImportExternalMemory",
+                external_map: "cuExternalMemoryGetMappedBuffer",
+                external_destroy: "cuDestroyExternalMemory",
             }
         );
         // Since CUDA 11.4 this tells the instances of a partitioned GPU apart.
@@ -209,7 +226,14 @@ impl Cuda {
                 Libraries { load: "cuLibraryLoadData", module: "cuLibraryGetModule", unload: "cuLibraryUnload" }
             ))
         };
-        Ok(Self { shared, own, libraries: libraries().ok(), version: 0, default_context: OnceLock::new() })
+        Ok(Self {
+            shared,
+            sharing: Sharing::bind(library)?,
+            own,
+            libraries: libraries().ok(),
+            version: 0,
+            default_context: OnceLock::new(),
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! NVIDIA GPUs, through the CUDA driver. The toolkit is not needed.
 
 mod driver;
+mod interop;
 
 use super::call::Call;
 use super::device::offer_all;
@@ -59,6 +60,8 @@ fn describe(cuda: &Cuda, call: &Call, ordinal: i32) -> Result<(Caps, [u64; 3]), 
             // An atomic of system scope draws its page over.
             shares_atomics: has_managed_memory,
             reaches_pageable_memory: ask(PAGEABLE_MEMORY_ACCESS)? != 0,
+            imports_dma_bufs: false,
+            imports_semaphores: true,
             compute_capability: [major, minor],
         }),
     };

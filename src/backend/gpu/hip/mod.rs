@@ -1,5 +1,6 @@
 //! AMD GPUs, through ROCm's HIP runtime.
 
+mod interop;
 mod locate;
 mod runtime;
 
@@ -66,6 +67,7 @@ fn describe(hip: &Hip, call: &Call, ordinal: i32) -> Result<(Caps, [u64; 3]), Fa
             has_managed_memory,
             shares_atomics: has_managed_memory && ask(HOST_NATIVE_ATOMIC_SUPPORTED)? != 0,
             reaches_pageable_memory: ask(PAGEABLE_MEMORY_ACCESS)? != 0,
+            imports_dma_bufs: true,
             ..GpuCaps::default()
         }),
     };

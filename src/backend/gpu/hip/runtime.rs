@@ -57,6 +57,18 @@ pub struct KernelNode {
     local_bytes: c_uint,
 }
 
+/// `hipPointerAttribute_t`.
+#[derive(Default)]
+#[repr(C)]
+pub struct PointerAttributes {
+    pub kind: c_uint,
+    pub device: c_int,
+    on_device: Address,
+    on_host: Address,
+    pub is_managed: c_int,
+    flags: c_uint,
+}
+
 function_table! {
     Own {
         init(c_uint);
@@ -70,12 +82,14 @@ function_table! {
         copy(Address, Address, usize, c_int, Handle);
         add_kernel_node(*mut Handle, Handle, *const Handle, usize, *const KernelNode);
         copy_2d(Address, usize, Address, usize, usize, usize, c_int, Handle);
+        address_range(*mut Address, *mut usize, Address);
+        pointer_attributes(*mut PointerAttributes, Address);
     }
 }
 
 pub struct Hip {
     shared: Functions,
-    own: Own,
+    pub(super) own: Own,
     error_name: unsafe extern "C" fn(Status) -> *const c_char,
     /// Major and minor.
     pub version: [c_int; 2],
@@ -134,6 +148,20 @@ impl Hip {
                 graph_instantiate: "hipGraphInstantiate",
                 graph_launch: "hipGraphLaunch",
                 executable_destroy: "hipGraphExecDestroy",
+                stream_is_capturing: "hipStreamIsCapturing",
+                physical_granularity: "hipMemGetAllocationGranularity",
+                physical_create: "hipMemCreate",
+                physical_export: "hipMemExportToShareableHandle",
+                physical_import: "hipMemImportFromShareableHandle",
+                physical_release: "hipMemRelease",
+                reserve: "hipMemAddressReserve",
+                unreserve: "hipMemAddressFree",
+                map: "hipMemMap",
+                unmap: "hipMemUnmap",
+                set_access: "hipMemSetAccess",
+                external_import: "hipImportExternalMemory",
+                external_map: "hipExternalMemoryGetMappedBuffer",
+                external_destroy: "hipDestroyExternalMemory",
             }
         );
         let own = resolve!(
@@ -150,6 +178,8 @@ impl Hip {
                 copy: "hipMemcpyAsync",
                 add_kernel_node: "hipGraphAddKernelNode",
                 copy_2d: "hipMemcpy2DAsync",
+                address_range: "hipMemGetAddressRange",
+                pointer_attributes: "hipPointerGetAttributes",
             }
         );
         // SAFETY: this is the signature in HIP's header.

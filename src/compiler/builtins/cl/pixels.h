@@ -8,7 +8,7 @@ HELPER bool is_srgb(uint format) { return order_of(format) == CLK_sRGBA || order
 
 // Each set has a bit for each channel type in it.
 HELPER uint channel_bits(uint format) {
-  const uint narrow = 1 << 0 | 1 << 2 | 1 << 7 | 1 << 10, wide = 1 << 9 | 1 << 12 | 1 << 14;
+  const uint narrow = 1 << 0 | 1 << 2 | 1 << 7 | 1 << 10, wide = 1 << 9 | 1 << 12 | 1 << 14 | 1 << 15;
   uint type = 1 << (type_of(format) - CLK_SNORM_INT8);
   return type & narrow ? 8 : type & wide ? 32 : 16;
 }
@@ -16,7 +16,9 @@ HELPER uint channel_bits(uint format) {
 HELPER uint pixel_bytes(uint format) {
   uint order = order_of(format);
   bool is_single = order <= CLK_A || order == CLK_INTENSITY || order == CLK_LUMINANCE || order == CLK_DEPTH;
-  return channel_bits(format) / 8 * (is_single ? 1 : order == CLK_RG ? 2 : 4);
+  // A stencil value is the low byte of a word with 24 bits of depth, or has a word of its own after a float.
+  is_single |= type_of(format) == CLK_UNORM_INT24;
+  return channel_bits(format) / 8 * (is_single ? 1 : order == CLK_RG || order == CLK_DEPTH_STENCIL ? 2 : 4);
 }
 
 // The channels in the order of memory, with zeros above their bits.
@@ -41,7 +43,9 @@ HELPER void store_pixel(uint format, global uchar *p, uint4 channels) {
     words.x = (channels.x & 0xff) | (channels.y & 0xff) << 8 | (channels.z & 0xff) << 16 | channels.w << 24;
   else if (channel_bits(format) == 16)
     words.xy = (channels.xz & 0xffff) | channels.yw << 16;
-  switch (pixel_bytes(format)) {
+  else if (format == FORMAT(DEPTH_STENCIL, UNORM_INT24))
+    words.x = channels.x << 8 | *p;
+  switch (order_of(format) == CLK_DEPTH_STENCIL ? 4 : pixel_bytes(format)) {
   case 1: *p = words.x; break;
   case 2: *(global ushort *)p = words.x; break;
   case 4: *(global uint *)p = words.x; break;
@@ -54,7 +58,7 @@ HELPER void store_pixel(uint format, global uchar *p, uint4 channels) {
 #define COLOUR_OF(T)                                                                                                   \
   HELPER T##4 colour_of(uint format, T##4 c) {                                                                         \
     switch (order_of(format)) {                                                                                        \
-    case CLK_R: case CLK_DEPTH: return (T##4)(c.x, 0, 0, 1);                                                           \
+    case CLK_R: case CLK_DEPTH: case CLK_DEPTH_STENCIL: return (T##4)(c.x, 0, 0, 1);                                   \
     case CLK_A: return (T##4)(0, 0, 0, c.x);                                                                           \
     case CLK_RG: return (T##4)(c.xy, 0, 1);                                                                            \
     case CLK_BGRA: case CLK_sBGRA: return c.zyxw;                                                                      \
@@ -83,6 +87,7 @@ HELPER float4 to_float(uint format, uint4 channels) {
   switch (type_of(format)) {
   case CLK_FLOAT: return as_float4(channels);
   case CLK_HALF_FLOAT: return __builtin_convertvector(as_half4(convert_ushort4(channels)), float4);
+  case CLK_UNORM_INT24: return (float4)((channels.x >> 8) * (1.0f / 0xffffff), 0, 0, 0);
   case CLK_SNORM_INT8: case CLK_SNORM_INT16:
     value = __builtin_convertvector(to_signed(format, channels), float4);
     value *= channel_bits(format) == 8 ? 1.0f / 127 : 1.0f / 32767;
@@ -105,7 +110,7 @@ HELPER uint4 channels_of(uint format, float4 colour) {
   colour = colour != colour ? 0 : colour < least ? least : colour > 1 ? 1 : colour;
   if (is_srgb(format))
     colour.xyz = colour.xyz < 0.0031308f ? colour.xyz * 12.92f : 1.055f * native_powr(colour.xyz, 1 / 2.4f) - 0.055f;
-  float most = (1 << (channel_bits(format) - is_signed)) - 1;
+  float most = type_of(format) == CLK_UNORM_INT24 ? 0xffffff : (1 << (channel_bits(format) - is_signed)) - 1;
   return as_uint4(__builtin_convertvector(__builtin_elementwise_rint(colour * most), int4));
 }
 

@@ -158,6 +158,10 @@ impl Scheduler {
         Ok(())
     }
 
+    pub(super) fn stream(&self) -> &dyn Stream {
+        &*self.stream
+    }
+
     pub fn can_follow(&self, other: &Self) -> bool {
         std::ptr::eq(self, other) || self.stream.can_follow(&*other.stream)
     }

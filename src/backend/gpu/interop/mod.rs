@@ -1,0 +1,14 @@
+//! Memory and synchronisation that a GPU shares with other APIs and other processes.
+
+pub mod api;
+mod external;
+mod graphics;
+mod handshake;
+mod pointers;
+mod shareable;
+
+pub use api::Pointee;
+pub use external::{ExternalSemaphore, Imported};
+pub use graphics::GlBuffer;
+pub use handshake::Handshake;
+pub use shareable::Mapped;
