@@ -112,3 +112,22 @@ fn errors() {
         assert!(is_open(wrong as i32) && is_signalled(imported));
     }
 }
+
+#[test]
+fn a_gpus_exported_semaphore_orders_two_contexts() {
+    let [first, second] = [Env::new(), Env::new()];
+    let exports: Vec<u32> = ask!(clGetDeviceInfo(first.device, CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR));
+    if first.is_cpu() || exports.is_empty() {
+        skip!("the device is not a GPU that Vulkan has");
+    }
+    let exported = semaphore(first, &[EXPORT, OPAQUE, 0]).unwrap();
+    let descriptor = one!(i32, clGetSemaphoreHandleForTypeKHR(exported, first.device, OPAQUE as u32));
+    let (imported, memory) = (semaphore(second, &[OPAQUE, descriptor as u64]).unwrap(), pages(1));
+    let (own, kernel) = (make!(clImportMemoryARM(first.context, 0, null(), memory, 4096)), first.kernel(ADD_ONE));
+    for round in 1..4 {
+        (0..100).for_each(|_| _ = first.run(kernel, &[Mem(own)], &[1], &[]));
+        after!([], clEnqueueSignalSemaphoresKHR(first.queue, 1, &exported, null()));
+        wait(wait_for(second, imported));
+        assert_eq!(words(memory, 1), [100 * round]);
+    }
+}

@@ -4,7 +4,7 @@ use super::core::{COUNT, ramp};
 use super::memory::{BYTES, double, doubled, ramp_file};
 use super::{Bench, Check, Skipped, same};
 use crate::cl::*;
-use crate::client::{Context, Handle, NONE, Object, call, make};
+use crate::client::{Context, Handle, NONE, Object, Queue, call, make};
 use anyhow::{Context as _, Result, ensure};
 use std::os::fd::IntoRawFd;
 
@@ -74,13 +74,10 @@ fn double_external(bench: &Bench, kind: cl_uint, descriptor: i32) -> Result<()> 
     call!(clFinish(queue))
 }
 
-fn needs_cpu(bench: &Bench) -> Result<()> {
-    let is_cpu = bench.context.device.info::<cl_device_type>(CL_DEVICE_TYPE)? == [CL_DEVICE_TYPE_CPU];
-    is_cpu.then_some(()).context(Skipped("on a GPU only Vulkan makes one"))
-}
-
 fn opaque_memory(bench: &Bench) -> Result<()> {
-    let file = needs_cpu(bench).and_then(|()| ramp_file())?;
+    let is_cpu = bench.context.device.info::<cl_device_type>(CL_DEVICE_TYPE)? == [CL_DEVICE_TYPE_CPU];
+    ensure!(is_cpu, Skipped("a GPU takes only Vulkan's"));
+    let file = ramp_file()?;
     double_external(bench, CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR, file.reopen()?.into_raw_fd())?;
     same(bytemuck::pod_collect_to_vec(&std::fs::read(&file)?), doubled())
 }
@@ -101,22 +98,15 @@ fn semaphore(bench: &Bench, property: cl_uint, values: &[u64]) -> Result<Object>
     make!(clCreateSemaphoreWithPropertiesKHR(bench.context.object.raw, properties.as_ptr()), "clReleaseSemaphoreKHR")
 }
 
-/// It has to be signalled, and a wait has to take the signal.
-fn take_signal(bench: &Bench, semaphore: Handle) -> Result<()> {
-    let payload = || {
-        let mut payload = 0u64;
-        call!(clGetSemaphoreInfoKHR(semaphore, CL_SEMAPHORE_PAYLOAD_KHR, 8usize, &raw mut payload, NONE))
-            .map(|()| payload)
-    };
-    ensure!(payload()? == 1, "it is not signalled");
-    call!(clEnqueueWaitSemaphoresKHR(bench.queue.0.raw, 1u32, &semaphore, NONE, 0u32, NONE, NONE))?;
-    call!(clFinish(bench.queue.0.raw))?;
-    same(vec![payload()?], [0])
+fn wait_for(queue: &Queue, semaphore: Handle) -> Result<()> {
+    call!(clEnqueueWaitSemaphoresKHR(queue.0.raw, 1u32, &semaphore, NONE, 0u32, NONE, NONE))
 }
 
+/// Only the semaphore and its import order the two queues.
 fn opaque_semaphore(bench: &Bench) -> Result<()> {
     const OPAQUE: cl_uint = CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR;
-    needs_cpu(bench)?;
+    let exports = bench.context.device.info::<cl_uint>(CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR)?;
+    ensure!(exports.contains(&OPAQUE), Skipped("no Vulkan driver has the GPU"));
     let (exported, mut descriptor) =
         (semaphore(bench, CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR, &[OPAQUE.into(), 0])?, -1i32);
     call!(clGetSemaphoreHandleForTypeKHR(
@@ -127,14 +117,21 @@ fn opaque_semaphore(bench: &Bench) -> Result<()> {
         &raw mut descriptor,
         NONE
     ))?;
+    let (imported, buffer) = (semaphore(bench, OPAQUE, &[descriptor as u64])?, bench.context.buffer(&ramp())?);
+    double(bench, &buffer)?;
     call!(clEnqueueSignalSemaphoresKHR(bench.queue.0.raw, 1u32, &exported.raw, NONE, 0u32, NONE, NONE))?;
-    call!(clFinish(bench.queue.0.raw))?;
-    take_signal(bench, semaphore(bench, OPAQUE, &[descriptor as u64])?.raw)
+    call!(clFlush(bench.queue.0.raw))?;
+    let other = bench.context.queue()?;
+    wait_for(&other, imported.raw)?;
+    same(other.read(&buffer, COUNT)?, doubled())
 }
 
 /// The descriptor -1 stands for a fence that is signalled.
 fn sync_file(bench: &Bench) -> Result<()> {
-    take_signal(bench, semaphore(bench, CL_SEMAPHORE_HANDLE_SYNC_FD_KHR, &[u64::MAX])?.raw)
+    let (fence, buffer) =
+        (semaphore(bench, CL_SEMAPHORE_HANDLE_SYNC_FD_KHR, &[u64::MAX])?, bench.context.buffer(&ramp())?);
+    wait_for(&bench.queue, fence.raw)?;
+    same(bench.queue.read(&buffer, COUNT)?, ramp())
 }
 
 /// Only the default stream orders the two queues.

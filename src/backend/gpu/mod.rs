@@ -63,6 +63,7 @@ pub struct Gpu {
     markers: marker::Spares,
     /// The end of each block that we have from the vendor, by its start.
     blocks: Mutex<BTreeMap<Address, Address>>,
+    semaphore_maker: OnceLock<Option<interop::SemaphoreMaker>>,
     spares: spares::Spares,
     staging: staging::Pool,
     clock: clock::Clock,
@@ -92,6 +93,7 @@ impl Gpu {
             idle_streams,
             markers,
             blocks,
+            semaphore_maker: OnceLock::new(),
             spares,
             staging,
             clock,

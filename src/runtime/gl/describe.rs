@@ -141,6 +141,17 @@ impl Session {
         Ok(size as usize)
     }
 
+    /// Whether the application may keep the buffer mapped while we use it.
+    pub fn is_persistent(&self, number: u32) -> bool {
+        let mut flags = 0;
+        gl!(self.gl, BindBuffer(COPY_READ_BUFFER, number));
+        gl!(self.gl, GetBufferParameteri64v(COPY_READ_BUFFER, BUFFER_STORAGE_FLAGS, &mut flags));
+        gl!(self.gl, BindBuffer(COPY_READ_BUFFER, 0));
+        // A GL that has no such buffers refuses the question.
+        self.take_error();
+        flags as u32 & MAP_PERSISTENT_BIT != 0
+    }
+
     pub fn with_texture<T>(&self, texture: Texture, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let (Texture { number, target, .. }, _) = (texture, self.take_error());
         ensure!(gl!(self.gl, IsTexture(number)) != 0, CL_INVALID_GL_OBJECT, "{number} is not a GL texture");

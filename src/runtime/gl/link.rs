@@ -164,6 +164,9 @@ pub struct InPlace {
 
 impl InPlace {
     pub(super) fn open(group: Arc<ShareGroup>, device: &Arc<Device>, number: u32, bytes: usize) -> Result<Self> {
+        // Registration or export gives it other memory than the application has mapped.
+        let is_persistent = group.worker.run(move |session| Ok(session.is_persistent(number)))?;
+        ensure!(!is_persistent, CL_OUT_OF_RESOURCES, "it may stay mapped");
         let own = device.clone();
         let link = match is_lent_by_runtime(device) {
             true => group.in_any_context(move || Link::register(&own, number, bytes)),

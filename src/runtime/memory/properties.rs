@@ -49,7 +49,7 @@ impl Properties {
             ensure!(takes_it, CL_INVALID_DEVICE, "{} cannot import handles of type {name:#x}", device.caps().name);
         }
         let kind = if name == CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR { Exported::DmaBuf } else { Exported::Opaque };
-        let descriptor = properties::descriptor(value, invalid)?;
+        let descriptor = properties::descriptor(value, CL_INVALID_VALUE)?;
         Ok(Self { wants_addresses, external: Some(External { kind, descriptor, devices }) })
     }
 }

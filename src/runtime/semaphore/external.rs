@@ -26,10 +26,18 @@ impl Device {
         }
     }
 
-    /// Neither vendor's runtime makes a semaphore that Vulkan could import, and only a kernel driver makes a sync file.
+    /// Only a kernel driver makes a sync file.
     pub fn semaphore_export_types(&self) -> &'static [cl_uint] {
-        if self.is_cpu() { &[OPAQUE] } else { &[] }
+        let exports = self.is_cpu() || self.backend.as_gpu().is_some_and(|gpu| gpu.semaphore_maker().is_some());
+        if exports { &[OPAQUE] } else { &[] }
     }
+}
+
+pub(super) fn exportable(device: &Device) -> Result<Payload> {
+    Ok(match device.backend.as_gpu() {
+        Some(gpu) => Payload::Vendor(ExternalSemaphore::exportable(gpu)?.into()),
+        None => Payload::Counter(Counter::new()?),
+    })
 }
 
 /// Takes the descriptor over if it succeeds.
@@ -102,10 +110,13 @@ impl Semaphore {
             CL_INVALID_DEVICE,
             "the semaphore is another device's"
         );
-        match &self.payload {
-            Payload::Counter(counter) if self.export == Some(kind) => Ok(counter.0.as_fd()),
-            _ => Err(error!(CL_INVALID_VALUE, "the semaphore was not made for export as type {kind:#x}")),
-        }
+        let descriptor = match &self.payload {
+            Payload::Own(_) => None,
+            Payload::Counter(counter) => Some(&counter.0),
+            Payload::Vendor(vendor) => vendor.exported.as_ref(),
+        };
+        let descriptor = descriptor.filter(|_| self.export == Some(kind)).map(AsFd::as_fd);
+        descriptor.ok_or_else(|| error!(CL_INVALID_VALUE, "the semaphore was not made for export as type {kind:#x}"))
     }
 
     pub fn import_again(&self, sync_file: i32) -> Result<()> {
@@ -124,7 +135,7 @@ impl Semaphore {
 pub struct Counter(OwnedFd);
 
 impl Counter {
-    pub fn new() -> Result<Arc<Self>> {
+    fn new() -> Result<Arc<Self>> {
         let flags = EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK | EventfdFlags::SEMAPHORE;
         Ok(Arc::new(Self(rustix::event::eventfd(0, flags).map_err(io::Error::from)?)))
     }

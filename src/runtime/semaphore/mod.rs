@@ -52,7 +52,7 @@ impl Semaphore {
         let Properties { device, export, import } = Properties::parse(&context, &properties)?;
         let payload = match import {
             Some((kind, value)) => external::import(&context, &device, kind, value)?,
-            None if export.is_some() => Payload::Counter(Counter::new()?),
+            None if export.is_some() => external::exportable(&device)?,
             None => Payload::Own(Mutex::default()),
         };
         let (handle, import) = (Handle::default(), import.map(|(kind, _)| kind));

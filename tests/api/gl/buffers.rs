@@ -127,6 +127,6 @@ fn a_buffer_that_the_application_keeps_mapped_is_shared_too() {
         words(mapped, 64)[0] = 9;
         borrowing(env, &[shared], || env.run(env.kernel(ADD_ONE), &[Mem(shared)], &[64], &[]));
         gl!(glFinish());
-        assert!(words(mapped, 64)[0] == 10 && words(mapped, 64)[1..] == ramp(65)[2..]);
+        assert_eq!(words(mapped, 64), [&[10], &ramp(65)[2..]].concat(), "on the CPU: {}", env.is_cpu());
     }
 }

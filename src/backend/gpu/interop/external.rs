@@ -1,10 +1,11 @@
 //! Memory and semaphores that another API has exported.
 
+use super::SemaphoreMaker;
 use super::api::*;
 use crate::backend::gpu::Gpu;
 use crate::backend::gpu::api::Handle;
 use crate::backend::{Address, Fault, Memory};
-use std::os::fd::{AsRawFd, BorrowedFd, IntoRawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
 
 /// Has `import` take a duplicate of the descriptor, which is closed afterwards unless the vendor has kept it.
 fn with_duplicate(
@@ -67,6 +68,16 @@ pub struct ExternalSemaphore {
     gpu: &'static Gpu,
     pub(super) functions: &'static Semaphores,
     pub(super) handle: Handle,
+    /// Its descriptor, if we have made it.
+    pub exported: Option<OwnedFd>,
+}
+
+impl Gpu {
+    /// Vulkan is loaded by the first call.
+    pub fn semaphore_maker(&self) -> Option<&SemaphoreMaker> {
+        self.vendor.semaphores()?;
+        self.semaphore_maker.get_or_init(|| SemaphoreMaker::for_gpu(self.caps.uuid)).as_ref()
+    }
 }
 
 impl ExternalSemaphore {
@@ -78,7 +89,15 @@ impl ExternalSemaphore {
             let source = SemaphoreSource { kind: EXTERNAL_OPAQUE_DESCRIPTOR, handle, ..SemaphoreSource::default() };
             vendor!(call, functions.import(&mut imported, &source))
         })?;
-        Ok(Self { gpu, functions, handle: imported })
+        Ok(Self { gpu, functions, handle: imported, exported: None })
+    }
+
+    pub fn exportable(gpu: &'static Gpu) -> Result<Self, Fault> {
+        let maker = gpu.semaphore_maker().ok_or_else(|| Fault::Failed("the GPU exports no semaphores".into()))?;
+        let descriptor = maker.make()?;
+        let mut this = Self::import(gpu, descriptor.as_fd())?;
+        this.exported = Some(descriptor);
+        Ok(this)
     }
 }
 
