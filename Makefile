@@ -1,4 +1,4 @@
-# make demo | test | test-apps | lint | bench | bench-apps | bench-sanitizer | cts | dist | bundle.
+# make demo | test | test-apps | lint | bench | bench-apps | bench-sanitizer | cts | dist | test-dist | bundle.
 # Each first installs the system packages that it lacks.
 
 PREFIX ?= /usr/local
@@ -6,7 +6,8 @@ LIST ?= smoke
 BACKEND ?= cpu
 PIGLIT ?= /usr/lib/x86_64-linux-gnu/piglit
 HEADER := vendor-headers/CL/cl_ext_ferricl.h
-FERRICL := target/release/ferricl
+BUILT := target/release
+FERRICL := $(BUILT)/ferricl
 PYTHON_TOOLS := target/venv/bin
 PYTEST := $(FERRICL) run -- $(PYTHON_TOOLS)/pytest -q -rs -p no:cacheprovider
 # gdb finds the CPU's kernels by these symbols.
@@ -15,7 +16,8 @@ EXAMPLES := $(patsubst examples/%.c,target/examples/%,$(wildcard examples/*.c))
 GRAPHICS := target/examples/graphics/gl_window target/examples/graphics/vulkan
 BENCHES := target/benches/pointers target/benches/sharing
 
-.PHONY: build demo test test-apps lint bench bench-apps bench-sanitizer cts dist bundle install uninstall setup setup-test setup-apps clean
+.PHONY: build demo test test-apps lint bench bench-apps bench-sanitizer cts dist test-dist bundle install uninstall clean
+.PHONY: setup setup-test setup-apps setup-dist
 .NOTPARALLEL:
 
 build: setup
@@ -55,7 +57,7 @@ lint: setup-test
 	$(PYTHON_TOOLS)/ruff check --no-cache .
 	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy benches/*.py
 	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy --config-file benches/apps/mypy.ini benches/apps
-	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy cts-subset scripts
+	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy cts-subset scripts cli/src/doctor
 
 bench: setup-test build $(BENCHES)
 	for bench in $(BENCHES); do $(FERRICL) run -- $$bench || exit; done
@@ -73,8 +75,11 @@ cts: build
 	$(FERRICL) run -- cts-subset/run.py $(CTS_DIR) --backend $(BACKEND) --list $(LIST) \
 		--results target/cts-$(BACKEND).jsonl --junit target/cts-$(BACKEND).xml
 
-dist: build
+dist: setup-dist
 	scripts/dist
+
+test-dist: setup-test dist target/examples/saxpy
+	tests/packages.sh target/dist target/examples/saxpy
 
 bundle: setup-test build $(EXAMPLES) target/benches/pointers
 	scripts/bundle $(EXAMPLES)
@@ -82,7 +87,7 @@ bundle: setup-test build $(EXAMPLES) target/benches/pointers
 # These copy what `make` has built, so that root need not build.
 install:
 	install -Ds $(FERRICL) $(DESTDIR)$(PREFIX)/bin/ferricl
-	install -D -m644 target/release/libferricl.so $(DESTDIR)$(PREFIX)/lib/libferricl.so
+	install -D -m644 $(BUILT)/libferricl.so $(DESTDIR)$(PREFIX)/lib/libferricl.so
 	strip $(FOR_DEBUGGERS) $(DESTDIR)$(PREFIX)/lib/libferricl.so
 	install -D -m644 $(HEADER) $(DESTDIR)$(PREFIX)/include/CL/$(notdir $(HEADER))
 	install -D -m644 docs/ferricl.1 $(DESTDIR)$(PREFIX)/share/man/man1/ferricl.1
@@ -100,7 +105,7 @@ uninstall:
 setup:
 	@scripts/setup build
 
-setup-test setup-apps:
+setup-test setup-apps setup-dist:
 	@scripts/setup $(@:setup-%=%)
 
 clean:

@@ -19,6 +19,33 @@ has FerriCL "$("$ferricl" run -- env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$scra
 output=$(refused "$ferricl" install --vendors /proc/nowhere)
 has 'cannot change' "$output"
 
+# Programs are asked about with the loader and the settings that they would have.
+alone() { env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$scratch/vendors" "$@"; }
+output=$(refused alone "$ferricl" doctor "$saxpy")
+has 'FerriCL +is not found. OCL_ICD_VENDORS chooses' "$output"
+"$ferricl" install --vendors "$scratch/vendors" >/dev/null
+has 'ICD loader +/.*libOpenCL' "$(alone "$ferricl" doctor "$saxpy")"
+has 'FerriCL +is the first platform' "$(FERRICL_IDENTITY=amd alone "$ferricl" doctor clinfo)"
+output=$(refused "$ferricl" doctor no-such-program)
+has 'there is no program' "$output"
+
+venv=$scratch/"it's a venv"
+if python3 -m venv --without-pip "$venv" 2>/dev/null; then
+    active() { env -u OCL_ICD_FILENAMES -u OCL_ICD_VENDORS VIRTUAL_ENV="$venv" "$@"; }
+    named() { active "$venv/bin/python" -c 'import os; print(os.environ.get("OCL_ICD_FILENAMES"))'; }
+    before=$(find "$venv")
+    active "$ferricl" install >/dev/null
+    [[ $(named) == /*/libferricl.so ]]
+    has "it's a venv/bin/python" "$(active "$ferricl" doctor)"
+    active "$ferricl" uninstall >/dev/null
+    [[ $(named) == None && $(find "$venv") == "$before" ]]
+else
+    echo "skipped the virtual environment: Python cannot make one"
+fi
+mkdir -p "$scratch/conda/conda-meta"
+env -u VIRTUAL_ENV CONDA_PREFIX="$scratch/conda" "$ferricl" install >/dev/null
+[[ -e $(<"$scratch/conda/etc/OpenCL/vendors/ferricl.icd") ]]
+
 [[ $("$ferricl" run -- clinfo -l | grep -c '^Platform') == 1 ]]
 status=0
 "$ferricl" run -- sh -c 'exit 7' || status=$?

@@ -82,7 +82,7 @@ impl Driver {
     }
 
     /// Makes this process a client of the loader's first platform. It comes before any other call.
-    pub fn use_loader(name: &str) -> Result<()> {
+    pub fn use_loader(name: &std::path::Path) -> Result<()> {
         let mut platform = 0;
         // SAFETY: a loader does nothing until it is called, and the signature is the specification's.
         let loader = unsafe {

@@ -14,6 +14,7 @@ mod crash;
 mod doctor;
 mod install;
 mod json_log;
+mod loader;
 mod profile;
 mod replay;
 mod run;
@@ -42,12 +43,17 @@ enum Command {
     Replay(replay::Request),
     #[command(hide = true)]
     ReplayWorker(replay::Assignment),
-    /// Register this copy of the driver with the system's ICD loader
+    /// Register this copy of the driver for the active virtual or conda environment, or else for the system
     Install(Registry),
     /// Remove the registration
     Uninstall(Registry),
-    /// Show the devices, and for each missing GPU or library the reason and the remedy
-    Doctor,
+    /// Show whether programs find FerriCL, its devices, and for each missing GPU or library the reason and the remedy
+    Doctor {
+        /// Ask about this program, Python or Python script; the exit status is 0 if it finds FerriCL
+        program: Option<PathBuf>,
+    },
+    #[command(hide = true)]
+    ProbeLoader { loader: PathBuf },
     /// Check every feature of every device; the exit status is 0 if all pass
     Selftest {
         /// Add a short benchmark, and write all that a bug report needs to this file
@@ -74,9 +80,9 @@ enum Command {
 
 #[derive(clap::Args)]
 struct Registry {
-    /// The folder in which the loader looks for drivers
-    #[arg(long, value_name = "DIR", default_value = install::VENDORS)]
-    vendors: PathBuf,
+    /// Use this folder of .icd files instead; a loader reads it if OCL_ICD_VENDORS names it
+    #[arg(long, value_name = "DIR")]
+    vendors: Option<PathBuf>,
 }
 
 /// Returns whether all went well.
@@ -85,9 +91,10 @@ fn execute(command: Command) -> Result<bool> {
         Command::Run(request) => std::process::exit(run::run(&request)?),
         Command::Replay(request) => replay::run(&request),
         Command::ReplayWorker(assignment) => replay::serve(&assignment).map(|()| true),
-        Command::Install(registry) => install::install(&registry.vendors).map(|()| true),
-        Command::Uninstall(registry) => install::uninstall(&registry.vendors).map(|()| true),
-        Command::Doctor => doctor::report(&mut std::io::stdout()),
+        Command::Install(registry) => install::install(registry.vendors.as_deref()).map(|()| true),
+        Command::Uninstall(registry) => install::uninstall(registry.vendors.as_deref()).map(|()| true),
+        Command::Doctor { program } => doctor::report(&mut std::io::stdout(), program.as_deref()),
+        Command::ProbeLoader { loader } => doctor::serve(&loader).map(|()| true),
         Command::Selftest { report } => selftest::run(report.as_deref()),
         Command::Compile(request) => compile::compile(&request).map(|()| true),
         Command::Check { target, file } => compile::check(&file, &target),

@@ -179,7 +179,7 @@ fn answer_requests(assignment: &Assignment, channel: &mut UnixStream) -> Result<
 
 fn open_device(assignment: &Assignment) -> Result<(Device, Greeting)> {
     if assignment.kind.library.is_some() {
-        Driver::use_loader(crate::run::system_loader().unwrap_or("libOpenCL.so.1"))?;
+        Driver::use_loader(&crate::loader::obedient().unwrap_or(crate::loader::NAME.into()))?;
     }
     let type_of = |device: Device| match device.info::<cl_device_type>(CL_DEVICE_TYPE).as_deref() {
         Ok([bits]) if bits & CL_DEVICE_TYPE_CPU != 0 => DeviceType::Cpu,

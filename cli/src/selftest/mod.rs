@@ -85,7 +85,7 @@ impl Output {
 
 fn start_report(path: &Path) -> Result<File> {
     let mut file = File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
-    crate::doctor::report(&mut file)?;
+    crate::doctor::report(&mut file, None)?;
     writeln!(file, "\n{}", std::fs::read_to_string("/proc/version").unwrap_or_default())?;
     let prefixes = ["FERRICL_", "HIP_", "ROCR_", "ROCM_PATH", "HSA_", "CUDA_VISIBLE_DEVICES"];
     for (name, value) in std::env::vars_os() {
