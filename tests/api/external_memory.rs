@@ -160,6 +160,7 @@ fn only_a_successful_import_takes_the_descriptor_and_none_is_leaked() {
     let buffer = import(env, &[OPAQUE, own], 0, 256).unwrap();
     assert!(!is_open(own as i32));
     assert_eq!(import(env, &[OPAQUE, own], 0, 256), Err(CL_INVALID_VALUE));
+    assert_eq!(import(env, &[OPAQUE, own], 0, 0), Err(CL_INVALID_BUFFER_SIZE));
     assert_eq!([release(env, buffer), acquire(env, env.buffer(&[0]))], [CL_INVALID_OPERATION, CL_INVALID_MEM_OBJECT]);
     assert_eq!(enqueue!(clEnqueueAcquireExternalMemObjectsKHR(env.queue, 0, &buffer)), CL_INVALID_VALUE);
     assert_eq!(enqueue!(clEnqueueAcquireExternalMemObjectsKHR(env.queue, 0, null())), CL_SUCCESS);

@@ -1,7 +1,7 @@
 //! What the application has released, and the vendor has not been told of.
 //!
-//! Freeing memory waits for every stream of the device, and so may unloading a module or unmapping. So that is put off until the
-//! device is idle, and even then some blocks are kept for reuse.
+//! Freeing memory waits for every stream of the device, and so may unloading a module or unmapping. So that is put off
+//! until the device is idle, and even then some blocks are kept for reuse.
 
 use super::Gpu;
 use super::call::Call;

@@ -107,10 +107,10 @@ impl Memory {
         size: usize,
         host: Option<HostPointer>,
     ) -> Result<Arc<Self>> {
-        let Properties { wants_addresses, external } = Properties::parse(&context, &properties)?;
         let flags = flags::for_buffer(flags)?;
         flags::check_placement(placement)?;
         check_size(&context, size)?;
+        let Properties { wants_addresses, external } = Properties::parse(&context, &properties)?;
         let mut buffer = match &external {
             Some(external) => external.open(context, flags, size, host)?,
             None => Self::with_storage(context, [flags, placement], size, host)?,
