@@ -20,6 +20,11 @@ SAMPLE = [
 @pytest.mark.parametrize("module", SAMPLE)
 def test_dpnp(app, module):
     run = app.run if module.endswith("usm") else app.run_kernels
-    # The wheels' own OpenCL loader does not find the libraries that it needs.
-    output = run(str(ENVIRONMENT / "bin/pytest"), "-q", "--pyargs", module, LD_LIBRARY_PATH=str(ENVIRONMENT / "lib"))
+    output = run(str(ENVIRONMENT / "bin/pytest"), "-q", "--pyargs", module)
     assert re.search(r"\b[1-9]\d* passed", output)
+
+
+@pytest.mark.slow
+def test_doctor_asks_the_wheels_own_loader(app):
+    ferricl = ENVIRONMENT.parent / "release/ferricl"
+    assert f"{ENVIRONMENT}/lib/libOpenCL" in app.run(str(ferricl), "doctor", str(ENVIRONMENT / "bin/python"))

@@ -25,4 +25,8 @@ task, *words = sys.argv[1:]
 if task == "installed":
     print(*filter(importlib.util.find_spec, words))
 else:
-    os.execv(words[1], [words[1], "probe-loader", loader_of(words[0])])
+    loader = loader_of(words[0])
+    # Intel's loader needs libraries from its folder, which its package has loaded here.
+    if words[0] == "dpctl":
+        os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, [os.getenv("LD_LIBRARY_PATH"), os.path.dirname(loader)]))
+    os.execv(words[1], [words[1], "probe-loader", loader])

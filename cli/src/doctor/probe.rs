@@ -149,8 +149,11 @@ pub fn serve(name: &Path) -> Result<()> {
     };
     // SAFETY: a loader does nothing until it is called. It stays loaded, and the signatures are the specification's.
     let (library, list, ask, find) = unsafe {
-        let library =
-            libloading::Library::new(name).ok().with_context(|| format!("there is no ICD loader; {advice}"))?;
+        let library = libloading::Library::new(name);
+        let library = match name.exists() {
+            true => library.with_context(|| format!("cannot load {}", name.display()))?,
+            false => library.ok().with_context(|| format!("there is no ICD loader; {advice}"))?,
+        };
         let library = &*Box::leak(Box::new(library));
         let find = library.get::<Find>("clGetExtensionFunctionAddressForPlatform")?;
         (library, library.get::<List>("clGetPlatformIDs")?, library.get::<Ask>("clGetPlatformInfo")?, find)
