@@ -28,7 +28,8 @@ pub fn went_on_with_kernel_files(settings: &[(&str, &str)]) -> bool {
             .unwrap()
             .success()
     );
-    in_child("", &[settings, &[("LD_PRELOAD", library.to_str().unwrap())]].concat());
+    let preload = format!("{} {}", library.display(), std::env::var("LD_PRELOAD").unwrap_or_default());
+    in_child("", &[settings, &[("LD_PRELOAD", &preload)]].concat());
     true
 }
 

@@ -98,10 +98,11 @@ fn builds_that_grow_without_end() {
 
 /// Leaves only a little room, so that small things soon use it up.
 fn squeezed(fill: impl FnOnce()) {
-    let ballast = pages((ROOM - 40 * MIB) / 4096);
-    assert_ne!(ballast, libc::MAP_FAILED);
+    let mut cap = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    assert_eq!(raw!(libc::getrlimit(libc::RLIMIT_AS, &mut cap)), 0);
+    cap_memory(40 * MIB as u64);
     fill();
-    raw!(libc::munmap(ballast, ROOM - 40 * MIB));
+    assert_eq!(raw!(libc::setrlimit(libc::RLIMIT_AS, &cap)), 0);
 }
 
 #[test]

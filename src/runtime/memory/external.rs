@@ -7,6 +7,7 @@ use crate::backend::{Exported, file_memory};
 use crate::files::Offered;
 use crate::runtime::cl::*;
 use crate::runtime::{Context, Device, Result};
+use rustix::fs::FileType;
 use std::os::fd::AsFd;
 use std::sync::Arc;
 
@@ -54,7 +55,10 @@ impl External {
             file_memory::set_host_access(descriptor, false)
                 .map_err(|error| error!(CL_INVALID_PROPERTY, "the descriptor is not a dma-buf: {error}"))?;
         }
-        // NVIDIA's descriptors have no size.
+        // HIP may take a pipe without a word. NVIDIA's descriptors are devices, and have no size.
+        let kind = FileType::from_raw_mode(rustix::fs::fstat(descriptor).map_err(std::io::Error::from)?.st_mode);
+        let is_stream = matches!(kind, FileType::Fifo | FileType::Socket);
+        ensure!(!is_stream, CL_INVALID_PROPERTY, "the descriptor is a pipe or a socket");
         if let Ok(whole @ 1..) = file_memory::size_of_file(descriptor) {
             ensure!(size <= whole, CL_INVALID_BUFFER_SIZE, "the external memory has {whole} bytes, not {size}");
         }

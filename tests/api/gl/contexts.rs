@@ -74,6 +74,7 @@ fn contexts_leave_no_thread_or_descriptor_and_outlive_their_display() {
 fn over_glx_too_and_the_display_may_close_first() {
     if child_task().is_none() {
         let server = Command::new("Xvfb")
+            .env_remove("LD_PRELOAD")
             .args(["-displayfd", "1", "-nolisten", "tcp"])
             .stdout(Stdio::piped())
             .stderr(Stdio::null())

@@ -88,6 +88,19 @@ fn a_surface_passes_to_another_process_in_every_release_that_exports_memory() {
 }
 
 #[test]
+fn a_surface_that_hip_fails_to_map_serves_its_own_process() {
+    need_stand_in!();
+    if child_task().is_none() {
+        return drop(on_stand_in("", &[("STAND_IN_NO_MAPPING", "1")]));
+    }
+    let (env, mut descriptor) = (Env::new(), -1);
+    let (buffer, _) = surface(env);
+    assert_eq!(env.read::<u32>(buffer)[0], 9);
+    fails!(CL_INVALID_OPERATION, clExportDmaBufFERRICL(buffer, &mut descriptor));
+    eventually(|| shared_handles() == 0);
+}
+
+#[test]
 fn a_stream_that_is_being_captured_is_left_alone() {
     continue_on_stand_in!("");
     let (env, mut stream) = (Env::new(), 0usize);

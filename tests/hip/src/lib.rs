@@ -10,6 +10,7 @@
 //! | `STAND_IN_MEMORY` | each device's memory, in MiB |
 //! | `STAND_IN_LARGE_BAR` | if set, the host can touch that memory |
 //! | `STAND_IN_MANAGED` | if set, the devices have managed memory |
+//! | `STAND_IN_NO_MAPPING` | if set, `hipMemMap` does nothing, and says that it has succeeded |
 //! | `STAND_IN_NO_PEERS` | if set, the devices cannot reach each other |
 
 #![allow(non_snake_case)]

@@ -22,6 +22,10 @@ extern "C" fn stand_in_shared_handles() -> usize {
     PAGES.0.lock().len()
 }
 
+fn can_map() -> bool {
+    std::env::var("STAND_IN_NO_MAPPING").is_err()
+}
+
 pub fn new_file(bytes: usize) -> File {
     // SAFETY: the descriptor is a new one.
     let file = unsafe { File::from_raw_fd(libc::memfd_create(c"stand-in".as_ptr(), libc::MFD_CLOEXEC)) };
@@ -76,12 +80,16 @@ exports! {
     #[Plain] fn hipMemAddressFree(address: usize, _bytes: usize) { rule!(address != 0, "no range was reserved"); }
     #[Allocates] fn hipMemMap(address: usize, bytes: usize, offset: usize, handle: usize, _flags: u64) {
         rule!(offset == 0 && bytes.is_multiple_of(GRANULARITY), "the mapping is not of whole memory");
-        map(address, bytes, handle);
+        if can_map() { map(address, bytes, handle); }
     }
-    #[Plain] fn hipMemUnmap(address: usize, _bytes: usize) { memory::free(address, Owner::Device(device::current())); }
+    #[Plain] fn hipMemUnmap(address: usize, _bytes: usize) {
+        rule!(can_map(), "HIP crashes if it unmaps what it has failed to map");
+        memory::free(address, Owner::Device(device::current()));
+    }
     #[Allocates] fn hipMemSetAccess(_address: usize, _bytes: usize, first: &[i32; 3], count: usize) {
         rule!(first[0] == 1 && first[2] == 3, "the access is not a device's, for reading and writing");
         rule!(count == 1 + usize::from(device::are_peers(0, 1)), "a device that may use the mapping has no access to it");
+        if !can_map() { return 1; }
     }
 
     #[Allocates] fn hipImportExternalMemory(handle: &mut usize, source: &[u64; 5]) {

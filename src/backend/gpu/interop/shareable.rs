@@ -51,15 +51,19 @@ impl Mapped {
         let mut this = Self { gpu, physical, bytes, address: 0, is_mapped: false };
         vendor!(call.reserve(&mut this.address, bytes, 0, 0, 0))?;
         vendor!(call.map(this.address, bytes, 0, physical, 0))?;
-        this.is_mapped = true;
         // Enabling peer access does not cover such a mapping, so it names the peers itself.
         let reaches = |&ordinal: &c_int| {
             let mut can = 0;
             ordinal == gpu.ordinal || vendor!(call.can_reach_peer(&mut can, ordinal, gpu.ordinal)).is_ok() && can != 0
         };
         let access = |ordinal| Access { location: [LOCATION_DEVICE, ordinal], flags: ACCESS_READ_WRITE };
-        let all: Vec<_> = (0..call.count_devices()?).filter(reaches).map(access).collect();
-        vendor!(call.set_access(this.address, bytes, all.as_ptr(), all.len())).map(|()| this)
+        let opened = call.count_devices().and_then(|count| {
+            let all: Vec<_> = (0..count).filter(reaches).map(access).collect();
+            vendor!(call.set_access(this.address, bytes, all.as_ptr(), all.len()))
+        });
+        // HIP reports a mapping that has failed as a success, and crashes if that is unmapped.
+        this.is_mapped = opened.is_ok() || call.vendor.describe_pointer(this.address).is_some();
+        opened.map(|()| this)
     }
 }
 
