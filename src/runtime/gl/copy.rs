@@ -119,7 +119,7 @@ impl Session {
         outcome.map_err(|error| error.with_code(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR))
     }
 
-    fn with_buffer<T>(&self, target: u32, number: u32, work: impl FnOnce() -> T) -> T {
+    pub fn with_buffer<T>(&self, target: u32, number: u32, work: impl FnOnce() -> T) -> T {
         gl!(self.gl, BindBuffer(target, number));
         let result = work();
         gl!(self.gl, BindBuffer(target, 0));

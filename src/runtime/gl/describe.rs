@@ -131,22 +131,25 @@ impl Session {
         }
     }
 
+    /// 0 if GL refuses the question.
+    fn buffer_parameter(&self, number: u32, name: u32) -> i64 {
+        let mut value = 0;
+        self.with_buffer(COPY_READ_BUFFER, number, || {
+            gl!(self.gl, GetBufferParameteri64v(COPY_READ_BUFFER, name, &mut value))
+        });
+        value
+    }
+
     fn buffer_size(&self, number: u32) -> Result<usize> {
         ensure!(gl!(self.gl, IsBuffer(number)) != 0, CL_INVALID_GL_OBJECT, "{number} is not a GL buffer");
-        let mut size = 0;
-        gl!(self.gl, BindBuffer(COPY_READ_BUFFER, number));
-        gl!(self.gl, GetBufferParameteri64v(COPY_READ_BUFFER, BUFFER_SIZE, &mut size));
-        gl!(self.gl, BindBuffer(COPY_READ_BUFFER, 0));
+        let size = self.buffer_parameter(number, BUFFER_SIZE);
         ensure!(size > 0, CL_INVALID_GL_OBJECT, "GL buffer {number} is empty");
         Ok(size as usize)
     }
 
     /// Whether the application may keep the buffer mapped while we use it.
     pub fn is_persistent(&self, number: u32) -> bool {
-        let mut flags = 0;
-        gl!(self.gl, BindBuffer(COPY_READ_BUFFER, number));
-        gl!(self.gl, GetBufferParameteri64v(COPY_READ_BUFFER, BUFFER_STORAGE_FLAGS, &mut flags));
-        gl!(self.gl, BindBuffer(COPY_READ_BUFFER, 0));
+        let flags = self.buffer_parameter(number, BUFFER_STORAGE_FLAGS);
         // A GL that has no such buffers refuses the question.
         self.take_error();
         flags as u32 & MAP_PERSISTENT_BIT != 0
