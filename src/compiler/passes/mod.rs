@@ -28,6 +28,7 @@ mod processor;
 mod promote;
 mod restrict;
 pub mod sanitize;
+mod scans;
 pub mod signature;
 mod symbols;
 mod type_punning;
@@ -46,6 +47,9 @@ use super::pipeline::{Job, Pass};
 
 /// Starts the name of each function that the built-in library leaves for a pass to replace.
 pub const PRIMITIVE: &str = "__ferricl_";
+
+/// `i32 ()`: the work-items in a full sub-group of the kernel that runs.
+pub const SUB_GROUP_WIDTH: &str = "__ferricl_sub_group_width";
 
 /// Clang puts a kernel's body in a function of this name, so that other kernels can call it.
 const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
@@ -116,6 +120,7 @@ const ALLOW_ANY_ARGUMENTS: Pass = Pass::edit("allow-any-arguments", unspecified:
 pub const DROP_UNUSED: Pass = Pass::llvm("drop-unused", "globaldce");
 pub const INLINE_MARKED: Pass =
     Pass::llvm("inline-marked", "function(sroa),always-inline,globaldce,function(sroa,early-cse,simplifycfg)");
+pub const UNROLL_SCANS: Pass = Pass::whole("unroll-scans", scans::unroll).optimising();
 pub const FIND_GROUP_WAITS: Pass = Pass::with_job("find-group-waits", group_waits::find);
 pub const NORMALISE: Pass = Pass::whole("normalise", normalise::normalise);
 

@@ -4,13 +4,12 @@
 
 use super::call_primitive;
 use super::lanes::plan::Room;
-use super::lanes::sub_groups;
 use crate::compiler::abi::{Header, split_dimension};
 use crate::compiler::facts::Groups;
 use crate::compiler::llvm::Opcode::*;
 use crate::compiler::llvm::{Builder, Compare, Editor, Place, Value};
-use crate::compiler::passes::primitive;
 use crate::compiler::passes::signature::{self, Input};
+use crate::compiler::passes::{SUB_GROUP_WIDTH, primitive};
 use crate::compiler::pipeline::Job;
 
 /// No team is wider, and no group has more work-items than the second.
@@ -160,7 +159,7 @@ pub fn place_ids(module: &Editor<'_>, job: &mut Job) -> Result<(), String> {
             Some(("global_id", dimension)) => ids.global(dimension),
             Some(("local_size" | "enqueued_size", dimension)) if walk.size.is_some() => ids.size(dimension),
             Some(("first_group" | "global_offset", _)) if are_small => context.u32(0),
-            _ if call.calls(sub_groups::WIDTH) => context.u32(job.kernel().sub_group_size(&job.target)),
+            _ if call.calls(SUB_GROUP_WIDTH) => context.u32(job.kernel().sub_group_size(&job.target)),
             _ => continue,
         };
         call.replace(ids.builder.resize(value, call.ty()));

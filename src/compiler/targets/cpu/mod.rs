@@ -40,6 +40,7 @@ pub static OVERLAY: Archive = embedded!("overlay.cpu");
 
 /// From a linked program to kernels that hold all that needs the launch, scratch memory or a pause.
 pub const LOWER: &[Pass] = &[
+    passes::UNROLL_SCANS,
     Pass::with_job("mark-kernel-code", inlining::mark_kernel_code),
     passes::INLINE_MARKED,
     // Kernels pass their local ids to functions that ignore them.

@@ -32,6 +32,7 @@ pub const RELAX_MATH: Pass =
 /// From a linked program to kernels of the launch ABI.
 pub const LOWER: &[Pass] = &[
     Pass::with_job("find-group-use", group_use::find).optional(),
+    passes::UNROLL_SCANS,
     Pass::edit("mark-launch-users", inline::mark_launch_users),
     passes::INLINE_MARKED,
     Pass::with_job("give-sub-group-width", sub_groups::give_width),

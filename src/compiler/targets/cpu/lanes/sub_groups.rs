@@ -5,17 +5,16 @@ use super::Widener;
 use super::values::Wide;
 use crate::compiler::flow::{Flow, Shape, Spread};
 use crate::compiler::llvm::{Compare, Opcode, Value};
+use crate::compiler::passes::SUB_GROUP_WIDTH;
 
 /// `i64 (i32 vote)`: a bit for each active lane whose vote is not zero.
 const BALLOT: &str = "__ferricl_ballot";
 /// `i32 (i32 value, i32 lane)`: the value in another lane, counted modulo their number.
 const SHUFFLE: &str = "__ferricl_shuffle";
-/// `i32 ()`: the number of lanes.
-pub const WIDTH: &str = "__ferricl_sub_group_width";
 
-/// A kernel that has such a call has to run in rows of exactly [`WIDTH`] lanes.
+/// A kernel that has such a call has to run in rows of exactly [`SUB_GROUP_WIDTH`] lanes.
 pub fn is_primitive(instruction: Value<'_>) -> bool {
-    instruction.callee().is_some_and(|callee| [BALLOT, SHUFFLE, WIDTH, super::MEMBER].contains(&&*callee.name()))
+    instruction.callee().is_some_and(|callee| [BALLOT, SHUFFLE, SUB_GROUP_WIDTH, super::MEMBER].contains(&&*callee.name()))
 }
 
 pub fn shape<'c>(name: &str, call: Value<'c>, flow: &Flow<'c>) -> Option<Shape> {
