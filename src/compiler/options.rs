@@ -1,5 +1,6 @@
 //! Build, compile and link options.
 
+use super::Field;
 use super::ignored_options::{is_ignored, is_ignored_with_next_word};
 use crate::settings::SETTINGS;
 use serde::{Deserialize, Serialize};
@@ -8,13 +9,6 @@ use std::ops::BitOr;
 /// The options that act after the front end. The bits are stored in program binaries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Flags(pub(super) u32);
-
-/// A number among the bits of [`Flags`].
-#[derive(Clone, Copy)]
-struct Field {
-    shift: u32,
-    most: u32,
-}
 
 const HIGHEST_ASSEMBLER_LEVEL: u32 = 4;
 
@@ -27,16 +21,16 @@ impl Flags {
     pub const DEBUG: Self = Self(16);
 
     /// The most registers that a work-item may have on an NVIDIA GPU; 0 for no limit.
-    const REGISTERS: Field = Field { shift: 8, most: 255 };
+    const REGISTERS: Field = Field { shift: 8, bits: 8 };
     /// How far the level of NVIDIA's assembler lies below its highest.
-    const LEVELS_LESS: Field = Field { shift: 16, most: 7 };
+    const LEVELS_LESS: Field = Field { shift: 16, bits: 3 };
 
     fn get(self, field: Field) -> u32 {
-        self.0 >> field.shift & field.most
+        field.of(self.0.into()) as u32
     }
 
     fn with(self, field: Field, value: u32) -> Self {
-        Self(self.0 & !(field.most << field.shift) | value.min(field.most) << field.shift)
+        Self((u64::from(self.0) & !field.with(field.most()) | field.with(value.into())) as u32)
     }
 
     pub(super) fn with_register_limit(self, count: u32) -> Self {

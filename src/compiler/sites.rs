@@ -1,6 +1,7 @@
 //! What a sanitized kernel and the runtime agree on: the *sites* at which it checks something, the state that a launch
 //! gives it, and the findings that it leaves. `builtins/cl/sanitizer.h` has the kernel's side.
 
+use super::Field;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -133,28 +134,6 @@ pub struct Finding {
     pub detail: u64,
     /// The work-item's global linear id.
     pub item: u64,
-}
-
-/// Some bits of a word.
-#[derive(Clone, Copy)]
-pub struct Field {
-    pub shift: u32,
-    pub bits: u32,
-}
-
-impl Field {
-    pub const fn most(self) -> u64 {
-        (1 << self.bits) - 1
-    }
-
-    pub const fn of(self, word: u64) -> u64 {
-        word >> self.shift & self.most()
-    }
-
-    /// A value that does not fit becomes [`Self::most`].
-    pub fn with(self, value: u64) -> u64 {
-        value.min(self.most()) << self.shift
-    }
 }
 
 /// The fields of the word that tells of an access to four bytes of local memory. The lowest four bits are its bytes.

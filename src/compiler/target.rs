@@ -135,8 +135,15 @@ pub(super) mod space {
     pub const CONSTANT: u32 = 4;
 }
 
-/// The [`Isa::debug_info`] that describes variables as well as lines.
-pub(super) const WITH_VARIABLES: &str = "limited";
+/// How much the code tells a debugger or a profiler.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DebugInfo {
+    /// `.loc` directives, from which the vendor's assembler makes the tables.
+    LineDirectives,
+    LineTables,
+    /// Line tables, and the variables with their types.
+    Variables,
+}
 
 /// An id within one launch of the device, by dimension.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -161,8 +168,8 @@ pub trait Isa: Sync {
 
     fn source_abi(&self) -> &'static SourceAbi;
     fn clang_arguments<'a>(&self, target: &'a Target) -> Vec<&'a str>;
-    /// What `-g` gives, in the words of clang's `-debug-info-kind`.
-    fn debug_info(&self) -> &'static str;
+    /// What `-g` gives.
+    fn debug_info(&self) -> DebugInfo;
     /// The overlay of built-ins, and libclc under it.
     fn libraries(&self) -> [&'static Archive; 2];
     fn pipeline(&self, target: &Target) -> &'static Pipeline;

@@ -3,7 +3,7 @@
 use super::Unit;
 use crate::compiler::Flags;
 use crate::compiler::llvm::{Clang, Linkage, Module, Session};
-use crate::compiler::target::WITH_VARIABLES;
+use crate::compiler::target::DebugInfo;
 
 const SOURCE_NAME: &str = "<source>";
 pub const OWN_FOLDER: &str = "/<ferricl>";
@@ -106,12 +106,16 @@ fn arguments(unit: &Unit) -> Vec<Vec<u8>> {
 fn debug_arguments(unit: &Unit) -> Vec<Vec<u8>> {
     let (kind, more): (_, &[_]) = match unit.target.settings.checks {
         // Its reports quote the source, and name variables.
-        Some(_) => (WITH_VARIABLES, &["-gembed-source"]),
+        Some(_) => (DebugInfo::Variables, &["-gembed-source"]),
         None if unit.options.flags.has(Flags::DEBUG) => (unit.target.family.debug_info(), &[]),
         None => return Vec::new(),
     };
-    let kind = format!("-debug-info-kind={kind}");
-    let words = [&kind, "-dwarf-version=5", "-main-file-name", SOURCE_NAME].into_iter().chain(more.iter().copied());
+    let kind = match kind {
+        DebugInfo::LineDirectives => "-debug-info-kind=line-directives-only",
+        DebugInfo::LineTables => "-debug-info-kind=line-tables-only",
+        DebugInfo::Variables => "-debug-info-kind=limited",
+    };
+    let words = [kind, "-dwarf-version=5", "-main-file-name", SOURCE_NAME].into_iter().chain(more.iter().copied());
     let renaming = |path: &Vec<u8>| [format!("-fdebug-prefix-map={SOURCE_NAME}=").as_bytes(), path].concat();
     words.map(Into::into).chain(unit.options.source_path.as_ref().map(renaming)).collect()
 }

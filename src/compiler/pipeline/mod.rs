@@ -12,7 +12,7 @@ use super::abi::{Fit, Kernel, Variable};
 use super::budget::Budget;
 use super::facts::Facts;
 use super::llvm::{Editor, Function, Machine, Module, Output};
-use super::target::WITH_VARIABLES;
+use super::target::DebugInfo;
 use super::{Flags, Target};
 use crate::settings::SETTINGS;
 use dump::Dump;
@@ -111,7 +111,9 @@ impl Job {
 
     /// Whether a debugger is to see the variables, and one work-item run at a time.
     pub fn is_for_debugger(&self) -> bool {
-        self.flags.has(Flags::DEBUG) && self.target.family.debug_info() == WITH_VARIABLES && !self.target.is_sanitized()
+        self.flags.has(Flags::DEBUG)
+            && self.target.family.debug_info() == DebugInfo::Variables
+            && !self.target.is_sanitized()
     }
 
     pub fn run(&mut self, module: &mut Module<'_>, stage: Stage) -> Result<(), String> {

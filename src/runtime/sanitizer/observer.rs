@@ -2,7 +2,8 @@
 
 use super::{Plan, Written, checks};
 use crate::backend::Address;
-use crate::compiler::sites::{Effect, Field, Observe, Observed};
+use crate::compiler::Field;
+use crate::compiler::sites::{Effect, Observe, Observed};
 use crate::heap;
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;

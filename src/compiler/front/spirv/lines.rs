@@ -3,6 +3,7 @@
 use super::Id;
 use super::declarations::{Reader, quoted};
 use crate::compiler::Flags;
+use crate::compiler::target::DebugInfo;
 
 /// The numbers of the module's own metadata. A function's description has the function's id, and no id is so high.
 const UNIT: u32 = u32::MAX - 2;
@@ -19,8 +20,11 @@ impl Reader<'_> {
     }
 
     pub fn describe_unit(&self) -> String {
-        let is_for_ptx = self.target.family.debug_info() == "line-directives-only";
-        let (file, kind) = (self.file(None), if is_for_ptx { "DebugDirectivesOnly" } else { "LineTablesOnly" });
+        let kind = match self.target.family.debug_info() {
+            DebugInfo::LineDirectives => "DebugDirectivesOnly",
+            DebugInfo::LineTables | DebugInfo::Variables => "LineTablesOnly",
+        };
+        let file = self.file(None);
         format!(
             "!llvm.dbg.cu = !{{!{UNIT}}}\n!llvm.module.flags = !{{!{VERSION}}}\n\
              !{UNIT} = distinct !DICompileUnit(language: DW_LANG_OpenCL, file: {file}, emissionKind: {kind})\n\

@@ -13,7 +13,7 @@ use crate::compiler::builtins::{Archive, embedded};
 use crate::compiler::llvm::{self, Builder, Editor, Function, Machine, Module, Opcode, Output, Place, Value, isolated};
 use crate::compiler::passes::{self, CHECK_LINKING, FINISH_LINKING, LINK_BUILTINS, PREPARE_PROGRAM, debug, sanitize};
 use crate::compiler::pipeline::{Job, Pass, Pipeline};
-use crate::compiler::target::{BareCode, Id, Isa, SourceAbi, Target, space};
+use crate::compiler::target::{BareCode, DebugInfo, Id, Isa, SourceAbi, Target, space};
 
 pub const PIPELINE: Pipeline = Pipeline {
     program: &[
@@ -81,8 +81,8 @@ impl Isa for Amdgcn {
         vec!["-target-cpu", &target.processor, "-mcode-object-version=5"]
     }
 
-    fn debug_info(&self) -> &'static str {
-        "line-tables-only"
+    fn debug_info(&self) -> DebugInfo {
+        DebugInfo::LineTables
     }
 
     fn libraries(&self) -> [&'static Archive; 2] {

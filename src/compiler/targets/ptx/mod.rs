@@ -22,7 +22,7 @@ use crate::compiler::builtins::{Archive, GENERIC_LIBCLC, embedded};
 use crate::compiler::llvm::{Builder, Editor, Function, Module, Opcode, Output, Place, Value};
 use crate::compiler::passes::{self, CHECK_LINKING, FINISH_LINKING, LINK_BUILTINS, PREPARE_PROGRAM, debug, sanitize};
 use crate::compiler::pipeline::{Job, Pass, Pipeline};
-use crate::compiler::target::{BareCode, Id, Isa, SourceAbi, Target, space};
+use crate::compiler::target::{BareCode, DebugInfo, Id, Isa, SourceAbi, Target, space};
 
 pub const PIPELINE: Pipeline = Pipeline {
     program: &[
@@ -117,8 +117,8 @@ impl Isa for Ptx {
         [&["-target-cpu", &target.processor, "-target-feature", &target.features][..], &macros].concat()
     }
 
-    fn debug_info(&self) -> &'static str {
-        "line-directives-only"
+    fn debug_info(&self) -> DebugInfo {
+        DebugInfo::LineDirectives
     }
 
     fn promises_warps(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::compiler::builtins::{Archive, GENERIC_LIBCLC};
 use crate::compiler::llvm::{Builder, Machine, Module, Opcode, Output, Value};
 use crate::compiler::passes::{self, CHECK_LINKING, FINISH_LINKING, LINK_BUILTINS, PREPARE_PROGRAM, debug, sanitize};
 use crate::compiler::pipeline::{Job, Pass, Pipeline};
-use crate::compiler::target::{Id, Isa, SourceAbi, Target, WITH_VARIABLES};
+use crate::compiler::target::{DebugInfo, Id, Isa, SourceAbi, Target};
 
 pub const PIPELINE: Pipeline = Pipeline {
     program: &[
@@ -85,8 +85,8 @@ impl Isa for X86_64 {
         vec!["-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__"]
     }
 
-    fn debug_info(&self) -> &'static str {
-        WITH_VARIABLES
+    fn debug_info(&self) -> DebugInfo {
+        DebugInfo::Variables
     }
 
     fn can_call_host(&self) -> bool {

@@ -14,7 +14,9 @@ const SHUFFLE: &str = "__ferricl_shuffle";
 
 /// A kernel that has such a call has to run in rows of exactly [`SUB_GROUP_WIDTH`] lanes.
 pub fn is_primitive(instruction: Value<'_>) -> bool {
-    instruction.callee().is_some_and(|callee| [BALLOT, SHUFFLE, SUB_GROUP_WIDTH, super::MEMBER].contains(&&*callee.name()))
+    instruction
+        .callee()
+        .is_some_and(|callee| [BALLOT, SHUFFLE, SUB_GROUP_WIDTH, super::MEMBER].contains(&&*callee.name()))
 }
 
 pub fn shape<'c>(name: &str, call: Value<'c>, flow: &Flow<'c>) -> Option<Shape> {
