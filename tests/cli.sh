@@ -47,6 +47,7 @@ env -u VIRTUAL_ENV CONDA_PREFIX="$scratch/conda" "$ferricl" install >/dev/null
 [[ -e $(<"$scratch/conda/etc/OpenCL/vendors/ferricl.icd") ]]
 
 [[ $("$ferricl" run -- clinfo -l | grep -c '^Platform') == 1 ]]
+has 'Platform #0: NVIDIA CUDA' "$("$ferricl" run --identity nvidia -- clinfo -l)"
 status=0
 "$ferricl" run -- sh -c 'exit 7' || status=$?
 ((status == 7))
@@ -140,6 +141,10 @@ FERRICL_TRACE=trace.json "$ferricl" run --profile -- "$saxpy" >/dev/null 2>&1
 [[ $(stat -c %a trace.json) == 600 && $(tail -n1 trace.json) == ']' ]]
 has 'No kernel ran' "$("$ferricl" run --profile -- true 2>&1)"
 has 'bytes private' "$output"
+
+map=/tmp/perf-$(FERRICL_BACKENDS=cpu "$ferricl" run --perf-map -- sh -c 'echo $$; exec "$0" >/dev/null' "$saxpy").map
+grep -q saxpy "$map"
+rm "$map"
 
 # A signal for the command reaches the program.
 status=0
