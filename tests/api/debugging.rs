@@ -33,7 +33,10 @@ fn gdb_stops_at_a_line_and_shows_the_variables_and_the_work_item() {
     if child_task().is_some() {
         return run(env, "-g -s squares.cl");
     }
+    // gdb hangs with AddressSanitizer's runtime in it, so only the program gets what is preloaded.
+    let preload = format!("set environment LD_PRELOAD={}", std::env::var("LD_PRELOAD").unwrap_or_default());
     let commands = [
+        &preload,
         "set breakpoint pending on",
         "tbreak squares.cl:3 if global_id[0] == 5",
         "run",
@@ -44,6 +47,7 @@ fn gdb_stops_at_a_line_and_shows_the_variables_and_the_work_item() {
         "print {own, tile[7], (float) local_id[0]}",
     ];
     let mut gdb = Command::new("gdb");
+    gdb.env_remove("LD_PRELOAD");
     gdb.args(["-nx", "-batch"]).args(commands.iter().flat_map(|command| ["-ex", command])).arg("--args");
     gdb.arg(std::env::current_exe().unwrap()).args([&test_name(), "--exact"]).env("TEST_CHILD_TASK", "");
     let Ok(done) = gdb.output() else { skip!("gdb is not installed") };

@@ -28,7 +28,8 @@ pub fn went_on_with_kernel_files(settings: &[(&str, &str)]) -> bool {
             .unwrap()
             .success()
     );
-    let preload = format!("{} {}", library.display(), std::env::var("LD_PRELOAD").unwrap_or_default());
+    // AddressSanitizer's runtime has to come first.
+    let preload = format!("{} {}", std::env::var("LD_PRELOAD").unwrap_or_default(), library.display());
     in_child("", &[settings, &[("LD_PRELOAD", &preload)]].concat());
     true
 }

@@ -2,8 +2,7 @@
 
 use crate::sharing::{map_file, new_file};
 use std::ffi::CStr;
-use std::os::fd::IntoRawFd;
-use std::os::unix::fs::FileExt;
+use std::os::fd::{AsRawFd, IntoRawFd};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 const PAGE: usize = 4096;
@@ -51,8 +50,10 @@ extern "C" fn MesaGLInteropEGLExportObject(
     let offset = address % PAGE;
     let (start, bytes) = (address - offset, (offset + size as usize).next_multiple_of(PAGE));
     let file = new_file(bytes);
-    // SAFETY: the pages are mapped. The test's buffers are so large that nothing else is in them.
-    file.write_all_at(unsafe { std::slice::from_raw_parts(start as *const u8, bytes) }, 0).unwrap();
+    // The pages reach past the buffer's allocation, so neither a slice nor the C library's checked call may cover them.
+    // SAFETY: they are mapped. The test's buffers are so large that nothing else is in them.
+    let written = unsafe { libc::syscall(libc::SYS_pwrite64, file.as_raw_fd(), start, bytes, 0usize) };
+    assert_eq!(written, bytes as i64);
     map_file(&file, start, bytes);
     (given[1], given[4], given[6]) = (file.into_raw_fd() as u32, offset as u32, size);
     EXPORTS.fetch_add(1, SeqCst);
