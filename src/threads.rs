@@ -3,6 +3,7 @@
 use crate::process::THREADS;
 use crate::{heap, signals};
 use std::io;
+use std::ops::Range;
 use std::thread::{Builder, JoinHandle, Scope, ScopedJoinHandle};
 
 /// Room for the application's callbacks and kernels, and for a vendor's compiler.
@@ -31,4 +32,28 @@ pub fn spawn_scoped<'scope, T: Send + 'scope>(
     body: impl FnOnce() -> T + Send + 'scope,
 ) -> io::Result<ScopedJoinHandle<'scope, T>> {
     signals::blocked(|| thread.spawn_scoped(scope, body))
+}
+
+/// The bytes of this thread's stack that are still free. A coroutine's stack is of unknown size, and counts as full.
+pub fn stack_left() -> usize {
+    thread_local! {
+        /// For the main thread, the C library reads this from `/proc`.
+        static STACK: Range<usize> = own_stack();
+    }
+    let marker = 0u8;
+    let here = (&raw const marker).addr();
+    STACK.with(|stack| if stack.contains(&here) { here - stack.start } else { 0 })
+}
+
+fn own_stack() -> Range<usize> {
+    let (mut start, mut bytes) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are read and destroyed only once they have been filled in.
+    unsafe {
+        let mut attributes = std::mem::zeroed();
+        if libc::pthread_getattr_np(libc::pthread_self(), &mut attributes) == 0 {
+            libc::pthread_attr_getstack(&attributes, &mut start, &mut bytes);
+            libc::pthread_attr_destroy(&mut attributes);
+        }
+    }
+    start.addr()..start.addr() + bytes
 }

@@ -42,6 +42,24 @@ fn no_thread_of_the_driver_takes_the_applications_signals() {
 }
 
 #[test]
+fn a_build_needs_little_of_the_callers_stack() {
+    // The larger one is just enough for a GPU's code to be loaded on it.
+    for kib in [128, 1100] {
+        let work = move || {
+            let (env, steps) = (Env::new(), "if (x & 1) p[1] = x; x = x * 3 + p[2];".repeat(100));
+            let source = format!(
+                "kernel void k(volatile global uint *p) {{ if (get_global_id(0)) return; uint x = *p; {steps} *p = x; }}"
+            );
+            assert_eq!(
+                env.apply(env.build_here(source, ""), &[kib, 0, 0])[0],
+                3u32.wrapping_pow(100).wrapping_mul(kib)
+            );
+        };
+        std::thread::Builder::new().stack_size((kib as usize) << 10).spawn(work).unwrap().join().unwrap();
+    }
+}
+
+#[test]
 fn a_thousand_busy_queues_share_a_few_threads() {
     static ENDED: AtomicUsize = AtomicUsize::new(0);
     extern "C" fn count(_: Handle, _: cl_int, _: Handle) {

@@ -12,10 +12,14 @@ use crate::compiler::abi::{ArgumentKind, Fit, Kernel};
 use crate::compiler::facts::Facts;
 use crate::compiler::variant::Source;
 use crate::compiler::{Code, Flags};
-use crate::threads;
+use crate::{signals, threads};
 use std::ffi::CString;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+
+/// Less code than this loads in a fraction of a second, and within [`BRIEF_LOAD_STACK_BYTES`].
+const BRIEF_LOAD_BYTES: usize = 64 << 10;
+const BRIEF_LOAD_STACK_BYTES: usize = 1 << 20;
 
 pub struct Module {
     pub gpu: &'static Gpu,
@@ -24,9 +28,14 @@ pub struct Module {
 }
 
 impl Module {
-    /// The vendor's compiler starts threads, which take the application's signals unless they come from one of ours.
+    /// The vendor's compiler starts threads, which must inherit a mask that blocks the application's signals. A thread
+    /// of ours has one, but adds a tenth to a small build. So the caller's own signals are held back instead if the
+    /// load is brief, which it need not be behind a kernel.
     fn load(gpu: &'static Gpu, bytes: &[u8], flags: Flags) -> Result<Arc<Self>, Fault> {
         let load = || Self::load_by(gpu, bytes, |code| gpu.vendor.load_module(code, flags).map(Loaded::Module));
+        if bytes.len() < BRIEF_LOAD_BYTES && gpu.has_no_work() && threads::stack_left() >= BRIEF_LOAD_STACK_BYTES {
+            return signals::blocked(load);
+        }
         std::thread::scope(|scope| {
             let thread = threads::named("load").stack_size(threads::STACK_BYTES);
             let thread = threads::spawn_scoped(thread, scope, load).map_err(|_| Fault::OutOfMemory)?;

@@ -108,7 +108,11 @@ impl Gpu {
         }
         drop(list);
         self.spares.is_untidy.store(true, SeqCst);
-        self.trim(kind, Allowance::of(kind, self.spares.busy_streams.load(SeqCst) == 0));
+        self.trim(kind, Allowance::of(kind, self.has_no_work()));
+    }
+
+    pub(super) fn has_no_work(&self) -> bool {
+        self.spares.busy_streams.load(SeqCst) == 0
     }
 
     pub(super) fn note_stream_busy(&self) {

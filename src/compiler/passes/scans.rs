@@ -4,9 +4,9 @@
 //! Needs the built-ins, not yet inlined. Does nothing if the program's kernels differ in that width.
 
 use super::SUB_GROUP_WIDTH;
-use crate::compiler::llvm::{Editor, Function, Module};
+use crate::compiler::llvm::{Editor, Module};
 use crate::compiler::pipeline::Job;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 const UNROLL: &str = "instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate,loop-unroll-full),early-cse,\
                       instcombine<no-verify-fixpoint>,simplifycfg";
@@ -14,20 +14,19 @@ const UNROLL: &str = "instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rota
 pub fn unroll(module: &mut Module<'_>, job: &mut Job) -> Result<(), String> {
     let mut widths = job.kernels.iter().map(|kernel| kernel.sub_group_size(&job.target));
     let Some(width) = widths.next().filter(|&first| widths.all(|other| other == first)) else { return Ok(()) };
-    let scans = module.edit(|module| give_width(module, width));
+    let scans = module.edit(|module| fix_rounds(module, width));
     scans.iter().try_for_each(|name| job.machine.run_on(module, name, UNROLL))
 }
 
-/// Answers the functions that have a loop, and returns their names. The others go on asking, which is how the CPU tells
-/// that a kernel uses sub-groups; a scan shows that by its shuffles.
-fn give_width(module: &Editor<'_>, width: u32) -> BTreeSet<String> {
-    let has_loop = |function: &Function<'_>| !function.back_edge_targets().is_empty();
-    let mut scans = BTreeSet::new();
+/// Gives the width to the functions that have a loop, and returns their names. The others go on asking, which is how
+/// the CPU tells that a kernel uses sub-groups; a scan shows that by its shuffles.
+fn fix_rounds(module: &Editor<'_>, width: u32) -> Vec<String> {
+    let mut has_loop = BTreeMap::new();
     for call in module.calls_of(SUB_GROUP_WIDTH) {
-        if let Some(scan) = call.function().filter(has_loop) {
-            scans.insert(scan.name());
+        let function = call.block().function();
+        if *has_loop.entry(function.name()).or_insert_with(|| !function.back_edge_targets().is_empty()) {
             call.replace(module.context.u32(width));
         }
     }
-    scans
+    has_loop.into_iter().filter_map(|(name, is_scan)| is_scan.then_some(name)).collect()
 }

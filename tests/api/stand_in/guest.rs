@@ -119,6 +119,30 @@ fn a_long_kernel_holds_up_no_buffers_creation() {
 }
 
 #[test]
+fn the_callers_thread_loads_only_what_is_brief_and_fits_its_stack() {
+    continue_with!([]);
+    let env = Env::new();
+    let loads_itself = |source: &str| {
+        Env::new().build(source, "");
+        control!(c"stand_in_last_loader", extern "C" fn() -> i32) == raw!(libc::gettid())
+    };
+    assert!(loads_itself(ADD_ONE));
+    assert!(!loads_itself("constant int table[1 << 16] = {1}; kernel void k(global int *p) { *p = table[*p]; }"));
+
+    let small = std::thread::Builder::new().stack_size(128 << 10);
+    assert!(!small.spawn(move || loads_itself(ADD_ONE)).unwrap().join().unwrap());
+
+    let (kernel, buffer) = (env.kernel(ADD_ONE), env.buffer(&[0u32]));
+    control!(c"stand_in_pause", extern "C" fn(bool), true);
+    let launch = env.run(kernel, &[Mem(buffer)], &[1], &[]);
+    ok!(clFlush(env.queue));
+    eventually(|| status(launch) <= CL_SUBMITTED);
+    let behind_a_kernel = loads_itself(ADD_ONE);
+    control!(c"stand_in_pause", extern "C" fn(bool), false);
+    assert!(!behind_a_kernel);
+}
+
+#[test]
 fn a_small_gpu_gives_the_largest_allocation_that_it_reports() {
     continue_with!([("STAND_IN_MEMORY", "512")], [("STAND_IN_MEMORY", "250")]);
     let env = Env::new();

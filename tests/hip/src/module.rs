@@ -6,7 +6,7 @@ use object::read::elf::ElfFile64;
 use object::{Object, ObjectSection, ObjectSymbol};
 use rmpv::Value;
 use std::ffi::{CStr, c_char};
-use std::sync::atomic::{AtomicI64, AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, Ordering::SeqCst};
 use std::time::Duration;
 
 /// The header of the metadata's note, with the name `AMDGPU`.
@@ -47,6 +47,14 @@ extern "C" fn stand_in_last_groups() -> u32 {
     LAST_GROUPS.load(SeqCst)
 }
 
+static LAST_LOADER: AtomicI32 = AtomicI32::new(0);
+
+/// The thread that loaded the last module.
+#[unsafe(no_mangle)]
+extern "C" fn stand_in_last_loader() -> i32 {
+    LAST_LOADER.load(SeqCst)
+}
+
 static SLOW_GROUPS: AtomicU32 = AtomicU32::new(0);
 
 /// From now on launches take time, and those with so many groups in x far more than the others.
@@ -79,6 +87,8 @@ fn whole_file(header: &'static [u8; 64]) -> &'static [u8] {
 exports! {
     #[Allocates] fn hipModuleLoadData(handle: &mut usize, header: &'static [u8; 64]) {
         crate::exit::use_late_part();
+        // SAFETY: the call cannot fail.
+        LAST_LOADER.store(unsafe { libc::gettid() }, SeqCst);
         let in_place = whole_file(header);
         let file: ElfFile64<'_> = ElfFile64::parse(in_place).unwrap();
         rule!(!file.dynamic_symbols().any(|symbol| symbol.is_undefined()), "a symbol is undefined");
